@@ -1,0 +1,85 @@
+package main
+
+import lua "github.com/yuin/gopher-lua"
+
+func init() {
+	workloads["lua_to_go"] = workload{gc: gcAutomatic, prepare: luaToGo}
+	workloads["go_to_lua"] = workload{gc: gcAutomatic, prepare: goToLua}
+	workloads["lua_over_go_numeric_table"] = workload{gc: gcAutomatic, prepare: luaOverGoTable}
+	workloads["userdata"] = workload{gc: gcAutomatic, prepare: userdata}
+}
+
+// A recorder is the Go end of a Lua loop: it sums up the arguments of each turn.
+type recorder struct{ sum checksum }
+
+// loop runs the program's loop with target, one turn a unit. In turn t, Go sees
+// the arguments that seen(t) folds and returns t, and Lua adds up those results.
+func (r *recorder) loop(h host, state *lua.LState, target lua.LValue, seen unit) job {
+	loop := h.export(state)
+	return job{
+		run: func(units int) checksum {
+			r.sum = blank
+			total := call(state, loop, target, lua.LNumber(units))
+			return r.sum.value(total)
+		},
+		want: func(units int) checksum { return seen.times(units).integer(units * (units - 1) / 2) },
+	}
+}
+
+func luaToGo(h host) job {
+	state, calls := h.fullState(), &recorder{}
+	callback := state.NewFunction(func(state *lua.LState) int {
+		turn := state.CheckNumber(1)
+		label := blank.text(state.CheckString(2)).text(state.CheckString(3))
+		calls.sum = calls.sum.add(label.number(float64(state.CheckNumber(4))).number(float64(turn)))
+		state.Push(turn)
+		return 1
+	})
+	return calls.loop(h, state, callback, blank.text("hp").text("up").number(0.5).integer)
+}
+
+func (r *recorder) record(amount float64) float64 {
+	r.sum = r.sum.add(blank.number(amount))
+	return amount
+}
+
+func userdata(h host) job {
+	state, calls := h.fullState(), &recorder{}
+	methods := state.NewTable()
+	methods.RawSetString("record", state.NewFunction(func(state *lua.LState) int {
+		receiver, ok := state.CheckUserData(1).Value.(*recorder)
+		if !ok {
+			state.ArgError(1, "recorder expected")
+		}
+		state.Push(lua.LNumber(receiver.record(float64(state.CheckNumber(2)))))
+		return 1
+	}))
+	metatable := state.NewTable()
+	metatable.RawSetString("__index", methods)
+	object := state.NewUserData()
+	object.Value = calls
+	state.SetMetatable(object, metatable)
+	return calls.loop(h, state, object, blank.integer)
+}
+
+func wantSumAndProduct(i int) checksum { return blank.integer(i + 3).integer(i * 3) }
+
+func goToLua(h host) job {
+	state := h.fullState()
+	fn := h.export(state)
+	return repeat(func(i int) checksum {
+		return callForTwo(state, fn, lua.LNumber(i), lua.LNumber(3))
+	}, wantSumAndProduct)
+}
+
+func luaOverGoTable(h host) job {
+	state := h.fullState()
+	sum, table := h.export(state), wideTables(state).build(0)
+	total := 0.0
+	for k := 1; k <= wideLength; k++ {
+		total += wideNumber(k)
+	}
+	return repeat(
+		func(i int) checksum { return blank.value(call(state, sum, table, lua.LNumber(i))) },
+		func(i int) checksum { return blank.number(total + float64(i)) })
+}

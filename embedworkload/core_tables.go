@@ -1,0 +1,138 @@
+package main
+
+import lua "github.com/yuin/gopher-lua"
+
+func init() {
+	for name, shape := range map[string]func(*lua.LState) tableShape{
+		"api_dense":                       denseTables(256),
+		"api_wide_numeric_scan":           wideTables,
+		"api_repeated_record":             repeatedRecords,
+		"api_unique_record":               uniqueRecords,
+		"api_shared_prefix_unique_record": sharedPrefixRecords,
+		"api_generic_map":                 genericMaps,
+	} {
+		workloads[name] = timedTables(shape)
+	}
+	for name, shape := range map[string]func(*lua.LState) tableShape{
+		"retained_dense_tables":        denseTables(64),
+		"retained_wide_numeric_tables": wideTables,
+		"retained_repeated_records":    repeatedRecords,
+		"retained_unique_records":      uniqueRecords,
+		"retained_generic_maps":        genericMaps,
+	} {
+		workloads[name] = retainedTables(shape)
+	}
+}
+
+// A tableShape is a way to fill a table and read it back.
+type tableShape struct {
+	stage func(units int)
+	build func(i int) *lua.LTable
+	read  func(table *lua.LTable, i int) checksum
+	want  unit
+}
+
+func timedTables(shape func(*lua.LState) tableShape) workload {
+	return workload{gc: gcAutomatic, prepare: func(h host) job {
+		s := shape(h.minimalState())
+		j := repeat(func(i int) checksum {
+			escapedTable = s.build(i)
+			return s.read(escapedTable, i)
+		}, s.want)
+		j.stage = s.stage
+		return j
+	}}
+}
+
+func retainedTables(shape func(*lua.LState) tableShape) workload {
+	return workload{gc: gcRetained, prepare: func(h host) job {
+		s := shape(h.minimalState())
+		if s.stage == nil {
+			return retain(s.build, s.read, s.want)
+		}
+		return retain(s.build, s.read, s.want).staging(s.stage)
+	}}
+}
+
+// boxed returns the numbers from 0 to count-1 as ready values, for workloads
+// that are about the table and not about the cost of making a number.
+func boxed(count int) []lua.LValue {
+	values := make([]lua.LValue, count)
+	for n := range values {
+		values[n] = lua.LNumber(n)
+	}
+	return values
+}
+
+// sequence is a table of the values number(1) to number(length).
+func sequence(length int, number func(k int) float64, build func(int) *lua.LTable) tableShape {
+	want := blank
+	for k := 1; k <= length; k++ {
+		want = want.number(number(k))
+	}
+	return tableShape{
+		build: build,
+		read: func(table *lua.LTable, _ int) checksum {
+			sum := blank
+			for k := 1; k <= length; k++ {
+				sum = sum.value(table.RawGetInt(k))
+			}
+			return sum.integer(table.Len())
+		},
+		want: always(want.integer(length)),
+	}
+}
+
+func denseTables(length int) func(*lua.LState) tableShape {
+	return func(state *lua.LState) tableShape {
+		values := boxed(length + 1)
+		return sequence(length, func(k int) float64 { return float64(k) }, func(int) *lua.LTable {
+			table := state.CreateTable(0, 0)
+			for k := 1; k <= length; k++ {
+				table.RawSetInt(k, values[k])
+			}
+			return table
+		})
+	}
+}
+
+const wideLength = 1024
+
+// wideNumber is fractional and large, so that no engine has it preloaded.
+func wideNumber(k int) float64 { return 100000.5 + float64(k) }
+
+func wideTables(state *lua.LState) tableShape {
+	return sequence(wideLength, wideNumber, func(int) *lua.LTable {
+		table := state.CreateTable(wideLength, 0)
+		for k := 1; k <= wideLength; k++ {
+			table.RawSetInt(k, lua.LNumber(wideNumber(k)))
+		}
+		return table
+	})
+}
+
+func genericMaps(state *lua.LState) tableShape {
+	const size = 512
+	keys, values := newKeyring(size), boxed(size)
+	want := blank
+	for k := range size {
+		want = want.integer(k)
+	}
+	return tableShape{
+		build: func(int) *lua.LTable {
+			table := state.NewTable()
+			for k, value := range values {
+				table.RawSetString(keys.at(k), value)
+			}
+			return table
+		},
+		read: func(table *lua.LTable, _ int) checksum {
+			sum := blank
+			for k := range size {
+				sum = sum.value(table.RawGetString(keys.at(k)))
+			}
+			return sum
+		},
+		want: always(want),
+	}
+}

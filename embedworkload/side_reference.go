@@ -1,0 +1,5 @@
+//go:build gopherlua_reference
+
+package main
+
+const side = "reference"
