@@ -1,0 +1,33 @@
+// Package suggest words the error for a name that is not known.
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Unknown says that name is no known kind of thing, and which one is nearest.
+func Unknown[S ~string](kind string, name S, known []S) error {
+	if len(known) == 0 {
+		return fmt.Errorf("unknown %s %q", kind, name)
+	}
+	typed := strings.ToLower(string(name[:min(len(name), 100)]))
+	distance := func(s S) int { return levenshtein.ComputeDistance(typed, strings.ToLower(string(s))) }
+	nearest := slices.MinFunc(known, func(a, b S) int { return cmp.Compare(distance(a), distance(b)) })
+	if len(known) <= 8 && 2*distance(nearest) > len(typed) {
+		return fmt.Errorf("unknown %s %q; use one of %q", kind, name, known)
+	}
+	return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest)
+}
+
+// Check is nil if name is among the known ones, and Unknown otherwise.
+func Check[S ~string](kind string, name S, known []S) error {
+	if slices.Contains(known, name) {
+		return nil
+	}
+	return Unknown(kind, name, known)
+}

@@ -1,0 +1,40 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+const (
+	// LogLimit bounds what one worker may print.
+	LogLimit = 64 << 20
+	logTail  = 4 << 10
+)
+
+// A boundedLog keeps the end of a worker's output, and stops one that floods it.
+type boundedLog struct {
+	tail  []byte
+	size  int
+	abort context.CancelCauseFunc
+}
+
+func (l *boundedLog) Write(text []byte) (int, error) {
+	if l.size += len(text); l.size > LogLimit {
+		l.abort(fmt.Errorf("it printed more than %s; take the printing out of the engine", humanize.IBytes(LogLimit)))
+	}
+	l.tail = append(l.tail, text...)
+	l.tail = l.tail[:copy(l.tail, l.tail[max(0, len(l.tail)-logTail):])]
+	return len(text), nil
+}
+
+// String is the tail as the end of an error message.
+func (l *boundedLog) String() string {
+	tail := strings.TrimSpace(string(l.tail))
+	if tail == "" {
+		return ""
+	}
+	return "\nthe end of its log:\n    " + strings.ReplaceAll(tail, "\n", "\n    ")
+}
