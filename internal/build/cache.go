@@ -1,0 +1,93 @@
+package build
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
+)
+
+// CacheLimit is the size to which the cache is trimmed after each run.
+const CacheLimit = 1 << 30
+
+// A Cache keeps linked workers by the content they were built from. An entry is
+// named KEY.SHA256, appears by rename, and is copied out and checked before use,
+// so runs need no lock, and a lost or damaged entry only costs a link.
+type Cache struct {
+	dir   string
+	limit int64
+}
+
+// OpenCache returns the user's cache, or nil if there is no folder for one.
+func OpenCache() *Cache {
+	root := os.Getenv("EMBEDBENCH_CACHE")
+	if root == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return nil
+		}
+		root = filepath.Join(user, "embedbench")
+	}
+	dir := filepath.Join(root, "embedbench-links")
+	if os.MkdirAll(dir, 0o700) != nil {
+		return nil
+	}
+	return &Cache{dir, CacheLimit}
+}
+
+func (c *Cache) get(key string, of side.Side, out string) (worker.Binary, bool) {
+	if c == nil {
+		return worker.Binary{}, false
+	}
+	names, _ := fs.Glob(os.DirFS(c.dir), key+".*")
+	for _, name := range names {
+		entry := filepath.Join(c.dir, name)
+		if binary, err := worker.Stage(of, entry, out); err == nil && name == key+"."+binary.SHA256 {
+			_ = os.Chtimes(entry, time.Time{}, time.Now())
+			return binary, true
+		}
+		_, _ = os.Remove(entry), os.Remove(out)
+	}
+	return worker.Binary{}, false
+}
+
+func (c *Cache) put(key string, binary worker.Binary) {
+	if c == nil {
+		return
+	}
+	incoming, err := os.MkdirTemp(c.dir, "incoming-")
+	if err != nil {
+		return
+	}
+	defer os.RemoveAll(incoming)
+	if copied, err := worker.Stage(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
+		_ = os.Rename(copied.Path, filepath.Join(c.dir, key+"."+binary.SHA256))
+	}
+}
+
+// Trim removes the entries that were used longest ago, until the rest fit.
+func (c *Cache) Trim() {
+	if c == nil {
+		return
+	}
+	listing, _ := os.ReadDir(c.dir)
+	var entries []fs.FileInfo
+	for _, item := range listing {
+		if info, err := item.Info(); err == nil {
+			entries = append(entries, info)
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return cmp.Compare(b.ModTime().UnixNano(), a.ModTime().UnixNano()) })
+	size := int64(0)
+	for _, entry := range entries {
+		abandoned := entry.IsDir() && time.Since(entry.ModTime()) > time.Hour
+		if size += entry.Size(); size > c.limit || abandoned {
+			_ = os.RemoveAll(filepath.Join(c.dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package build links workers against engines.
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/workersource"
+)
+
+// prunedGo is the first Go that does not load the go.mod of unused dependencies.
+// Its language only adds to that of older versions.
+const prunedGo = "go1.17"
+
+// A project is the files of a worker's build folder, by slash-separated path.
+type project map[string][]byte
+
+// layOut makes the project. A snapshot has the engine's files inside it; a
+// pinned one names the engine's real folder or release, for build info to record.
+func (t *Target) layOut() (project, error) {
+	files, e := project{}, t.Engine
+	importLine := func(path string) []byte { return fmt.Appendf(nil, "\tlua %q\n", path) }
+	for _, name := range workersource.GoFiles() {
+		files[name] = bytes.ReplaceAll(workersource.Read(name), importLine(engine.Upstream), importLine(e.Package))
+	}
+	files["go.sum"] = e.Modules[0].Files["go.sum"]
+
+	goMod, err := modfile.Parse("stock.mod", workersource.Read("stock.mod"), nil)
+	if err != nil {
+		return nil, err
+	}
+	edits := []error{goMod.DropRequire(engine.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
+	for _, r := range e.Replacements {
+		edits = append(edits, goMod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
+	}
+	overlay := map[string]string{}
+	for i, m := range e.Modules {
+		required, replacement := placeholderVersion(m.Path), module.Version{Path: m.Dir}
+		folder := fmt.Sprintf("_engine/%d", i)
+		files[folder+"/go.mod"] = t.goModOf(m)
+		switch {
+		case !t.pinned:
+			replacement.Path = "./" + folder
+			for name, text := range m.Files {
+				if name != "go.mod" {
+					files[path.Join(folder, name)] = text
+				}
+			}
+		case i == 0 && e.Origin == m.Path:
+			required, replacement = e.Version, module.Version{}
+		case i == 0 && e.Origin != "":
+			replacement = module.Version{Path: e.Origin, Version: e.Version}
+		case e.Origin != "":
+			return nil, errors.New("this release takes dependencies from folders of its own, which its version does not pin; clone it and name the folder")
+		default:
+			overlay[filepath.Join(m.Dir, "go.mod")] = filepath.Join(t.dir, folder, "go.mod")
+		}
+		edits = append(edits, goMod.AddRequire(m.Path, required))
+		if replacement.Path != "" {
+			edits = append(edits, goMod.AddReplace(m.Path, "", replacement.Path, replacement.Version))
+		}
+	}
+	goMod.Cleanup()
+	files["go.mod"] = modfile.Format(goMod.Syntax)
+	files["overlay.json"], err = json.Marshal(struct{ Replace map[string]string }{overlay})
+	return files, errors.Join(append(edits, err)...)
+}
+
+func placeholderVersion(modulePath string) string {
+	_, major, _ := module.SplitPathVersion(modulePath)
+	return cmp.Or(module.PathMajorPrefix(major), "v0") + ".0.0"
+}
+
+// goModOf gives a module a go.mod that this toolchain accepts, whatever it had.
+func (t *Target) goModOf(m *engine.Module) []byte {
+	language := slices.MaxFunc([]string{"go" + m.GoVersion, prunedGo}, version.Compare)
+	language = slices.MinFunc([]string{language, t.tool.Version}, version.Compare)
+	text := fmt.Appendf(nil, "module %s\ngo %s\n", modfile.AutoQuote(m.Path), strings.TrimPrefix(language, "go"))
+	for _, required := range m.Requires {
+		text = fmt.Appendf(text, "require %s %s\n", modfile.AutoQuote(required.Path), required.Version)
+	}
+	return text
+}
+
+func (p project) write(dir string) error {
+	for name, text := range p {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, text, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+)
+
+// gopathGoVersion is the language that Go gives to code outside any module.
+const gopathGoVersion = "1.21"
+
+// A location is where an engine's package is.
+type location struct {
+	dir string
+	// top, if set, is the highest folder that belongs to the source.
+	top string
+	// original is the working tree that top was exported from, if it was.
+	original string
+}
+
+// moduleRoot is the nearest folder with a go.mod, or "".
+func (l location) moduleRoot() string {
+	for dir := l.dir; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		if dir == l.top || dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// folder finds the target of a replace line. One that leads out of an exported
+// commit is looked for beside the repository.
+func (l location) folder(root, target string) string {
+	if filepath.IsAbs(target) {
+		return target
+	}
+	dir := filepath.Join(root, target)
+	if relative, err := filepath.Rel(l.top, dir); l.original != "" && err == nil && !filepath.IsLocal(relative) {
+		return filepath.Join(l.original, relative)
+	}
+	return dir
+}
+
+// readModule reads a folder's go.mod and go.sum, where it has them.
+func readModule(modulePath, dir string) (*Module, *modfile.File, error) {
+	m := &Module{Path: modulePath, Dir: dir, GoVersion: gopathGoVersion, Files: map[string][]byte{}}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+			m.Files[name] = text
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, err
+		}
+	}
+	text, ok := m.Files["go.mod"]
+	if !ok {
+		return m, &modfile.File{}, nil
+	}
+	file, err := modfile.Parse(filepath.Join(dir, "go.mod"), []byte(strings.TrimPrefix(string(text), "\ufeff")), nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("mend the engine's go.mod: %w", err)
+	}
+	if file.Module != nil {
+		m.Path = cmp.Or(modulePath, file.Module.Mod.Path)
+	}
+	if m.GoVersion = ""; file.Go != nil {
+		m.GoVersion = file.Go.Version
+	}
+	for _, required := range file.Require {
+		m.Requires = append(m.Requires, required.Mod)
+	}
+	return m, file, nil
+}
+
+// ownPath is the path under which an engine imports its own parser, which is the
+// only name that an engine without a go.mod has.
+func ownPath(dir string, imports []string) string {
+	for _, imported := range imports {
+		if parent, ok := strings.CutSuffix(imported, "/parse"); ok && strings.Contains(parent, ".") && isDir(filepath.Join(dir, "parse")) {
+			return parent
+		}
+	}
+	return ""
+}
+
+// readModules names the engine, and finds where its dependencies come from.
+func (e *Engine) readModules(at location, imports []string) (vendorFolder, error) {
+	root, self := cmp.Or(at.moduleRoot(), at.dir), ownPath(at.dir, imports)
+	own, file, err := readModule("", root)
+	if err != nil {
+		return vendorFolder{}, err
+	}
+	inside, err := filepath.Rel(root, at.dir)
+	if err != nil {
+		return vendorFolder{}, err
+	}
+	own.Path = cmp.Or(own.Path, self, Upstream)
+	e.Package = path.Join(own.Path, filepath.ToSlash(inside))
+	switch {
+	case self == "" || self == e.Package:
+	case root == at.dir:
+		return vendorFolder{}, fmt.Errorf("%s declares the module %s but imports %s/parse, which would mix in another copy of the engine; "+
+			"rename its imports of parse, ast and pm too", root, own.Path, self)
+	default:
+		// A copy that was dropped into another module, its imports as they were.
+		own = &Module{Path: self, Dir: at.dir, GoVersion: own.GoVersion, Requires: own.Requires, Files: map[string][]byte{}}
+		e.Package = self
+	}
+	e.Module, e.Modules = own.Path, []*Module{own}
+
+	if vendored := openVendor(root); vendored.dir != "" {
+		own.Requires = nil // The folder has all that the build needs.
+		return vendored, nil
+	}
+	return vendorFolder{}, e.readReplacements(at, root, file.Replace)
+}
+
+// readReplacements keeps the engine's replace lines, which Go would otherwise
+// ignore in a dependency.
+func (e *Engine) readReplacements(at location, root string, lines []*modfile.Replace) error {
+	own := e.Modules[0]
+	for _, line := range lines {
+		dir := at.folder(root, line.New.Path)
+		switch {
+		case line.Old.Path == own.Path:
+		case line.New.Version != "":
+			e.Replacements = append(e.Replacements, Replacement{line.Old, line.New})
+		case isDir(dir):
+			m, _, err := readModule(line.Old.Path, dir)
+			if err != nil {
+				return err
+			}
+			e.Modules = append(e.Modules, m)
+		default:
+			// Such a module may serve only the engine's tests or tools.
+			own.Requires = slices.DeleteFunc(own.Requires, func(v module.Version) bool { return v.Path == line.Old.Path })
+		}
+	}
+	return nil
+}

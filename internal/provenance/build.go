@@ -1,0 +1,68 @@
+package provenance
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workersource"
+)
+
+const bothSides side.Side = "both sides"
+
+// CheckBuilt verifies a worker that the runner has just built from an engine.
+func (s *Subject) CheckBuilt(built engine.Identity) error {
+	var faults Faults
+	s.checkWorker(&faults, "")
+	faults.expect(s.Side, "the engine's module", built.Module, s.linked.Path)
+	faults.expect(s.Side, "the engine's package", built.Package, s.EnginePackage)
+	s.Record.Engine, s.Record.Binding, s.Record.Verified = built, BoundByDigest, len(faults) == 0
+	return faults.err()
+}
+
+// CheckAlike verifies that two workers differ in their engines alone.
+func CheckAlike(subjects side.Pair[*Subject]) error {
+	var faults Faults
+	checkAlike(&faults, subjects)
+	return faults.err()
+}
+
+// checkWorker covers what must hold of any worker, whatever its engine.
+func (s *Subject) checkWorker(faults *Faults, otherEngine string) {
+	faults.expect(s.Side, "the program in the build info", workersource.Module, s.info.Path)
+	faults.expect(s.Side, "the build tags", s.Side.Tags(), s.Record.Settings["-tags"])
+	faults.expect(s.Side, "the side that the worker was built for", string(s.Side), string(s.claimedSide))
+	faults.expect(s.Side, "the digest of the worker's source", workersource.Digest(), s.SourceDigest)
+	if s.Record.Settings["vcs.modified"] == "true" {
+		faults.add(s.Side, "the worker's own checkout", "vcs.modified=false", "vcs.modified=true")
+	}
+	for _, dependency := range s.info.Deps {
+		isEngine := dependency.Path == otherEngine || path.Base(dependency.Path) == path.Base(engine.Upstream)
+		if isEngine && dependency.Path != s.linked.Path {
+			faults.add(s.Side, "a second engine is linked", "only "+s.linked.Path, "also "+dependency.Path)
+		}
+	}
+}
+
+func checkAlike(faults *Faults, subjects side.Pair[*Subject]) {
+	candidate, reference := subjects.Candidate.Record, subjects.Reference.Record
+	differ := func(what, ofCandidate, ofReference string) {
+		faults.expect(side.Candidate, what+" differs from the reference's", ofReference, ofCandidate)
+	}
+	if candidate.SHA256 == reference.SHA256 {
+		faults.add(bothSides, "the same binary twice", "two binaries", candidate.SHA256)
+	}
+	differ("the Go version", candidate.GoVersion, reference.GoVersion)
+	settings := maps.Clone(candidate.Settings)
+	maps.Copy(settings, reference.Settings)
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		a, b := candidate.Settings[key], reference.Settings[key]
+		stampOfOne := strings.HasPrefix(key, "vcs") && (a == "" || b == "")
+		if key != "-tags" && !stampOfOne {
+			differ("the build setting "+key, a, b)
+		}
+	}
+}
