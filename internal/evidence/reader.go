@@ -1,0 +1,94 @@
+package evidence
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// LineLimit bounds one record. The policy of the most workloads fits several times over.
+const LineLimit = 16 << 20
+
+// ErrIncomplete is the fault of a file that is sound as far as it goes.
+var ErrIncomplete = errors.New("the evidence ends without a completion: the run broke off, or the file was cut")
+
+// A Fault is damage at one line of a file.
+type Fault struct {
+	Line int
+	Err  error
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("line %d: %v", f.Line, f.Err) }
+func (f *Fault) Unwrap() error { return f.Err }
+
+var decoders = map[string]func([]byte) (Record, error){
+	Policy{}.kind(): decode[Policy], Layout{}.kind(): decode[Layout],
+	Sample{}.kind(): decode[Sample], Retaken{}.kind(): decode[Retaken],
+	LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
+	Summary{}.kind(): decode[Summary], Completion{}.kind(): decode[Completion],
+}
+
+func decode[R Record](line []byte) (Record, error) {
+	var record R
+	err := json.Unmarshal(line, &record)
+	return record, err
+}
+
+// Read checks a file's chain, order, counts and checksums. With ErrIncomplete it
+// also returns what the file holds. A BOM, CRLF and blank lines change nothing.
+func Read(source io.Reader) (*Run, error) {
+	run, chain := &Run{}, NewChain()
+	scanner := bufio.NewScanner(source)
+	scanner.Buffer(nil, LineLimit)
+	for number := 1; scanner.Scan(); number++ {
+		line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
+		if len(line) == 0 {
+			continue
+		}
+		run.Line = number
+		if err := run.addLine(chain, line); err != nil {
+			if run.byName != nil && run.Completion == nil && !json.Valid(line) && !scanner.Scan() {
+				return run, &Fault{number, ErrIncomplete}
+			}
+			return nil, &Fault{number, err}
+		}
+	}
+	switch err := scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, &Fault{run.Line + 1, fmt.Errorf("the line is longer than the limit of %d MiB, so this is not evidence", LineLimit>>20)}
+	case err != nil:
+		return nil, err
+	case run.byName == nil:
+		return nil, &Fault{1, errors.New("the file is empty; evidence is written with --output")}
+	case run.Completion == nil:
+		return run, &Fault{run.Line, ErrIncomplete}
+	}
+	return run, nil
+}
+
+func (r *Run) addLine(chain Chain, line []byte) error {
+	rest, isRecord := bytes.CutPrefix(line, []byte(`{"type":"`))
+	kind, _, _ := bytes.Cut(rest, []byte(`"`))
+	if !isRecord {
+		return errors.New("this is not a record as embedbench writes it; use the file from --output unchanged, in UTF-8")
+	}
+	earlier := chain.Digest()
+	if !chain.follows(line) {
+		return errors.New("the record does not continue the digest chain: it was edited or moved, or lines before it are missing; use the original file")
+	}
+	decoder, known := decoders[string(kind)]
+	if !known {
+		return fmt.Errorf("unknown record type %q; use the release that wrote the evidence", kind)
+	}
+	record, err := decoder(line)
+	if err != nil {
+		return err
+	}
+	if completion, ok := record.(Completion); ok && completion.RecordsSHA256 != earlier {
+		return errors.New("the completion's digest is not that of the records before it")
+	}
+	return r.Add(record)
+}

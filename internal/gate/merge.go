@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// Merge joins all the shards of a run into one result. Each was already judged
+// with the error rate of the whole set, so its cells stand as they are.
+func Merge(shards []*Result) (*Result, error) {
+	if err := checkShards(shards); err != nil {
+		return nil, err
+	}
+	merged := &Result{Policy: shards[0].Policy}
+	merged.Policy.Shard, merged.Policy.Workloads, merged.Policy.Skipped = nil, nil, nil
+	for _, shard := range slices.SortedFunc(slices.Values(shards), func(a, b *Result) int {
+		return cmp.Compare(a.Policy.Shard.Index, b.Policy.Shard.Index)
+	}) {
+		merged.Series = append(merged.Series, shard.Series...)
+		merged.Causes = append(merged.Causes, shard.Causes...)
+		merged.Hosts = append(merged.Hosts, shard.Hosts...)
+		merged.Policy.Skipped = append(merged.Policy.Skipped, shard.Policy.Skipped...)
+		merged.Incomplete = merged.Incomplete || shard.Incomplete
+	}
+	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int { return catalog.Compare(a.Workload.Workload, b.Workload.Workload) })
+	var names []string
+	for _, series := range merged.Series {
+		merged.Policy.Workloads, names = append(merged.Policy.Workloads, series.Workload), append(names, series.Name)
+	}
+	for _, skip := range merged.Policy.Skipped {
+		names = append(names, skip.Workload)
+	}
+	if evidence.SelectionDigest(names) != shards[0].Policy.Shard.Selection {
+		return nil, errors.New("the shards' workloads do not add up to the selection that was split")
+	}
+	merged.judge()
+	return merged, nil
+}
+
+func checkShards(shards []*Result) error {
+	first, seen := shards[0].Policy, map[int]bool{}
+	for i, shard := range shards {
+		p := shard.Policy
+		if p.Shard == nil {
+			return fmt.Errorf("file %d is a whole run, not a shard; report on it alone, or split a run with --shard I/N", i+1)
+		}
+		if seen[p.Shard.Index] {
+			return fmt.Errorf("shard %d/%d is given twice; name each shard's file once", p.Shard.Index, p.Shard.Count)
+		}
+		seen[p.Shard.Index] = true
+		if what := difference(first, p); what != "" {
+			return fmt.Errorf("file %d has other %s than the first; run every shard with the same engines and flags", i+1, what)
+		}
+	}
+	for index := 1; index <= first.Shard.Count; index++ {
+		if !seen[index] {
+			return fmt.Errorf("shard %d/%d is missing; name the files of all shards", index, first.Shard.Count)
+		}
+	}
+	return nil
+}
+
+func difference(a, b evidence.Policy) string {
+	// Paths and binaries differ between machines; the source that was built may not.
+	content := func(w *provenance.Worker) [3]string {
+		if w == nil {
+			return [3]string{}
+		}
+		return [3]string{w.Engine.Digest, w.SourceDigest, w.GoVersion}
+	}
+	switch {
+	case side.Map(a.Workers, content) != side.Map(b.Workers, content):
+		return "engines, workers or Go versions"
+	case a.Shard.Count != b.Shard.Count || a.Shard.Selection != b.Shard.Selection:
+		return "workloads or another number of shards"
+	case a.Rule != b.Rule || a.Host.Procs != b.Host.Procs || !reflect.DeepEqual(a.Gates, b.Gates):
+		return "rules"
+	}
+	return ""
+}

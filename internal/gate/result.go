@@ -1,0 +1,146 @@
+// Package gate turns evidence into a verdict. It does no I/O, and a live run and
+// `report` both go through it.
+package gate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+// A Result is the verdict on a run, or on the shards of one.
+type Result struct {
+	Policy  evidence.Policy
+	Verdict evidence.Status
+	Cells   []evidence.Cell
+	Figures []*evidence.Figure
+	Series  []*evidence.Series
+	Causes  []evidence.Cause
+	// Hosts has one entry for each file.
+	Hosts []evidence.Host
+	// Incomplete evidence never passes or fails. Rejudged is set when the gates
+	// are not those of the run.
+	Incomplete, Rejudged bool
+
+	summaries     []evidence.Summary
+	figuresByName map[string]*evidence.Figure
+}
+
+// Judge applies a run's own gates to it.
+func Judge(run *evidence.Run) *Result {
+	r := &Result{Policy: run.Policy, Series: run.Series, Causes: run.Causes, Hosts: []evidence.Host{run.Policy.Host}}
+	r.judge()
+	return r
+}
+
+func (r *Result) judge() {
+	p := &r.Policy
+	r.Cells, r.Figures, r.summaries, r.figuresByName = []evidence.Cell{}, nil, nil, map[string]*evidence.Figure{}
+	for _, series := range r.Series {
+		summary := evidence.Summary{Workload: series.Name}
+		switch {
+		case p.Rule.Kind == evidence.Absolute && len(series.Samples.Candidate) > 0:
+			summary.Figure = figureOf(series)
+			r.Figures, r.figuresByName[series.Name] = append(r.Figures, summary.Figure), summary.Figure
+		case series.Pairs() > 0:
+			summary.Cells = r.cellsOf(series)
+		}
+		r.Cells, r.summaries = append(r.Cells, summary.Cells...), append(r.summaries, summary)
+	}
+	for _, allowance := range p.Gates.Budget {
+		r.Cells = append(r.Cells, r.budgetCell(allowance))
+	}
+
+	switch {
+	case r.Incomplete:
+		r.Verdict = evidence.Inconclusive
+	case r.Count(evidence.Regression) > 0:
+		r.Verdict = evidence.Regression
+	case r.Count(evidence.Inconclusive) > 0 || len(r.Marked(evidence.Noisy)) > 0:
+		r.Verdict = evidence.Inconclusive
+	default:
+		r.Verdict = evidence.Pass
+	}
+}
+
+func (r *Result) cellsOf(series *evidence.Series) (cells []evidence.Cell) {
+	for _, m := range series.GCMode.Metrics() {
+		cells = append(cells, ratioCell(&r.Policy, series, m, series.Pairs()))
+	}
+	if ChecksLeaks(r.Policy.Gates, series) && (!r.Incomplete || whole(series.Leaks)) {
+		for _, m := range catalog.LeakMetrics {
+			cells = append(cells, leakCell(r.Policy.Gates, series, m))
+		}
+	}
+	return cells
+}
+
+// Where lists the cells that keep accepts, worst first.
+func (r *Result) Where(keep func(evidence.Cell) bool) (cells []evidence.Cell) {
+	for _, cell := range r.Cells {
+		if keep(cell) {
+			cells = append(cells, cell)
+		}
+	}
+	slices.SortStableFunc(cells, func(a, b evidence.Cell) int { return cmp.Compare(severity(b), severity(a)) })
+	return cells
+}
+
+// With lists the cells of one status, worst first.
+func (r *Result) With(status evidence.Status) []evidence.Cell {
+	return r.Where(func(c evidence.Cell) bool { return c.Status == status })
+}
+
+// Marked lists the cells with one mark, worst first.
+func (r *Result) Marked(mark evidence.Mark) []evidence.Cell {
+	return r.Where(func(c evidence.Cell) bool { return c.Mark == mark })
+}
+
+// Count is the number of cells of one status.
+func (r *Result) Count(status evidence.Status) int { return len(r.With(status)) }
+
+// Gated is the number of cells that were judged.
+func (r *Result) Gated() int { return len(r.Cells) - r.Count(evidence.Descriptive) }
+
+// Qualified reports whether the result is a passed release qualification.
+func (r *Result) Qualified() bool {
+	return r.Policy.Rule.Kind == evidence.Fixed && r.Verdict == evidence.Pass && r.Gated() > 0
+}
+
+// severity is how many times over its limit a cell is.
+func severity(c evidence.Cell) float64 {
+	switch {
+	case c.Metric.IsLeak() && c.Limit != nil:
+		return (c.Candidate - c.Reference) / *c.Limit
+	case c.Ratio == nil:
+		return math.Inf(1)
+	case c.Limit != nil:
+		return c.Candidate / *c.Limit
+	}
+	return *c.Ratio / cmp.Or(c.Ceiling, DefaultCeiling)
+}
+
+// Closing returns the records that end the evidence of a judged run.
+func (r *Result) Closing(run *evidence.Run) (summaries []evidence.Summary, completion evidence.Completion) {
+	completion = evidence.Completion{
+		SHA256: run.Policy.Digests(), Samples: run.SampleCounts(), Verdict: r.Verdict,
+		NoiseGate: evidence.Passed, RegressionGate: evidence.Passed,
+	}
+	if r.Policy.Gates.MaxCV == 0 {
+		completion.NoiseGate = evidence.Off
+	} else if len(r.Marked(evidence.Noisy)) > 0 {
+		completion.NoiseGate = evidence.Failed
+	}
+	switch {
+	case r.Gated() == 0:
+		completion.RegressionGate = evidence.Off
+	case r.Count(evidence.Regression) > 0:
+		completion.RegressionGate = evidence.Failed
+	case r.Count(evidence.Inconclusive) > 0:
+		completion.RegressionGate = evidence.Undecided
+	}
+	return r.summaries, completion
+}
