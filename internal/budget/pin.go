@@ -1,0 +1,145 @@
+package budget
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+)
+
+// A Pinning says what Pin did to a file.
+type Pinning struct {
+	Path    string   `json:"path"`
+	Added   int      `json:"added"`
+	Changes []Change `json:"changes"`
+}
+
+// A Change is a line that was there before and now differs. Amounts are in base units.
+type Change struct {
+	Before evidence.Allowance `json:"before"`
+	After  evidence.Allowance `json:"after"`
+	// HandSet is true when the budget was the user's own, and so was kept.
+	HandSet bool `json:"hand_set"`
+}
+
+// Pin makes today's figures the baselines and saves the file. Lines that were not
+// measured stay as they are, and a line that the user removed stays away.
+func (f *File) Pin(result *gate.Result) (*Pinning, error) {
+	pinning := &Pinning{Path: f.path, Changes: []Change{}}
+	has := map[string]bool{}
+	for _, l := range f.lines {
+		has[keyOf(l.Allowance)] = true
+		if change := l.repin(result); change.After != change.Before {
+			pinning.Changes = append(pinning.Changes, change)
+		}
+	}
+
+	pinned := index(f.digests)
+	program := evidence.Workload{Workload: catalog.Workload{Name: catalog.MinimalProgram}}
+	program.Digest = program.Workload.Digest()
+	for _, w := range append(slices.Clip(result.Policy.Workloads), program) {
+		if digest := pinned[w.Name]; digest != nil {
+			digest.SetString(w.Digest)
+			continue
+		}
+		added := pinning.Added
+		for _, a := range defaultLines(w.Workload) {
+			if !has[keyOf(a)] && f.add(a, result) {
+				pinning.Added++
+			}
+		}
+		if pinning.Added > added {
+			put(f.digests, w.Name, text(w.Digest))
+		}
+	}
+	id := result.Policy.Workers.Candidate.Engine
+	id.Dir = "" // The file is shared, and the folder is this machine's.
+	f.version.SetString(id.String())
+	f.version.Style = 0
+	return pinning, f.save()
+}
+
+func keyOf(a evidence.Allowance) string { return fmt.Sprintf("%s:%s", a.Workload, a.Metric) }
+
+func defaultLines(w catalog.Workload) (lines []evidence.Allowance) {
+	for _, m := range metricsOf(w) {
+		a := evidence.Allowance{Workload: w.Name, Metric: m, WarnOnly: m.IsTime()}
+		switch {
+		case w.IsRetained() && m != catalog.Retained, w.IsLifecycle() && m != catalog.Wall:
+			continue
+		case w.Base == catalog.ColdStart:
+			a.Statistic = "p95"
+		case w.IsLifecycle():
+			a.Statistic = "median"
+		}
+		lines = append(lines, a)
+	}
+	return lines
+}
+
+// baselineOf is the figure that a positive budget would judge, or 0 if a zero budget would hold.
+func baselineOf(a evidence.Allowance, result *gate.Result) (float64, bool) {
+	a.Budget = 0
+	if least, ok := result.Measured(a); !ok || least == 0 {
+		return 0, ok
+	}
+	a.Budget = 1
+	return result.Measured(a)
+}
+
+func (l *line) repin(result *gate.Result) Change {
+	inUnit := func(amount float64) float64 { return rounded(amount / l.unit.size) }
+	change := Change{Before: l.Allowance, HandSet: l.Budget != withHeadroom(l.Metric, inUnit(l.Baseline))*l.unit.size}
+	if amount, ok := baselineOf(l.Allowance, result); ok {
+		l.Baseline = l.set(l.baseline, inUnit(amount))
+		if !change.HandSet {
+			l.Budget = l.set(l.budget, withHeadroom(l.Metric, inUnit(amount)))
+		}
+	}
+	change.After = l.Allowance
+	return change
+}
+
+// set writes an amount in the line's unit, and returns it in base units.
+func (l *line) set(node *yaml.Node, amount float64) float64 {
+	node.Kind, node.Tag, node.Style, node.Value = yaml.ScalarNode, "", 0, strconv.FormatFloat(amount, 'f', -1, 64)
+	return amount * l.unit.size
+}
+
+func (f *File) add(a evidence.Allowance, result *gate.Result) bool {
+	amount, ok := baselineOf(a, result)
+	if !ok {
+		return false
+	}
+	l := &line{Allowance: a, unit: unitFor(a.Metric, amount), baseline: &yaml.Node{}, budget: &yaml.Node{}}
+	l.repin(result)
+	entry, severity := &yaml.Node{Kind: yaml.MappingNode}, "fail"
+	if a.WarnOnly {
+		severity = "warn"
+	}
+	put(entry, "baseline", l.baseline)
+	put(entry, "budget", l.budget)
+	put(entry, "unit", text(l.unit.name))
+	put(entry, "comparator", text("<="))
+	put(entry, "severity", text(severity))
+	if a.Statistic != "" {
+		put(entry, "statistic", text(a.Statistic))
+	}
+	put(f.metrics, keyOf(a), entry)
+	return true
+}
+
+func text(value string) *yaml.Node {
+	node := &yaml.Node{}
+	node.SetString(value)
+	return node
+}
+
+func put(mapping *yaml.Node, key string, value *yaml.Node) {
+	mapping.Style, mapping.Content = 0, append(mapping.Content, text(key), value)
+}

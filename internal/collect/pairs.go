@@ -1,0 +1,96 @@
+package collect
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
+)
+
+// WithRetakes adds the grounds for retaking a pair to a rule. A calm worker waits
+// for a core a few per cent of its time, behind its own runtime's threads.
+func WithRetakes(rule evidence.Rule) evidence.Rule {
+	rule.Retakes, rule.WaitShare = 12, 0.05
+	return rule
+}
+
+// A pair is one sample from each side, back to back on one lane.
+type pair struct {
+	series  *evidence.Series
+	round   int
+	workers side.Pair[worker.Binary]
+	warmUp  bool
+}
+
+// takePairs runs the pairs on all lanes, and records them in the order given.
+// It retakes none after lastRetake, unless that is the zero time.
+func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Writer, pairs []pair, lastRetake time.Time) error {
+	var mutex sync.Mutex
+	finished, next := map[int][]evidence.Record{}, 0
+	policy := out.Run.Policy
+	return s.Each(ctx, phase, len(pairs), func(ctx context.Context, i int) error {
+		records, err := s.takePair(ctx, &policy, pairs[i], lastRetake)
+		if err != nil {
+			return err
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		finished[i] = records
+		for ; finished[next] != nil; next++ {
+			if !pairs[next].warmUp {
+				if err := out.Write(finished[next]...); err != nil {
+					return err
+				}
+			}
+			delete(finished, next)
+		}
+		return nil
+	})
+}
+
+// takePair gives an attempt up at its first disturbed sample. The last attempt
+// counts whatever happens, so an engine that keeps its core busy is still judged.
+func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair, lastRetake time.Time) (records []evidence.Record, err error) {
+	w := p.series.Workload
+	for attempt := 0; ; attempt++ {
+		last := p.warmUp || attempt == policy.Rule.Retakes || !lastRetake.IsZero() && time.Now().After(lastRetake)
+		var samples []evidence.Sample
+		disturbed := false
+		for _, of := range policy.Seed.Sides(w.Name, p.round) {
+			req := timed(w.Units)
+			if of == side.Candidate {
+				req.ExtraUnits = w.ExtraUnits
+			}
+			reply, err := s.run(ctx, p.workers.Of(of), w.Workload, req)
+			if err != nil {
+				return nil, err
+			}
+			samples = append(samples, sampleOf(w.Workload, of, p.round, reply))
+			if disturbed = !last && policy.Rule.Disturbed(samples[len(samples)-1]); disturbed {
+				break
+			}
+		}
+		if !disturbed {
+			return append(records, samples[0], samples[1]), nil
+		}
+		for _, sample := range samples {
+			records = append(records, evidence.Retaken(sample))
+		}
+	}
+}
+
+// Fixed takes the policy's exact number of pairs. Each workload's come in a row,
+// so that a machine's slow drift does not count as their noise.
+func (s *Sampler) Fixed(ctx context.Context, out *evidence.Writer) error {
+	rule := out.Run.Policy.Rule
+	var pairs []pair
+	for _, series := range out.Run.Shuffled(0, out.Run.Series) {
+		for round := 1 - rule.Warmups; round <= rule.Pairs; round++ {
+			pairs = append(pairs, pair{series, round, s.Workers, round < 1})
+		}
+	}
+	return s.takePairs(ctx, "sampling", out, pairs, time.Time{})
+}
