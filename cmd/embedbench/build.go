@@ -1,0 +1,32 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/report"
+)
+
+func buildCommand(s *invocation) *cobra.Command {
+	var p plan.Build
+	c := &cobra.Command{
+		Use:     "build --out DIR",
+		Short:   "Write both workers and their manifest, for qualify",
+		Example: `  embedbench build --candidate v1.1.2 --out workers`,
+		Args:    noArguments,
+		RunE: func(c *cobra.Command, _ []string) error {
+			if p.Out == "" {
+				return errors.New("name the folder for the workers with --out DIR")
+			}
+			return carryOut(s, c, (*plan.Workspace).Build, p, func(m build.Manifest) *report.Document { return report.OfManifest(m, p.Out) })
+		},
+	}
+	engineFlags(c, &p.Engines)
+	c.Flags().StringVar(&p.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")
+	overwriteFlag(c, &p.Overwrite)
+	s.formatFlag(c, report.Formats)
+	return c
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/report"
+)
+
+func ofResult(r *gate.Result) *report.Document { return report.Of(r, nil) }
+
+func compareCommand(s *invocation) *cobra.Command {
+	p := plan.Comparison{ExtraWork: map[string]float64{}}
+	c := &cobra.Command{
+		Use:   "compare",
+		Short: "Build a worker for each of two engines, sample them, and gate every cell",
+		Example: `  embedbench compare --candidate v1.1.2
+  embedbench compare --reference .@main --output evidence.jsonl
+  embedbench compare --candidate v1.1.2 --script rules/
+  embedbench compare --ceiling state_full:bytes=1.25`,
+		Args: noArguments,
+		RunE: func(c *cobra.Command, _ []string) error {
+			return carryOut(s, c, (*plan.Workspace).Compare, p, ofResult)
+		},
+	}
+	engineFlags(c, &p.Engines)
+	selectionFlags(c, &p.Selection)
+	outputFlags(c, &p.Output)
+	s.comparisonFlags(c, &p)
+	s.formatFlag(c, report.SampleFormats)
+	c.Flags().Var(value{kind: "I/N", set: func(text string) (err error) {
+		p.Shard, err = parseShard(text)
+		return err
+	}}, "shard", "run part I of N of the workloads; report merges the parts")
+	c.Flags().Var(value{kind: "WORKLOAD=SHARE", set: func(text string) (err error) {
+		at := strings.LastIndex(text, "=")
+		if at < 0 {
+			return errors.New("want WORKLOAD=SHARE, such as go_to_lua=0.15")
+		}
+		p.ExtraWork[text[:at]], err = shares.read(text[at+1:])
+		return err
+	}}, "extra-work", "a drill: make the candidate do this much more work (repeatable)")
+	return c
+}
+
+// comparisonFlags are those that compare and bisect share.
+func (s *invocation) comparisonFlags(c *cobra.Command, p *plan.Comparison) {
+	p.Gates = gate.Defaults()
+	ceilingFlags(c, &p.Gates)
+	leakFlags(c, &p.Gates, &p.LeakTime, true)
+	metricsFlag(c, &p.Gates)
+	maxTimeFlag(c, &p.MaxTime)
+	s.workerFlags(c)
+	s.jobsFlag(c)
+	c.Flags().BoolVar(&p.IgnoreScriptOutput, "ignore-script-output", false, "do not require scripts to return and print the same")
+}
+
+func parseShard(text string) (*evidence.Shard, error) {
+	index, count, _ := strings.Cut(text, "/")
+	var shard evidence.Shard
+	var badIndex, badCount error
+	shard.Count, badCount = counts(1, 1000).read(count)
+	shard.Index, badIndex = counts(1, shard.Count).read(index)
+	if badIndex != nil || badCount != nil {
+		return nil, errors.New("want I/N with I from 1 to N and N at most 1000, such as 2/4")
+	}
+	return &shard, nil
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+)
+
+func words[S ~string](list []S) []string {
+	plain := make([]string, len(list))
+	for i, word := range list {
+		plain[i] = string(word)
+	}
+	return plain
+}
+
+func workloadNames() []string { return catalog.Names(catalog.InSuite(catalog.All)) }
+
+func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
+	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
+		for _, choice := range choices(typed) {
+			if strings.HasPrefix(choice, typed) {
+				matches = append(matches, choice)
+			}
+		}
+		return matches, directive | cobra.ShellCompDirectiveNoFileComp
+	}))
+}
+
+func offer(c *cobra.Command, flag string, choices []string) {
+	complete(c, flag, cobra.ShellCompDirectiveDefault, func(string) []string { return choices })
+}
+
+// offerList completes the last item of a list with commas.
+func offerList(c *cobra.Command, flag string, items []string) {
+	complete(c, flag, cobra.ShellCompDirectiveNoSpace, func(typed string) (choices []string) {
+		for _, item := range items {
+			choices = append(choices, typed[:strings.LastIndex(typed, ",")+1]+item)
+		}
+		return choices
+	})
+}
+
+func offerCells(c *cobra.Command, flag string) {
+	complete(c, flag, cobra.ShellCompDirectiveNoSpace, func(string) (choices []string) {
+		for _, w := range catalog.InSuite(catalog.All) {
+			for _, m := range w.GCMode.Metrics() {
+				choices = append(choices, w.Name+":"+string(m)+"=")
+			}
+		}
+		return choices
+	})
+}

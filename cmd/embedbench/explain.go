@@ -1,0 +1,32 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/report"
+)
+
+func explainCommand(s *invocation) *cobra.Command {
+	p := plan.Inquiry{CPUTime: 2500 * time.Millisecond}
+	c := &cobra.Command{
+		Use:   "explain WORKLOAD",
+		Short: "List the functions where the candidate spends more on one workload",
+		Example: `  embedbench explain lua_to_go --reference .@main
+  embedbench explain pricing --script rules/pricing.lua --out profiles`,
+		RunE: func(c *cobra.Command, _ []string) error {
+			return carryOut(s, c, (*plan.Workspace).Explain, p, report.OfExplanation)
+		},
+	}
+	oneWorkload(c, &p.Selection)
+	engineFlags(c, &p.Engines)
+	c.Flags().Var(durations.into(&p.CPUTime), "cpu-time", "length of the slower side's CPU profile")
+	c.Flags().StringVar(&p.Out, "out", "", "save the profiles for go tool pprof into this `DIR`")
+	overwriteFlag(c, &p.Overwrite)
+	s.workerFlags(c)
+	s.jobsFlag(c)
+	s.formatFlag(c, report.Formats)
+	return c
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/suggest"
+)
+
+// Each flag is declared once here, so that it means the same in every command.
+
+func (s *invocation) formatFlag(c *cobra.Command, formats []report.Format) {
+	c.Flags().Var(value{"format", func(text string) error {
+		s.format = report.Format(text)
+		return suggest.Check("format", s.format, formats)
+	}, func() string { return string(s.format) }}, "format", "what to print: "+strings.Join(words(formats), ", "))
+	offer(c, "format", words(formats))
+}
+
+func (s *invocation) workerFlags(c *cobra.Command) {
+	flags, limits := c.Flags(), &s.settings.Limits
+	flags.Uint64Var((*uint64)(&s.settings.Seed), "seed", 1, "seed for the order of samples and the link layouts")
+	flags.Var(durations.into(&limits.Timeout), "timeout", "limit on one worker process")
+	flags.Var(sizes.into(&limits.Memory), "max-memory", "limit on one worker's resident memory")
+	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker")
+}
+
+func (s *invocation) jobsFlag(c *cobra.Command) {
+	c.Flags().Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs", "workers at once, each on its own core (default: every physical core)")
+}
+
+// engineFlag refuses an empty name: an unset shell variable must not pick some other engine.
+func engineFlag(c *cobra.Command, name string, spec *string, fallback, usage string) {
+	*spec = fallback
+	c.Flags().Var(value{"ENGINE", func(text string) error {
+		if *spec = text; text == "" {
+			return errors.New("want a release (v1.1.2), module@version, a folder, or DIR@REF")
+		}
+		return nil
+	}, func() string { return *spec }}, name, usage)
+}
+
+func engineFlags(c *cobra.Command, specs *side.Pair[string]) {
+	engineFlag(c, "candidate", &specs.Candidate, ".", "the engine to judge: a release, module@version, a folder, or DIR@REF")
+	engineFlag(c, "reference", &specs.Reference, "", "the engine to judge it against (default: the frozen gopher-lua v1.1.1)")
+}
+
+func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
+	usage := "built-in workloads: core, host or all"
+	if suite == "" {
+		usage += " (default: all, or none with --script)"
+	}
+	c.Flags().StringVar(&selection.Suite, "suite", suite, usage)
+	c.Flags().StringVar(&selection.Filter, "filter", "", "run only the workloads whose names match this `REGEXP`")
+	offer(c, "suite", catalog.Suites)
+	offer(c, "filter", workloadNames())
+}
+
+func scriptFlag(c *cobra.Command, selection *catalog.Selection) {
+	c.Flags().StringArrayVar(&selection.Scripts, "script", nil, "your own workload: a Lua `FILE`, or a folder of them (repeatable)")
+}
+
+func selectionFlags(c *cobra.Command, selection *catalog.Selection) {
+	suiteFlags(c, selection, "")
+	scriptFlag(c, selection)
+	c.Flags().StringSliceVar(&selection.Profiles, "profile", nil, "lua.Options `NAME`: default, small or growable (repeatable)")
+	offer(c, "profile", catalog.Profiles)
+}
+
+func overwriteFlag(c *cobra.Command, overwrite *bool) {
+	c.Flags().BoolVar(overwrite, "overwrite", false, "replace output that exists")
+}
+
+func outputFlags(c *cobra.Command, output *evidence.Output) {
+	c.Flags().StringVar(&output.Path, "output", "", "write the evidence to this `FILE`")
+	overwriteFlag(c, &output.Overwrite)
+}
+
+func maxTimeFlag(c *cobra.Command, maxTime *time.Duration) {
+	c.Flags().Var(durations.or0().into(maxTime), "max-time",
+		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first 15 rounds)")
+}
+
+// oneWorkload takes a command's argument as the only workload of a selection.
+func oneWorkload(c *cobra.Command, selection *catalog.Selection) {
+	scriptFlag(c, selection)
+	c.ValidArgs = workloadNames()
+	c.Args = func(c *cobra.Command, args []string) error {
+		if len(args) != 1 || args[0] == "" {
+			return fmt.Errorf("name one workload, as in `%s lua_to_go`; `embedbench list` shows them", c.CommandPath())
+		}
+		selection.Suite, selection.Only = catalog.All, args[0]
+		return nil
+	}
+}
+
+func noArguments(c *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes only flags, and %q is none; see `%s --help`", c.Name(), args[0], c.CommandPath())
+	}
+	return nil
+}

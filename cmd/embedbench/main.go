@@ -1,0 +1,94 @@
+// Command embedbench tells whether a GopherLua engine is slower or hungrier than
+// a reference, for the Go program that embeds it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/report"
+)
+
+const exitCannotCompare = 2
+
+var exitCodes = map[evidence.Status]int{evidence.Regression: 1, evidence.Inconclusive: 3}
+
+// version is set when release archives are linked. Otherwise build info has it.
+var version string
+
+func runnerVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe is then a failed write, after which the run still cleans up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	s := newInvocation(stdout, stderr)
+	root := rootCommand(s)
+	root.SetArgs(spelledOut(root, args))
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; samples already written are kept")
+	}
+	if summaryErr := s.summarize(command, err); summaryErr != nil {
+		fmt.Fprintf(stderr, "embedbench: cannot add to the job summary: %v\n", summaryErr)
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n"))
+		return exitCannotCompare
+	}
+	if s.shown == nil {
+		return 0
+	}
+	return exitCodes[s.shown.Verdict]
+}
+
+func rootCommand(s *invocation) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "embedbench",
+		Short: "A performance gate for GopherLua engines",
+		Long: `embedbench tells whether a GopherLua engine is slower or hungrier than a reference,
+for the Go program that embeds it, and why.
+
+ENGINE is a release (v1.1.2), module@version, a folder, or DIR@REF for a git ref.
+
+Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
+		Example: `  embedbench compare --candidate v1.1.2        # a release against the frozen reference
+  embedbench compare --reference .@main        # in a fork: the working tree against main
+  embedbench measure --engine v1.1.2           # one engine's absolute figures`,
+		Version:       fmt.Sprintf("%s (suite protocol %d, evidence schema %d)", runnerVersion(), catalog.SuiteProtocol, evidence.Schema),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// A gate script whose arguments came out empty must not pass.
+		RunE: func(c *cobra.Command, _ []string) error {
+			return errors.Join(c.Help(), errors.New("name a command, such as `embedbench compare --candidate v1.1.2`"))
+		},
+	}
+	root.SetOut(s.stdout)
+	root.SetErr(s.stderr)
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(compareCommand(s), buildCommand(s), qualifyCommand(s), reportCommand(s),
+		measureCommand(s), explainCommand(s), bisectCommand(s), calibrateCommand(s), listCommand(s))
+	return root
+}

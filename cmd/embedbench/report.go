@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/report"
+)
+
+func reportCommand(s *invocation) *cobra.Command {
+	asked := evidence.Gates{Ceilings: map[catalog.Metric]float64{}}
+	c := &cobra.Command{
+		Use:   "report FILE...",
+		Short: "Check evidence, judge it again, and render it; several files are merged as shards",
+		Long: `Check evidence, judge it again, and render it. Several files are merged as the shards of one run.
+A limit that is not given stays as the run had it.`,
+		Example: `  embedbench report evidence.jsonl --format html > report.html
+  embedbench report evidence.jsonl --max-bytes-ratio 1.02
+  embedbench report shard-*.jsonl`,
+		RunE: func(c *cobra.Command, files []string) error {
+			if len(files) == 0 {
+				return errors.New("name the evidence to report on: a file that --output wrote")
+			}
+			result, unfinished := plan.Reopen(files)
+			if result == nil {
+				return unfinished
+			}
+			gates, changed := result.Policy.Gates, c.Flags().Changed("max-cv")
+			if changed {
+				gates.MaxCV = asked.MaxCV
+			}
+			if changed || len(asked.Ceilings)+len(asked.Overrides) > 0 {
+				gates.Ceilings, gates.Overrides = map[catalog.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
+				maps.Copy(gates.Ceilings, result.Policy.Gates.Ceilings)
+				maps.Copy(gates.Ceilings, asked.Ceilings)
+				if err := result.Rejudge(gates); err != nil {
+					return err
+				}
+			}
+			return errors.Join(s.show(ofResult(result)), unfinished)
+		},
+	}
+	ceilingFlags(c, &asked)
+	noiseFlag(c, &asked)
+	s.formatFlag(c, report.SampleFormats)
+	return c
+}

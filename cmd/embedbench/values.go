@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A value is a flag that checks what it is given, before any work starts.
+type value struct {
+	kind string
+	set  func(string) error
+	show func() string
+}
+
+func (v value) Type() string          { return v.kind }
+func (v value) Set(text string) error { return v.set(text) }
+
+func (v value) String() string {
+	if v.show == nil {
+		return ""
+	}
+	return v.show()
+}
+
+// A span is the range of a kind of flag.
+type span[T cmp.Ordered] struct {
+	kind      string
+	low, high T
+	// orZero also allows 0, which turns something off or leaves it to the default.
+	orZero bool
+	parse  func(string) (T, error)
+	format func(T) string
+}
+
+func (s span[T]) read(text string) (T, error) {
+	var zero T
+	x, err := s.parse(text)
+	// NaN fails both comparisons.
+	if err == nil && (x >= s.low && x <= s.high || s.orZero && x == zero) {
+		return x, nil
+	}
+	alternative := ""
+	if s.orZero {
+		alternative = ", or 0"
+	}
+	return zero, fmt.Errorf("want a %s from %s to %s%s", s.kind, s.format(s.low), s.format(s.high), alternative)
+}
+
+func (s span[T]) into(target *T) value {
+	return value{s.kind, func(text string) (err error) {
+		*target, err = s.read(text)
+		return err
+	}, func() string { return s.format(*target) }}
+}
+
+func (s span[T]) or0() span[T] {
+	s.orZero = true
+	return s
+}
+
+func counts(low, high int) span[int] {
+	return span[int]{kind: "count", low: low, high: high, parse: strconv.Atoi, format: strconv.Itoa}
+}
+
+func numbers(kind string, low, high float64) span[float64] {
+	return span[float64]{
+		kind: kind, low: low, high: high,
+		parse:  func(text string) (float64, error) { return strconv.ParseFloat(text, 64) },
+		format: func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) },
+	}
+}
+
+var (
+	ratios    = numbers("ratio", 0.01, 1000).or0()
+	shares    = numbers("share", 0.001, 10)
+	durations = span[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour, parse: time.ParseDuration, format: time.Duration.String}
+	sizes     = span[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
+)

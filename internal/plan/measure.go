@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"context"
+	"errors"
+
+	"github.com/embedbench/embedbench/internal/budget"
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// A Measurement is the plan of `measure`.
+type Measurement struct {
+	// Worker, if set, is a ready binary that takes the place of Engine.
+	Engine, Worker string
+	Selection      catalog.Selection
+	Output         evidence.Output
+	// Budget is the file to gate against, and WriteBudget the file to pin.
+	Budget, WriteBudget string
+}
+
+// Measured is one engine's figures, and what pinning them changed.
+type Measured struct {
+	*gate.Result
+	Pinned *budget.Pinning
+}
+
+// Measure takes one engine's absolute figures.
+func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measured, err error) {
+	workloads, err := m.Selection.Workloads()
+	if err != nil {
+		return measured, err
+	}
+	var file *budget.File
+	if m.Budget != "" {
+		file, err = budget.Read(m.Budget, workloads)
+	} else if m.WriteBudget != "" {
+		file, err = budget.ReadOrNew(m.WriteBudget, workloads)
+	}
+	if err := errors.Join(err, m.Output.Check()); err != nil {
+		return measured, err
+	}
+
+	subject, size, err := w.single(ctx, m)
+	if err != nil {
+		return measured, err
+	}
+	policy, runnable, err := w.enter(side.Pair[*provenance.Subject]{Candidate: subject}, append(workloads, catalog.Lifecycle(m.Selection.Profiles)...))
+	if err != nil {
+		return measured, err
+	} else if len(runnable) == 0 || runnable[0].IsLifecycle() {
+		return measured, nothingRunnable(policy)
+	}
+	policy.Rule, policy.ProgramSize = evidence.Rule{Kind: evidence.Absolute}, size
+	if policy.Workloads, err = w.sampler.ForAbsolute(ctx, runnable); err != nil {
+		return measured, err
+	}
+	if m.Budget != "" {
+		if policy.Gates.Budget, err = file.Allowances(policy.Workloads); err != nil {
+			return measured, err
+		}
+	}
+	measured.Result, err = w.record(ctx, recording{policy: policy, output: m.Output, sample: w.sampler.Absolute})
+	if err == nil && m.WriteBudget != "" {
+		measured.Pinned, err = file.Pin(measured.Result)
+	}
+	return measured, err
+}
+
+// single gets the one worker, and the size of a minimal program where there is an engine to link.
+func (w *Workspace) single(ctx context.Context, m Measurement) (*provenance.Subject, int64, error) {
+	if m.Worker != "" {
+		subject, err := w.stage(ctx, side.Candidate, m.Worker)
+		return subject, 0, err
+	}
+	if err := w.findGo(ctx); err != nil {
+		return nil, 0, err
+	}
+	c, err := w.snapshot(ctx, side.Candidate, m.Engine)
+	if err != nil {
+		return nil, 0, err
+	}
+	w.Meter.Phase("building the worker", 1)
+	if err := w.admit(ctx, c, w.cache); err != nil {
+		return nil, 0, err
+	}
+	size, err := c.MinimalSize(ctx)
+	return c.subject, size, err
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+// digits shows a number to about three significant digits.
+func digits(x float64) string {
+	switch size := math.Abs(x); {
+	case size >= 99.95 || x == math.Trunc(x):
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	case size >= 9.995:
+		return strconv.FormatFloat(x, 'f', 1, 64)
+	case size >= 0.1:
+		return strconv.FormatFloat(x, 'f', 2, 64)
+	}
+	return strconv.FormatFloat(x, 'f', 3, 64)
+}
+
+// amount shows a metric's value in the unit that suits it, in at most eight letters.
+func amount(m catalog.Metric, x float64) string {
+	step, units := 1024.0, []string{" B", " KiB", " MiB", " GiB"}
+	switch {
+	case m.IsTime():
+		step, units = 1000, []string{" ns", " µs", " ms", " s"}
+	case m.IsCount() && x < 1e5:
+		return digits(x)
+	case m.IsCount():
+		step, units = 1000, []string{"", "k", "M", "G"}
+	}
+	for len(units) > 1 && math.Abs(x) >= step-0.5 {
+		x, units = x/step, units[1:]
+	}
+	return digits(x) + units[0]
+}
+
+// times shows a ratio to so many decimals, and fewer once it is large.
+func times(ratio *float64, decimals int) string {
+	switch {
+	case ratio == nil:
+		return "∞"
+	case *ratio >= 9.995:
+		return digits(*ratio)
+	}
+	return strconv.FormatFloat(*ratio, 'f', decimals, 64)
+}
+
+func ratioOf(c evidence.Cell, decimals int) string {
+	if c.IsNew() {
+		return "new!"
+	}
+	return times(c.Ratio, decimals)
+}
+
+func intervalOf(c evidence.Cell) string {
+	if c.Low == nil && c.High == nil {
+		return ""
+	}
+	return times(c.Low, 2) + "–" + times(c.High, 2)
+}
+
+func ceilingOf(c evidence.Cell) string {
+	text := strings.TrimSuffix(times(&c.Ceiling, 3), "0")
+	if c.Ceiling >= 9.995 {
+		text = digits(c.Ceiling)
+	}
+	if c.Locked {
+		text += " locked"
+	}
+	return text
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+func change(share float64) string { return fmt.Sprintf("%+.1f%%", 100*share) }
+
+func counted(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+func nameOf(c evidence.Cell) string { return fmt.Sprintf("%s:%s", c.Workload, c.Metric) }

@@ -1,0 +1,95 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
+)
+
+var benchUnits = map[catalog.Metric]string{
+	catalog.Wall: "ns/op", catalog.CPU: "cpu-ns/op", catalog.Bytes: "B/op", catalog.Allocs: "allocs/op", catalog.Retained: "retained-B/op",
+}
+
+// benchName percent-encodes what has a meaning in a benchmark's name.
+func benchName(workload string, procs int) benchfmt.Name {
+	name := []byte("Workload/")
+	for _, r := range workload {
+		if unicode.IsGraphic(r) && !unicode.IsSpace(r) && !strings.ContainsRune("/=%", r) {
+			name = append(name, string(r)...)
+			continue
+		}
+		for _, b := range []byte(string(r)) {
+			name = fmt.Appendf(name, "%%%02X", b)
+		}
+	}
+	return fmt.Appendf(name, "-%d", procs)
+}
+
+// writeBenchfmt has a line for each sample. Only the key "side" differs between
+// them, and the reference comes first, so `benchstat -col side` takes it as the base.
+func writeBenchfmt(out io.Writer, r *gate.Result) error {
+	buffered := bufio.NewWriter(out)
+	writer, p := benchfmt.NewWriter(buffered), r.Policy
+	var line benchfmt.Result
+	set := func(key, value string) {
+		line.SetConfig(key, Visible(value))
+		if at, ok := line.ConfigIndex(key); ok {
+			line.Config[at].File = true
+		}
+	}
+	set("goos", p.Host.OS)
+	set("goarch", p.Host.Arch)
+	set("cpu", p.Host.CPU)
+	for _, of := range side.Both {
+		if w := p.Workers.Of(of); w != nil {
+			set(string(of), w.Engine.String())
+		}
+	}
+	if r.Incomplete {
+		set("evidence", "incomplete")
+	}
+	for _, of := range []side.Side{side.Reference, side.Candidate} {
+		set("side", string(of))
+		for _, series := range r.Series {
+			line.Name = benchName(series.Name, p.Host.Procs)
+			for _, sample := range series.Samples.Of(of) {
+				for _, line.Values = range benchValues(series, sample) {
+					line.Iters = sample.Units
+					if err := writer.Write(&line); err != nil {
+						return err
+					}
+				}
+			}
+		}
+	}
+	return buffered.Flush()
+}
+
+// benchValues has one set of values for a sample, or one for each of its batches.
+func benchValues(series *evidence.Series, s evidence.Sample) (lines [][]benchfmt.Value) {
+	metrics, batches := series.GCMode.Metrics(), s.Batches
+	if len(batches) == 0 {
+		batches = []worker.Batch{{WallNS: s.WallNS, Bytes: s.Bytes, Allocs: s.Allocs}}
+	} else {
+		metrics = []catalog.Metric{catalog.Wall, catalog.Bytes, catalog.Allocs}
+	}
+	for _, b := range batches {
+		s.WallNS, s.Bytes, s.Allocs = b.WallNS, b.Bytes, b.Allocs
+		var values []benchfmt.Value
+		for _, m := range metrics {
+			values = append(values, benchfmt.Value{Value: float64(s.Total(m)) / float64(s.Units), Unit: benchUnits[m]})
+		}
+		lines = append(lines, values)
+	}
+	return lines
+}

@@ -1,0 +1,170 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+)
+
+// workloadColumn fits the longest built-in name.
+var workloadColumn = Column{"workload", 31}
+
+func byWorkload(names ...string) []Column {
+	return append([]Column{workloadColumn}, figures(names...)...)
+}
+
+func (d *Document) layOutComparison(r *gate.Result) {
+	d.Facts = append(d.Facts, Fact{"samples", samplesOf(r)})
+	d.Details = filled(
+		overview(r, "Timing workloads", catalog.Wall, false),
+		overview(r, "Retained workloads", catalog.Retained, true))
+	if last := len(d.Details) - 1; last >= 0 {
+		d.Details[last].Caption = "Cost per unit, and ratio to the reference: ! fails, ? undecided, + worse, - better."
+	}
+	ratioCells := func(status evidence.Status) []evidence.Cell {
+		return r.Where(func(c evidence.Cell) bool { return c.Status == status && !c.Metric.IsLeak() })
+	}
+	undecided := ratioCells(evidence.Inconclusive)
+	if r.Incomplete || r.Policy.Rule.Kind == evidence.Fixed {
+		undecided = nil // The noise table or the headline says why.
+	}
+	d.Findings = filled(
+		cellTable("Failing cells", ratioCells(evidence.Regression)),
+		causeTable("Where the extra cost is", r.Causes, true),
+		leakTable(r), keptTable(r.Causes),
+		cellTable("Undecided cells", undecided), noiseTable(r))
+	d.Headline = headlineOf(r)
+	d.advise(r, undecided)
+}
+
+func samplesOf(r *gate.Result) string {
+	var pairs []int
+	retaken := 0
+	for _, series := range r.Series {
+		pairs, retaken = append(pairs, series.Pairs()), retaken+series.Retaken
+	}
+	if len(pairs) == 0 {
+		return "none"
+	}
+	each := counted(slices.Max(pairs), "pair")
+	if least := slices.Min(pairs); least < slices.Max(pairs) {
+		each = fmt.Sprintf("%d to %s", least, each)
+	}
+	return fmt.Sprintf("%s, %s each, %d retaken, seed %d", counted(len(pairs), "workload"), each, retaken, r.Policy.Seed)
+}
+
+func overview(r *gate.Result, title string, first catalog.Metric, retained bool) Table {
+	metrics := []catalog.Metric{first, catalog.CPU, catalog.Bytes, catalog.Allocs}
+	t := Table{Title: title, Columns: byWorkload(string(first), "cpu", "bytes", "allocs")}
+	rows := map[string][]Entry{}
+	for _, series := range r.Series {
+		if series.IsRetained() == retained && series.Pairs() > 0 {
+			rows[series.Name] = append([]Entry{{Text: series.Name}}, make([]Entry, len(metrics))...)
+			t.Rows = append(t.Rows, rows[series.Name])
+		}
+	}
+	for _, c := range r.Cells {
+		if column := slices.Index(metrics, c.Metric); column >= 0 && rows[c.Workload] != nil {
+			entry := Entry{Text: fmt.Sprintf("%s %4s%s", amount(c.Metric, c.Candidate), ratioOf(c, 2), signOf(c))}
+			if c.Status == evidence.Regression || c.Status == evidence.Inconclusive {
+				entry.Tone = c.Status
+			}
+			rows[c.Workload][column+1] = entry
+		}
+	}
+	return t
+}
+
+func signOf(c evidence.Cell) string {
+	switch {
+	case c.IsNew():
+	case c.Status == evidence.Regression:
+		return "!"
+	case c.Status == evidence.Inconclusive:
+		return "?"
+	case c.Mark == evidence.Worse:
+		return "+"
+	case c.Mark == evidence.Better:
+		return "-"
+	}
+	return " "
+}
+
+func cellTable(title string, cells []evidence.Cell) Table {
+	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference", "candidate", "ratio", "interval")...)}
+	t.Columns = append(t.Columns, Column{"ceiling", 12})
+	for _, c := range cells {
+		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), ratioOf(c, 3), intervalOf(c), ceilingOf(c))
+		t.Rows[len(t.Rows)-1][4].Tone = c.Status
+	}
+	return t
+}
+
+func noiseTable(r *gate.Result) Table {
+	t := Table{Title: "Too noisy", Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference CV", "candidate CV", "guard")...)}
+	for _, c := range r.Marked(evidence.Noisy) {
+		t.add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV), percent(r.Policy.Gates.MaxCV))
+	}
+	return t
+}
+
+func leakTable(r *gate.Result) Table {
+	t := Table{
+		Title:   "Leaks, per unit",
+		Columns: slices.Concat([]Column{workloadColumn, {"metric", 14}}, figures("reference", "candidate", "limit"), []Column{{"outcome", 17}}),
+	}
+	for _, c := range r.Where(func(c evidence.Cell) bool {
+		return c.Metric.IsLeak() && c.Limit != nil && (c.Status == evidence.Regression || c.Mark == evidence.SharedLeak)
+	}) {
+		outcome := Entry{"fails", c.Status}
+		if c.Mark == evidence.SharedLeak {
+			outcome = Entry{Text: "on both sides"}
+		}
+		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), "+"+amount(c.Metric, *c.Limit))
+		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], outcome)
+	}
+	return t
+}
+
+func placeOf(c evidence.Cause) string {
+	if c.File == "" {
+		return c.Function
+	}
+	return fmt.Sprintf("%s %s:%d", c.Function, c.File, c.Line)
+}
+
+// causeTable lists causes by cell, or for one workload with both sides' costs.
+func causeTable(title string, causes []evidence.Cause, byCell bool) Table {
+	t := Table{Title: title, Caption: "Extra is a share of the reference's whole cost."}
+	t.Columns = append(figures("reference", "candidate", "extra"), Column{"function", 66})
+	if byCell {
+		t.Columns = []Column{{"cell", 40}, {Name: "extra"}, {"function", 46}}
+	}
+	for _, c := range causes {
+		extra := "new!"
+		if c.Share != nil {
+			extra = fmt.Sprintf("%+.0f%%", 100**c.Share)
+		}
+		switch {
+		case c.Metric.IsLeak():
+		case byCell:
+			t.add(fmt.Sprintf("%s:%s", c.Workload, c.Metric), extra, placeOf(c))
+		default:
+			t.add(amount(c.Metric, c.Cost.Reference), amount(c.Metric, c.Cost.Candidate), extra, placeOf(c))
+		}
+	}
+	return t
+}
+
+func keptTable(causes []evidence.Cause) Table {
+	t := Table{Title: "What was kept, per unit", Columns: append(byWorkload("objects", "bytes"), Column{"allocated in", 46})}
+	for _, c := range causes {
+		if c.Metric.IsLeak() {
+			t.add(c.Workload, digits(c.Objects), amount(catalog.Bytes, c.Bytes), placeOf(c))
+		}
+	}
+	return t
+}

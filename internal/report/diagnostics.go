@@ -1,0 +1,109 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/cause"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// OfTrust lays out a calibration.
+func OfTrust(t *plan.Trust) *Document {
+	table := Table{Title: "Timing on this machine", Columns: []Column{{"figure", 40}, {Name: "value"}, {"over", 44}}}
+	outOf := func(n int, tally plan.Tally) string { return fmt.Sprintf("%d of %d", n, tally.Total()) }
+	const same = "the engine against itself"
+	planted := percent(t.Share) + " extra work on one side"
+	table.add("RMS error of a ratio", percent(t.Error), same)
+	table.add("false alarms", outOf(t.Same.Failed, t.Same), same)
+	table.add("undecided", outOf(t.Same.Undecided, t.Same), same)
+	table.add("catches", outOf(t.Planted.Failed, t.Planted), planted)
+	table.add("passes", outOf(t.Planted.Passed, t.Planted), planted)
+	table.add("undecided", outOf(t.Planted.Undecided, t.Planted), planted)
+	table.add("smallest slowdown resolved", percent(t.Resolution), "the median workload")
+	table.add("smallest slowdown resolved", percent(t.WorstResolution), "the worst workload")
+	table.Caption = fmt.Sprintf("Counts are of timing workloads, over %s. A slowdown is resolved when its interval clears 1; "+
+		"one that is that much over the %.2f ceiling fails within the first pairs.", counted(t.Repeats, "repeat"), gate.DefaultCeiling)
+
+	d := &Document{Verdict: t.Verdict, Facts: factsOf(t.Policy, []evidence.Host{t.Policy.Host}), Findings: []Table{table}, data: t}
+	d.Headline = "PASS: this machine judged every workload rightly"
+	if t.Verdict != evidence.Pass {
+		d.Headline = "INCONCLUSIVE: this machine did not judge every workload rightly"
+		d.note("Raise --max-time, stop other work, or gate memory alone with `compare --metrics`.")
+	}
+	return d
+}
+
+// OfExplanation lays out where a workload's extra cost is.
+func OfExplanation(e *plan.Explanation) *Document {
+	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), data: e}
+	for _, topic := range []struct {
+		metric catalog.Metric
+		title  string
+	}{{catalog.CPU, "CPU time"}, {catalog.Allocs, "allocations"}, {catalog.Bytes, "bytes allocated"}, {catalog.Retained, "bytes retained"}} {
+		causes := slices.DeleteFunc(slices.Clone(e.Causes), func(c evidence.Cause) bool { return c.Metric != topic.metric })
+		d.Findings = append(d.Findings, filled(causeTable("Extra "+topic.title+" per unit", causes, false))...)
+	}
+	for i := range max(len(d.Findings)-1, 0) {
+		d.Findings[i].Caption = ""
+	}
+	d.Headline = fmt.Sprintf("%s: no function costs the candidate noticeably more", e.Workload)
+	if len(e.Causes) > 0 {
+		worst := slices.MaxFunc(e.Causes, func(a, b evidence.Cause) int { return cmp.Compare(weightOf(a), weightOf(b)) })
+		d.Headline = fmt.Sprintf("%s: the largest extra cost is %s in %s", e.Workload, worst.Metric, worst.Function)
+		d.note("A CPU profile is a sample, so shares of a few per cent may be noise. Time spent asleep or blocked is in no profile.")
+	}
+	if e.Out != "" {
+		d.note("To see the profiles: go tool pprof -diff_base %q %q", cause.SavedPath(e.Out, side.Reference, "cpu"), cause.SavedPath(e.Out, side.Candidate, "cpu"))
+	}
+	return d
+}
+
+func weightOf(c evidence.Cause) float64 {
+	if c.Share == nil {
+		return 1
+	}
+	return *c.Share
+}
+
+// OfSearch lays out a bisection.
+func OfSearch(s *plan.Search) *Document {
+	d := &Document{Verdict: s.Verdict, data: s}
+	steps := func(title string, steps []plan.Step) Table {
+		t := Table{Title: title, Columns: []Column{{"commit", 12}, {"subject", 44}, {"outcome", 12}, {"worst cell", 24}}}
+		for _, step := range steps {
+			worst := ""
+			if c := step.Worst; c != nil && c.Metric.IsLeak() {
+				worst = fmt.Sprintf("%s %s", c.Metric, amount(c.Metric, c.Candidate))
+			} else if c != nil {
+				worst = fmt.Sprintf("%s %s", c.Metric, ratioOf(*c, 3))
+			}
+			t.add(step.Commit[:12], step.Subject, string(cmp.Or(step.Status, "skipped")), worst)
+			t.Rows[len(t.Rows)-1][2].Tone = step.Status
+		}
+		return t
+	}
+	d.Findings = []Table{steps("Commits tried, each against the good one", s.Steps)}
+	for _, step := range s.Steps {
+		if step.Skipped != "" {
+			d.note("Skipped %.12s: %.400s", step.Commit, step.Skipped)
+		}
+	}
+	switch {
+	case s.Verdict == evidence.Regression:
+		d.Headline = fmt.Sprintf("FIRST BAD COMMIT %s %s", s.Suspects[0].Commit, s.Suspects[0].Subject)
+	case s.Verdict == evidence.Pass:
+		d.Headline = fmt.Sprintf("PASS: %s is within its limits at --bad, so there is nothing to find", s.Workload)
+	case len(s.Suspects) > 0:
+		d.Findings = append(d.Findings, steps("The first bad commit is one of these", s.Suspects))
+		d.Headline = fmt.Sprintf("INCONCLUSIVE: the first bad commit is one of %d, which were skipped or undecided but for one", len(s.Suspects))
+	default:
+		d.Headline = "INCONCLUSIVE: the two ends cannot be told apart; raise --max-time, or tighten a --max-* flag"
+	}
+	return d
+}

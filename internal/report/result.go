@@ -1,0 +1,115 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/budget"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// resultData is the JSON form of a result. docs/reports.md lists its fields.
+type resultData struct {
+	Verdict     evidence.Status               `json:"verdict"`
+	Headline    string                        `json:"headline"`
+	Qualified   bool                          `json:"qualified"`
+	Incomplete  bool                          `json:"incomplete"`
+	Rejudged    bool                          `json:"rejudged"`
+	Provenance  side.Pair[*provenance.Worker] `json:"provenance"`
+	Hosts       []evidence.Host               `json:"hosts"`
+	Rule        evidence.Rule                 `json:"rule"`
+	Shard       *evidence.Shard               `json:"shard"`
+	Cells       []evidence.Cell               `json:"cells"`
+	Figures     []*evidence.Figure            `json:"figures"`
+	ProgramSize *int64                        `json:"program_size"`
+	Skipped     []evidence.Skip               `json:"skipped"`
+	Causes      []evidence.Cause              `json:"causes"`
+	Notes       []string                      `json:"notes"`
+	Pinned      *budget.Pinning               `json:"pinned"`
+}
+
+// list keeps an empty list from becoming null.
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+// Of lays out the result of a run. Pinned is nil unless the run wrote a budget.
+func Of(r *gate.Result, pinned *budget.Pinning) *Document {
+	d := &Document{Verdict: r.Verdict, Facts: factsOf(r.Policy, r.Hosts), result: r}
+	if r.Policy.Rule.Kind == evidence.Absolute {
+		d.layOutFigures(r, pinned)
+	} else {
+		d.layOutComparison(r)
+	}
+	for _, skip := range r.Policy.Skipped {
+		d.note("Skipped, not passed: %s (%s in the engine).", skip.Workload, skip.Reason)
+	}
+	if r.Incomplete {
+		d.Headline = "INCOMPLETE: the evidence has no completion, so these figures prove nothing"
+	}
+	data := resultData{
+		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
+		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
+		Cells: r.Cells, Figures: list(r.Figures), Skipped: list(r.Policy.Skipped), Causes: list(r.Causes), Notes: list(d.Notes), Pinned: pinned,
+	}
+	if r.Policy.ProgramSize > 0 {
+		data.ProgramSize = &r.Policy.ProgramSize
+	}
+	d.data = data
+	return d
+}
+
+func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
+	for _, of := range side.Both {
+		w := p.Workers.Of(of)
+		if w == nil {
+			facts[0].Label = "engine"
+			continue
+		}
+		identity := w.Engine.String()
+		if !w.Verified {
+			identity += " (unverified)"
+		} else if w.Binding == provenance.Unbound {
+			identity += " (built by hand: content unbound)"
+		}
+		facts = append(facts, Fact{string(of), identity})
+	}
+	for _, h := range hosts {
+		parts := []string{p.Workers.Candidate.GoVersion, h.OS + "/" + h.Arch, h.CPU, counted(h.Jobs, "job"), "not pinned"}
+		if h.Pinned {
+			parts[len(parts)-1] = "pinned"
+		}
+		if h.Procs > 1 {
+			parts = append(parts, counted(h.Procs, "P"))
+		}
+		host := Fact{"host", strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")}
+		if !slices.Contains(facts, host) {
+			facts = append(facts, host)
+		}
+	}
+	return facts
+}
+
+// provenanceTable has what is too long for a terminal.
+func provenanceTable(p evidence.Policy) Table {
+	t := Table{Title: "Provenance", Columns: []Column{{"of", 1}, {"what", 1}, {"value", 1}}}
+	for _, of := range side.Both {
+		if w := p.Workers.Of(of); w != nil {
+			for _, fact := range []Fact{
+				{"module", w.Engine.Module}, {"sum", w.Engine.Sum}, {"revision", w.Engine.Revision},
+				{"source digest", w.Engine.Digest}, {"worker SHA-256", w.SHA256}, {"worker source", w.SourceDigest},
+			} {
+				if fact.Value != "" {
+					t.add(string(of), fact.Label, fact.Value)
+				}
+			}
+		}
+	}
+	t.add("run", "runner", p.Runner)
+	t.add("run", "started", p.Started.Format("2006-01-02 15:04:05 MST"))
+	t.add("run", "rule", fmt.Sprintf("%s, seed %d, scale %g", p.Rule.Kind, p.Seed, p.Scale))
+	t.add("run", "environment", strings.Join(p.Host.Environment, " "))
+	return t
+}
