@@ -28,7 +28,7 @@ func profileCPU(w workload, j job, req request) reply {
 		defer pprof.StopCPUProfile()
 		for done := 0; done < max(req.MaxUnits, req.Units); done += req.Units {
 			answer.Checksum = j.exercise(req.Units)
-			if w.gc == gcOff {
+			if w.gc == gcOff || w.gc == gcRetained {
 				runtime.GC()
 			}
 		}

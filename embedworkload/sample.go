@@ -35,10 +35,10 @@ func takeSample(w workload, j job, req request) reply {
 		runtime.GC()
 	}
 
-	clocks := readThreadClocks()
+	clock := readThreadClock()
 	cost := j.measure(req.Units)
 	answer := reply{
-		Units: req.Units, WallNS: int64(cost.wall), WaitNS: int64(clocks.waitSince()),
+		Units: req.Units, WallNS: int64(cost.wall), WaitNS: int64(clock.waitSince()),
 		Bytes: cost.made.Bytes, Allocs: cost.made.Objects,
 	}
 	if w.gc == gcRetained {
@@ -50,9 +50,9 @@ func takeSample(w workload, j job, req request) reply {
 		// Extra work counts as time alone. Counted as memory too, it would be
 		// caught exactly, and say nothing of how well times are resolved.
 		j.ready(req.ExtraUnits)
-		clocks = readThreadClocks()
+		clock = readThreadClock()
 		extra := j.measure(req.ExtraUnits)
-		answer.WaitNS += int64(clocks.waitSince())
+		answer.WaitNS += int64(clock.waitSince())
 		answer.WallNS += int64(extra.wall)
 		j.verify(req.ExtraUnits, extra.sum)
 	}
@@ -63,6 +63,7 @@ type heap struct{ bytes, objects int64 }
 
 // liveHeap collects twice: pooled and finalized objects outlive one collection.
 func liveHeap() heap {
+	escapedState, escapedTable = nil, nil
 	runtime.GC()
 	runtime.GC()
 	var stats runtime.MemStats

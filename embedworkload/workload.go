@@ -14,9 +14,11 @@ const (
 	gcRetained  gcMode = "retained"
 )
 
-// apply puts the mode in force and returns the way back.
+// apply puts the mode in force and returns the way back. Retained units are built
+// with the collector off: whether a growing heap gets two collections or three is
+// chance, and moves the CPU time by more than a ceiling allows.
 func (m gcMode) apply() (restore func()) {
-	if m != gcOff && m != gcEvery64 {
+	if m == gcAutomatic {
 		return func() {}
 	}
 	percent := debug.SetGCPercent(-1)

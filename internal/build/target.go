@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -59,6 +60,11 @@ func (t *Target) Flags(layout int64) []string {
 	linker := fmt.Sprintf("-ldflags=-s -w -randlayout=%d", layout)
 	if t.pinned {
 		linker += " -X main.engineDigest=" + t.Engine.Digest
+		// This one link is all that gets judged. Starting each function on a cache line
+		// keeps a change in one from shifting the others on one side only.
+		if version.Compare(t.tool.Version, "go1.25") >= 0 {
+			linker += " -funcalign=64"
+		}
 	}
 	return []string{"-trimpath", "-buildvcs=false", "-pgo=off", "-tags=" + t.Side.Tags(), linker}
 }

@@ -17,7 +17,7 @@ const (
 	// CountingTime is enough when only memory is judged.
 	CountingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
-	scaleOneTime = 100 * time.Millisecond
+	scaleOneTime = 180 * time.Millisecond
 	// slowSideLimit keeps a far slower side from making the run long.
 	slowSideLimit = 8
 )
@@ -54,7 +54,11 @@ func (s *Sampler) Size(ctx context.Context, workloads []catalog.Workload, target
 func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Duration) (Sized, error) {
 	step, most := w.UnitRange()
 	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
-	units := fit(float64(w.Entry().Units) * float64(target) / float64(scaleOneTime) / 2)
+	usual := scaleOneTime
+	if most < catalog.UnitLimit {
+		usual = SampleTime // Its units are bounded by memory, not by time.
+	}
+	units := fit(float64(w.Entry().Units) * float64(target) / float64(usual) / 2)
 	if w.IsRetained() {
 		target /= 2 // The collections and the reading back take as long again.
 	}

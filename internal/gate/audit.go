@@ -27,12 +27,12 @@ func Audit(run *evidence.Run) (*Result, error) {
 		result.judge()
 		return result, nil
 	}
-	summaries, completion := result.Closing(run)
-	for i, summary := range summaries {
+	for i, summary := range result.summaries {
 		if !agree(summary, run.Summaries[i]) {
 			return nil, &evidence.Fault{Line: run.SummaryLines[i], Err: fmt.Errorf("the summary of %s is not what its samples give", summary.Workload)}
 		}
 	}
+	completion := result.completion(run)
 	completion.RecordsSHA256 = run.Completion.RecordsSHA256
 	if !cmp.Equal(completion, *run.Completion) {
 		return nil, &evidence.Fault{Line: run.Line, Err: fmt.Errorf("the completion's outcomes are not what the samples give (%s)", result.Verdict)}

@@ -124,8 +124,15 @@ func severity(c evidence.Cell) float64 {
 }
 
 // Closing returns the records that end the evidence of a judged run.
-func (r *Result) Closing(run *evidence.Run) (summaries []evidence.Summary, completion evidence.Completion) {
-	completion = evidence.Completion{
+func (r *Result) Closing(run *evidence.Run) (records []evidence.Record) {
+	for _, summary := range r.summaries {
+		records = append(records, summary)
+	}
+	return append(records, r.completion(run))
+}
+
+func (r *Result) completion(run *evidence.Run) evidence.Completion {
+	completion := evidence.Completion{
 		SHA256: run.Policy.Digests(), Samples: run.SampleCounts(), Verdict: r.Verdict,
 		NoiseGate: evidence.Passed, RegressionGate: evidence.Passed,
 	}
@@ -142,5 +149,5 @@ func (r *Result) Closing(run *evidence.Run) (summaries []evidence.Summary, compl
 	case r.Count(evidence.Inconclusive) > 0:
 		completion.RegressionGate = evidence.Undecided
 	}
-	return r.summaries, completion
+	return completion
 }

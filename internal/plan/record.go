@@ -52,10 +52,5 @@ func (w *Workspace) record(ctx context.Context, r recording) (result *gate.Resul
 	}
 
 	result = gate.Judge(out.Run)
-	summaries, completion := result.Closing(out.Run)
-	var closing []evidence.Record
-	for _, summary := range summaries {
-		closing = append(closing, summary)
-	}
-	return result, out.Write(append(closing, completion)...)
+	return result, out.Write(result.Closing(out.Run)...)
 }

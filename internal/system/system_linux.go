@@ -68,7 +68,7 @@ func ResidentMemory(pid int) uint64 {
 
 // HasWaitClock reports whether a worker can tell how long it waited for a core.
 func HasWaitClock() bool {
-	_, err := os.Stat("/proc/self/schedstat")
+	_, err := os.Stat("/proc/thread-self/schedstat")
 	return err == nil
 }
 

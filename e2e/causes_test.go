@@ -1,0 +1,113 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/plan"
+)
+
+const leaksOnly = "compare --metrics leaked_objects,leaked_bytes "
+
+func TestRealCoroutineLeak(t *testing.T) {
+	t.Parallel()
+	const line = leaksOnly + "--filter coroutine_context "
+	o := embedbench(t, line+"--format json --candidate v1.1.0").exits(1).has(evidence.Regression, "coroutine_context:leaked_objects")
+	if kept := o.cell("coroutine_context:leaked_objects").Candidate; kept < 1.9 || kept > 2.2 {
+		t.Errorf("%v objects a coroutine", kept)
+	}
+	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.(*LState).NewThread" || causes[0].File != "state.go" || causes[0].Line == 0 {
+		t.Errorf("causes: %+v", causes)
+	}
+	embedbench(t, line+"--candidate v1.1.2").exits(0)
+	embedbench(t, line+"--candidate v1.1.0 --reference v1.1.0").exits(0).says("on both sides")
+	embedbench(t, line+"--candidate v1.1.0 --leak-tolerance 3 --leak-byte-tolerance 1000").exits(0)
+	embedbench(t, "compare --metrics retained --filter coroutine --leaks=false --candidate v1.1.0").exits(0)
+}
+
+func TestPlantedLeaks(t *testing.T) {
+	for name, c := range map[string]struct {
+		code           string
+		objects, bytes evidence.Status
+	}{
+		"kept prototypes": {"plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
+		"growing slice":   {"plantedBytes = append(plantedBytes, name...)", evidence.Pass, evidence.Regression},
+		"pool":            {"plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
+		"bounded cache":   {"plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			o := embedbench(t, leaksOnly+"--leak-time 50s --timeout 10m --filter ^compile_execute$ --format json --candidate", newFork(t).inLoad(c.code).dir).
+				has(c.objects, "compile_execute:leaked_objects").has(c.bytes, "compile_execute:leaked_bytes")
+			causes := decode[verdict](o).Causes
+			inWorker := func(c evidence.Cause) bool {
+				return !strings.HasSuffix(c.File, ".go") && !strings.HasSuffix(c.File, ".y") || c.Bytes == 0
+			}
+			if (len(causes) > 0) != (c.bytes == evidence.Regression) || len(causes) > 3 || slices.ContainsFunc(causes, inWorker) {
+				t.Errorf("causes: %+v", causes)
+			}
+		})
+	}
+}
+
+func TestExplainAcrossARenamedModule(t *testing.T) {
+	f, out := newFork(t).slowCallbacks().allocatingCallbacks().replaceAll(upstream, renamed), filepath.Join(t.TempDir(), "profiles")
+	first := map[catalog.Metric]evidence.Cause{}
+	for _, c := range slices.Backward(decode[verdict](embedbench(t, "explain lua_to_go --format json --candidate", f.dir, "--out", out).exits(0)).Causes) {
+		first[c.Metric] = c
+	}
+	// Had the names not matched, functions with the reference's one allocation would count as new too.
+	if allocs := first[catalog.Allocs]; first[catalog.CPU].Function != "lua.plantedSpin" || allocs.Function != "lua.callGFunction" || *allocs.Share > 2.5 {
+		t.Errorf("first causes: %+v", first)
+	}
+	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").exits(0).says("plantedSpin")
+	embedbench(t, "explain retained_repeated_records --cpu-time 100ms --candidate", newFork(t).fatterTables().dir).
+		exits(0).says("Extra bytes retained per unit", "lua.newLTable table.go:")
+}
+
+// history has 32 commits after a good one. Each changes the engine, the one at
+// broken does not build, and plant is applied from the one at guilty.
+func history(tb testing.TB, broken, guilty int, plant func(fork) fork) (f fork, commits []string) {
+	f = newFork(tb).uncached()
+	for i := range 33 {
+		f.add("revision.go", fmt.Sprintf("package lua\n\nconst Revision = %d\n", i))
+		if i == broken {
+			f.add("revision.go", "package lua\n\nconst Revision = missing\n")
+		} else if i == guilty {
+			plant(f)
+		}
+		commits = append(commits, f.commit(fmt.Sprint("change ", i)))
+	}
+	return f, commits
+}
+
+func TestBisect(t *testing.T) {
+	t.Parallel()
+	f, commits := history(t, 16, 21, fork.allocatingCallbacks)
+	defer f.untouched()()
+	bisect := func(good, bad string) outcome {
+		return embedbench(t, "bisect lua_to_go --metrics allocs --format json --repo", f.dir, "--good", good, "--bad", bad)
+	}
+	search := decode[plan.Search](bisect(commits[0], "main").exits(1))
+	skipped := slices.ContainsFunc(search.Steps, func(s plan.Step) bool { return strings.Contains(s.Skipped, "does not compile") })
+	if len(search.Suspects) != 1 || search.Suspects[0].Commit != commits[21] || !skipped || len(search.Steps) > 9 {
+		t.Errorf("%+v", search)
+	}
+	bisect(commits[0], commits[20]).exits(0)
+	bisect(commits[0], commits[16]).refuses("--bad", "does not compile")
+	bisect("main", commits[0]).refuses("does not come after")
+}
+
+func TestBisectReportsARange(t *testing.T) {
+	t.Parallel()
+	f, commits := history(t, 1, 2, fork.allocatingCallbacks)
+	embedbench(t, "bisect lua_to_go --metrics allocs --repo", f.dir, "--good", commits[0], "--bad", commits[2]).
+		exits(3).says("one of 2", commits[1][:12]+" change 1 skipped", commits[2][:12]+" change 2 regression")
+}

@@ -1,0 +1,186 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+func TestEngineAgainstItself(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "evidence.jsonl")
+	live := embedbench(t, "compare --candidate v1.1.1 --suite core --format json --max-time 20s --output", path).exits(0, 3)
+	ratios := 0
+	for _, c := range decode[verdict](live).Cells {
+		if !c.Metric.IsLeak() && c.Status != evidence.Descriptive && c.Pairs >= 15 && c.Low != nil {
+			ratios++
+		}
+		if !c.Metric.IsTime() && c.Status != evidence.Pass {
+			t.Errorf("%+v", c)
+		}
+	}
+	if ratios != 92 {
+		t.Errorf("%d gated ratio cells", ratios)
+	}
+	if again := embedbench(t, "report --format json", path).exits(live.code); again.stdout != live.stdout {
+		t.Errorf("report differs from the run: %s", again)
+	}
+
+	run, err := evidence.Read(strings.NewReader(read(t, path)))
+	check(t, err)
+	links := map[string]bool{}
+	for _, layout := range slices.Concat(run.Layouts.Candidate, run.Layouts.Reference) {
+		links[layout.SHA256] = true
+	}
+	if len(links) < 30 || len(links) != 2*len(run.Layouts.Candidate) {
+		t.Errorf("%d distinct links in %d rounds", len(links), len(run.Layouts.Candidate))
+	}
+	if strings.Contains(live.stderr, "\r") || strings.Contains(embedbench(t, "report", path).stdout, "\x1b") {
+		t.Error("a bar or colour went to a log")
+	}
+}
+
+func TestSlowCallback(t *testing.T) {
+	f := newFork(t).slowCallbacks()
+	defer f.untouched()()
+	o := embedbench(t, "compare --filter ^lua_to_go$ --format json --candidate", f.dir).exits(1)
+	o.has(evidence.Regression, "lua_to_go:wall", "lua_to_go:cpu").has(evidence.Pass, "lua_to_go:allocs")
+	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.plantedSpin" || causes[0].File != "planted.go" {
+		t.Errorf("causes: %+v", causes)
+	}
+}
+
+func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
+	embedbench(t, "compare --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
+		"--max-allocs-ratio 9 --max-retained-ratio 9 --candidate", newFork(t).inLoad("plantedSpin(400_000)").dir).
+		exits(1).says("Failing cells", "compile_execute wall", "1.10 locked")
+}
+
+func TestSleepingEngineFailsOnWall(t *testing.T) {
+	f := newFork(t).inLoad("time.Sleep(20 * time.Millisecond)")
+	embedbench(t, "compare --filter ^compile_execute$ --metrics wall --format json --candidate", f.dir).
+		exits(1).has(evidence.Regression, "compile_execute:wall")
+}
+
+func TestFatterTable(t *testing.T) {
+	t.Parallel()
+	const line = "compare --metrics bytes,allocs,retained --filter repeated_record|go_to_lua --format json --candidate"
+	f := newFork(t).fatterTables()
+	embedbench(t, line, f.dir).exits(1).
+		has(evidence.Regression, "api_repeated_record:bytes", "retained_repeated_records:retained").
+		has(evidence.Pass, "api_repeated_record:allocs", "go_to_lua:bytes").
+		has(evidence.Descriptive, "go_to_lua:wall")
+	embedbench(t, line, f.dir, "--ceiling", "api_repeated_record:bytes=2").exits(1).has(evidence.Pass, "api_repeated_record:bytes")
+}
+
+func TestAddedAllocation(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "compare"+quick+"--candidate", newFork(t).allocatingCallbacks().dir).
+		exits(1).says("lua_to_go allocs", "lua.callGFunction vm.go:", "REGRESSION in 2 of 2")
+}
+
+func TestOneWrongElement(t *testing.T) {
+	t.Parallel()
+	const signature = "func (tb *LTable) RawGetInt(key int) LValue {"
+	f := newFork(t).edit("table.go", signature, signature+"\nif key == 700 { key++ }")
+	embedbench(t, "compare --filter wide_numeric_scan --candidate", f.dir).refuses("candidate worker, api_wide_numeric_scan", "wrong checksum")
+	embedbench(t, "compare --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).refuses("reference worker, api_wide_numeric_scan")
+}
+
+func TestEngineMayPrint(t *testing.T) {
+	t.Parallel()
+	f := newFork(t).inLoad(`fmt.Println("{loaded")`).add("greeting.go", "package lua\nimport \"fmt\"\nfunc init() { fmt.Print(\"hello\") }")
+	embedbench(t, "compare"+quick+"--candidate", f.dir).exits(0)
+}
+
+func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	own, _ := os.ReadFile(strings.TrimSpace(execute(t, dir, nil, "go", "env", "GOENV").stdout))
+	env := []string{
+		"GOENV=" + write(t, filepath.Join(dir, "env"), string(own)+"\nGOFLAGS=-race -tags=x -mod=vendor\nGOAMD64=v3\nGOOS=plan9\n"),
+		"GOWORK=" + write(t, filepath.Join(dir, "go.work"), "nonsense"), "GOARCH=wasm", "CGO_ENABLED=1", "GOEXPERIMENT=arenas", "GOGC=off",
+	}
+	execute(t, dir, env, binary, "build", "--candidate", "v1.1.2", "--out", "workers").exits(0)
+	for _, name := range []string{"candidate", "reference", "manifest.json"} {
+		if read(t, filepath.Join(dir, "workers", name)) != read(t, released(t, name)) {
+			t.Errorf("%s differs from the one built without these settings", name)
+		}
+	}
+}
+
+func TestRefusalsSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	execute(t, t.TempDir(), []string{"PATH="}, binary, "compare", "--candidate", "v1.1.2").refuses("no Go toolchain", "install")
+	execute(t, t.TempDir(), []string{"GOPROXY=off"}, binary, "compare", "--candidate", "v1.99.0").refuses("v1.99.0", "go list -m -versions")
+	embedbench(t, "compare --candidate", newFork(t).add("broken.go", "package lua\nvar x int = missing\n").dir).
+		refuses("does not compile", "broken.go:2", "undefined: missing")
+	embedbench(t, "compare --candidate", "").refuses("want a release")
+	for line, want := range map[string]string{
+		"":                                        "name a command",
+		"compare":                                 "holds no GopherLua engine",
+		"compare --candidate 1.1.2":               "name a release (v1.1.2)",
+		"compare v1.1.2":                          "takes only flags",
+		"compare --candidat v1.1.2":               `did you mean "--candidate"`,
+		"compare --filter nothing":                "`embedbench list`",
+		"compare --filter (":                      "regular expression",
+		"compare --suite cor":                     `did you mean "core"`,
+		"compare --format xml":                    "unknown format",
+		"compare --metrics bites":                 `did you mean "bytes"`,
+		"compare --metrics retained --filter ^a":  "no selected workload is measured",
+		"compare --max-cpu-ratio NaN":             "want a ratio",
+		"compare --max-bytes-ratio=-1":            "want a ratio",
+		"compare --max-allocs-ratio 1e300":        "want a ratio",
+		"compare --timeout 0":                     "want a duration",
+		"compare --max-memory 1":                  "want a size",
+		"compare --jobs 1000":                     "share cores",
+		"compare --shard 5/4":                     "want I/N",
+		"compare --output no/such/file":           "create it first",
+		"compare --ceiling compile_execute:cpu=2": "locked",
+		"qualify --runs 0":                        "want a count",
+		"qualify -scale -1":                       "want a factor",
+		"qualify --max-cv Inf":                    "want a share",
+		"explain lua_to_og":                       `did you mean "lua_to_go"`,
+		"report nothing.jsonl":                    "no such file",
+	} {
+		embedbench(t, line).refuses(want)
+	}
+}
+
+func TestListVersionHelpAndCompletion(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "list").exits(0).says("39 workloads", "api_unique_record cpu")
+	embedbench(t, "list --suite core").exits(0).says("23 workloads")
+	embedbench(t, "--version").exits(0).says("suite protocol 5")
+	for _, command := range []string{"", "compare", "build", "qualify", "report", "measure", "explain", "bisect", "calibrate", "list"} {
+		embedbench(t, command+" --help").exits(0).says("Examples: embedbench " + command)
+	}
+	for line, want := range map[string]string{
+		"explain lua_t": "lua_to_go", "bisect user": "userdata", "compare --filter api_d": "api_dense",
+		"compare --metrics bytes,le": "bytes,leaked_objects", "compare --ceiling state_full:b": "state_full:bytes=",
+	} {
+		embedbench(t, "__complete "+line).exits(0).says(want)
+	}
+}
+
+func TestCalibrate(t *testing.T) {
+	trust := decode[struct {
+		Error         float64 `json:"rms_error"`
+		Resolution    float64
+		Same, Planted struct{ Passed, Failed, Undecided int }
+	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --repeats 1 --format json").exits(0, 3))
+	if trust.Error <= 0 || trust.Resolution <= 0 || trust.Same.Passed+trust.Same.Undecided != 1 || trust.Planted.Failed != 1 {
+		t.Errorf("%+v", trust)
+	}
+}
+
+func TestUndecidedIsNeverAPass(t *testing.T) {
+	// With its ceiling at the truth, each cell passes by chance at most one time in twenty.
+	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --leaks=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
+		exits(3, 1).says("Undecided cells", "raise --max-time")
+}

@@ -1,0 +1,161 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+const (
+	renamed  = "github.com/mmcdole/badger-lua"
+	usesHelp = "package lua\nimport \"example.com/helper\"\nvar Helped = helper.Answer()\n"
+	helper   = "package helper\nimport _ \"embed\"\n//go:embed data/answer.txt\nvar text string\nfunc Answer() string { return text }\n"
+)
+
+func (f fork) withHelperIn(dir string) fork {
+	return f.add("helped.go", usesHelp).add(dir+"/helper.go", helper).add(dir+"/data/answer.txt", "42").
+		edit("go.mod", "go 1.23", "go 1.23\nrequire example.com/helper v1.0.0")
+}
+
+// Each shape returns the folder to name as the engine.
+var shapes = map[string]func(f fork) fork{
+	"renamed":         func(f fork) fork { return f.replaceAll(upstream, renamed) },
+	"renamed, v2":     func(f fork) fork { return f.replaceAll(upstream, "example.com/lua.x/v2") },
+	"no go.mod":       func(f fork) fork { return f.remove("go.mod", "go.sum") },
+	"renamed, no mod": func(f fork) fork { return f.remove("go.mod", "go.sum").replaceAll(upstream, renamed) },
+	"no go line":      func(f fork) fork { return f.edit("go.mod", "go 1.23", "") },
+	"old go line":     func(f fork) fork { return f.edit("go.mod", "go 1.23", "go 1.12") },
+	"future go line":  func(f fork) fork { return f.edit("go.mod", "go 1.23", "go 1.99.0\ntoolchain go1.99.1") },
+	"extra dependency": func(f fork) fork {
+		return f.add("extra.go", "package lua\nimport \"github.com/dustin/go-humanize\"\nvar Extra = humanize.Comma(1)\n").
+			edit("go.mod", "go 1.23", "go 1.23\nrequire github.com/dustin/go-humanize v1.1.0")
+	},
+	"replace lines": func(f fork) fork {
+		return f.withHelperIn("local/helper").add("local/helper/go.mod", "module example.com/helper\n").
+			edit("go.mod", "go 1.23", "go 1.23\nreplace example.com/helper => ./local/helper\nreplace example.com/gone => ../gone")
+	},
+	"vendor folder": func(f fork) fork {
+		return f.withHelperIn("vendor/example.com/helper").
+			add("vendor/modules.txt", "# example.com/helper v1.0.0\n## explicit; go 1.20\nexample.com/helper\n")
+	},
+	"module in a repository": func(f fork) fork { return forkAt(f, f.remove(".").path("libs/lua")) },
+	"package in a module": func(f fork) fork {
+		f.remove(".").add("go.mod", "module example.com/game\ngo 1.23\n")
+		return forkAt(f, f.path("internal/script/lua")).remove("go.mod", "go.sum").replaceAll(upstream, "example.com/game/internal/script/lua")
+	},
+	"copy dropped into a module": func(f fork) fork {
+		f.remove(".").add("go.mod", "module example.com/game\ngo 1.23\n")
+		return forkAt(f, f.path("third_party/lua")).remove("go.mod", "go.sum")
+	},
+}
+
+func TestEngineShapes(t *testing.T) {
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repository := newFork(t)
+			engine := shape(repository)
+			repository.commit("shape")
+			defer repository.untouched()()
+			embedbench(t, "compare"+quick+"--candidate", engine.dir, "--reference", engine.dir+"@main").exits(0)
+
+			out := filepath.Join(t.TempDir(), "workers")
+			embedbench(t, "build --out", out, "--candidate", engine.dir).exits(0)
+			embedbench(t, "qualify"+smoke+"--filter go_to_lua --manifest", filepath.Join(out, "manifest.json")).exits(0)
+		})
+	}
+}
+
+func TestHalfRenamedForkIsRefused(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "compare --candidate", newFork(t).edit("go.mod", upstream, renamed).dir).refuses("another copy", "rename its imports")
+	// This one imports its own parser, but the published pattern matcher.
+	f := newFork(t).replaceAll(upstream, renamed).edit("stringlib.go", renamed, upstream).
+		edit("go.mod", "go 1.23", "go 1.23\nrequire "+upstream+" v1.1.2")
+	embedbench(t, "compare"+quick+"--candidate", f.dir).refuses("a second engine is linked")
+}
+
+func TestWorkingTreeAgainstItsBranch(t *testing.T) {
+	t.Parallel()
+	f := newFork(t)
+	first := f.commit("upstream")
+	f.git("tag", "--annotate", "--message=release", "v1@first")
+	f.add("notes.txt", "stashed").git("stash", "--include-untracked")
+	f.allocatingCallbacks().git("add", "vm.go")
+	defer f.untouched()()
+	for _, ref := range []string{"main", "v1@first", first[:8]} {
+		execute(t, f.dir, nil, binary, strings.Fields("compare"+quick+"--reference .@"+ref)...).exits(1).says("uncommitted changes", first[:12], "h1:")
+	}
+	embedbench(t, "compare --candidate", f.dir+"@mian").refuses(`no branch, tag or commit "mian"`)
+}
+
+func TestShallowCloneSaysHowToFetch(t *testing.T) {
+	t.Parallel()
+	f, clone := newFork(t), filepath.Join(t.TempDir(), "clone")
+	base := f.commit("base")
+	f.commit("change")
+	f.git("clone", "--quiet", "--depth=1", "file://"+f.dir, clone)
+	embedbench(t, "compare --candidate", clone, "--reference", clone+"@"+base).refuses("shallow clone", "git fetch --unshallow", "fetch-depth: 0")
+	embedbench(t, "compare"+quick+"--candidate", clone+"@HEAD").exits(0)
+}
+
+// await polls until a file has so many samples.
+func await(t *testing.T, path string, samples int) {
+	for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if text, _ := os.ReadFile(path); len(text) > 0 && strings.Count(string(text), `"type":"sample"`) >= samples {
+			return
+		}
+	}
+	t.Fatalf("%s never got %d samples", path, samples)
+}
+
+func TestEditDuringARunChangesNothing(t *testing.T) {
+	f, path := newFork(t).add("fresh.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
+	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--max-time=1ms", "--format=json", "--output", path)
+	await(t, path, 0) // The rounds' layouts are linked after this.
+	f.allocatingCallbacks()
+	if c := wait().exits(0, 3).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
+		t.Errorf("some samples ran the edited engine: %+v", c)
+	}
+}
+
+func TestOlderAPI(t *testing.T) {
+	t.Parallel()
+	old := newFork(t).replaceAll("SetContext", "setContext", "NewFunctionFromProto", "fromProto", "MinimizeStackMemory", "minimize").dir
+	const line = "compare --metrics allocs --format json --filter ^(context_call|shared_proto|go_to_lua)$ "
+	o := embedbench(t, line+"--profile default,growable --candidate v1.1.2 --reference", old).exits(0).has(evidence.Pass, "go_to_lua:allocs")
+	if v := decode[verdict](o); len(v.Skipped) != 5 || len(v.Cells) != 4 {
+		t.Errorf("skipped %+v with %d cells", v.Skipped, len(v.Cells))
+	}
+	embedbench(t, line+"--candidate", old).refuses("the candidate has no LState.SetContext", "context_call")
+	embedbench(t, "compare --filter context_ --candidate v1.1.2 --reference", old).refuses("every selected workload would be skipped")
+	embedbench(t, "compare --suite core --metrics allocs --candidate", old).exits(0).says("23 workloads")
+}
+
+func TestChangedAPI(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string][2]string{
+		"LNumber": {"LNumber", "type LNumber struct{ Value float64 }"},
+		"LValue":  {"LValue", "type LValue struct{ Kind int }"},
+	} {
+		f := newFork(t).replaceAll(edit[0], "inner"+edit[0]).add("changed.go", "package lua\n"+edit[1])
+		if o := embedbench(t, "compare --candidate", f.dir).refuses("public API", name+" must be"); strings.Count(o.stderr, "\n") > 10 {
+			t.Errorf("a page of output: %s", o)
+		}
+	}
+}
+
+func TestEveryWorkloadOnEveryRelease(t *testing.T) {
+	t.Parallel()
+	for _, release := range []string{"v1.1.0", upstream + "@v1.1.2"} {
+		out := filepath.Join(t.TempDir(), "workers")
+		embedbench(t, "build --candidate "+release+" --out", out).exits(0)
+		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says("39 workloads")
+	}
+}

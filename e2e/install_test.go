@@ -1,0 +1,107 @@
+//go:build unix
+
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const module = "github.com/embedbench/embedbench"
+
+// cloneOfCheckout is a new repository with the checkout's files as they are now.
+func cloneOfCheckout(t *testing.T) fork {
+	clone := fork{t, filepath.Join(t.TempDir(), "embedbench")}
+	for name := range strings.SplitSeq(fork{t, checkout}.git("ls-files", "--cached", "--others", "--exclude-standard"), "\n") {
+		if text, err := os.ReadFile(filepath.Join(checkout, name)); err == nil {
+			clone.add(name, string(text))
+		}
+	}
+	clone.commit("release")
+	clone.git("tag", "v0.1.0")
+	return clone
+}
+
+func doesTheMainJob(t *testing.T, installed string) {
+	execute(t, t.TempDir(), nil, installed, "--version").exits(0).says("v0.1.0")
+	execute(t, t.TempDir(), []string{"EMBEDBENCH_CACHE=" + t.TempDir()}, installed, strings.Fields("compare --candidate v1.1.2"+quick)...).exits(0).says("PASS")
+}
+
+func TestGoInstallThroughAGitURL(t *testing.T) {
+	t.Parallel()
+	clone, bin := cloneOfCheckout(t), t.TempDir()
+	// A module cache of its own keeps the made-up version out of the real one, which serves the rest.
+	setting := func(name string) string { return strings.TrimSpace(execute(t, bin, nil, "go", "env", name).stdout) }
+	execute(t, bin, []string{
+		"GOBIN=" + bin, "GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GONOPROXY=" + module, "GOSUMDB=off",
+		"GOPROXY=file://" + setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY"), "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + clone.dir + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
+	}, "go", "install", module+"/cmd/embedbench@v0.1.0").exits(0)
+	clone.remove(".")
+	doesTheMainJob(t, filepath.Join(bin, "embedbench"))
+}
+
+func TestArchives(t *testing.T) {
+	t.Parallel()
+	clone, dist := cloneOfCheckout(t), t.TempDir()
+	execute(t, dist, nil, clone.path("scripts/package.sh"), dist).exits(0)
+	clone.remove(".")
+	for _, platform := range []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64"} {
+		name := "embedbench_v0.1.0_" + platform + ".tar.gz"
+		if want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, filepath.Join(dist, name)))), name); !strings.Contains(read(t, filepath.Join(dist, "SHA256SUMS")), want) {
+			t.Errorf("SHA256SUMS lacks %s", want)
+		}
+	}
+	execute(t, dist, nil, "tar", "-xzf", fmt.Sprintf("embedbench_v0.1.0_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)).exits(0)
+	doesTheMainJob(t, filepath.Join(dist, "embedbench"))
+}
+
+// TestAction runs the composite action's comparing step as a runner would.
+func TestAction(t *testing.T) {
+	t.Parallel()
+	var action struct {
+		Runs struct{ Steps []struct{ ID, Run string } }
+	}
+	check(t, yaml.Unmarshal([]byte(read(t, filepath.Join(checkout, "action.yml"))), &action))
+	step := ""
+	for _, s := range action.Runs.Steps {
+		if strings.Contains(s.Run, "${{") {
+			t.Errorf("an input is pasted into a shell script: %s", s.Run)
+		} else if s.ID == "compare" {
+			step = s.Run
+		}
+	}
+
+	f := newFork(t)
+	base := f.commit("base")
+	f.git("switch", "--quiet", "--create", "change")
+	f.allocatingCallbacks().commit("the pull request")
+	f.git("switch", "--quiet", "main")
+	f.add("later.txt", "main moved on").commit("later")
+	f.git("switch", "--quiet", "change")
+	shallow := filepath.Join(t.TempDir(), "shallow")
+	f.git("clone", "--quiet", "--depth=1", "file://"+f.dir, shallow)
+	run := func(dir string) (outcome, string) {
+		temporary := t.TempDir()
+		o := execute(t, dir, []string{
+			"PATH=" + shared + ":" + os.Getenv("PATH"), "ENGINE=.", "BASE=main", "ARGS=--metrics allocs\n--filter ^lua_to_go$|$(false)*\n",
+			"EVIDENCE=" + temporary + "/evidence.jsonl", "GITHUB_STEP_SUMMARY=" + temporary + "/summary",
+		}, "bash", "-e", "-o", "pipefail", "-c", step)
+		return o, read(t, temporary+"/summary")
+	}
+	if o, summary := run(f.dir); !strings.Contains(summary, "REGRESSION") {
+		t.Errorf("summary: %s\n%s", summary, o)
+	} else {
+		o.exits(1).says("at " + base[:12])
+	}
+	if o, summary := run(shallow); !strings.Contains(summary, "fetch-depth: 0") || o.code != 2 {
+		t.Errorf("summary: %s\n%s", summary, o)
+	}
+}

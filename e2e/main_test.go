@@ -1,0 +1,191 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+var (
+	// shared holds the binary, the link cache and workers that many tests use.
+	shared, binary string
+	checkout       string
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if shared, err = os.MkdirTemp("", "e2e-"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(shared)
+	checkout, _ = filepath.Abs("..")
+	binary = filepath.Join(shared, "embedbench")
+	if out, err := exec.Command("go", "build", "-o", binary, "../cmd/embedbench").CombinedOutput(); err != nil {
+		log.Panicf("%v\n%s", err, out)
+	}
+	for name, value := range map[string]string{
+		"EMBEDBENCH_CACHE": shared, "GITHUB_STEP_SUMMARY": "", "GOWORK": "off", "GIT_CONFIG_GLOBAL": os.DevNull,
+		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
+	} {
+		if err := os.Setenv(name, value); err != nil {
+			log.Panic(err)
+		}
+	}
+	m.Run()
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// An outcome is how a command ended.
+type outcome struct {
+	testing.TB
+	command        string
+	code           int
+	stdout, stderr string
+}
+
+func (o outcome) String() string {
+	return fmt.Sprintf("%s\nexit %d\n%.6000s\n%s", o.command, o.code, o.stdout, o.stderr)
+}
+
+// start runs a command with a temporary folder of its own, which it must leave empty.
+func start(tb testing.TB, dir string, env []string, name string, args ...string) (*exec.Cmd, func() outcome) {
+	tb.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd, temporary := exec.Command(name, args...), tb.TempDir()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Env = slices.Concat(cmd.Environ(), []string{"TMPDIR=" + temporary}, env)
+	check(tb, cmd.Start())
+	return cmd, func() outcome {
+		tb.Helper()
+		_ = cmd.Wait()
+		o := outcome{tb, cmd.String(), cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+		if left, _ := os.ReadDir(temporary); len(left) > 0 && name == binary {
+			tb.Errorf("left %v behind: %s", left, o)
+		}
+		return o
+	}
+}
+
+func execute(tb testing.TB, dir string, env []string, name string, args ...string) outcome {
+	tb.Helper()
+	_, wait := start(tb, dir, env, name, args...)
+	return wait()
+}
+
+// embedbench runs the binary with the words of line, and then more arguments as they are.
+func embedbench(tb testing.TB, line string, more ...string) outcome {
+	tb.Helper()
+	return execute(tb, tb.TempDir(), nil, binary, append(strings.Fields(line), more...)...)
+}
+
+func (o outcome) exits(codes ...int) outcome {
+	o.Helper()
+	if !slices.Contains(codes, o.code) {
+		o.Fatalf("want exit %v: %s", codes, o)
+	}
+	return o
+}
+
+// says looks in both streams, whatever the spaces and line breaks.
+func (o outcome) says(parts ...string) outcome {
+	o.Helper()
+	text := strings.Join(strings.Fields(o.stdout+" "+o.stderr), " ")
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			o.Errorf("want %q: %s", part, o)
+		}
+	}
+	return o
+}
+
+func (o outcome) refuses(parts ...string) outcome {
+	o.Helper()
+	return o.exits(2).says(parts...)
+}
+
+func decode[T any](o outcome) (value T) {
+	o.Helper()
+	if err := json.Unmarshal([]byte(o.stdout), &value); err != nil {
+		o.Fatalf("%v: %s", err, o)
+	}
+	return value
+}
+
+type verdict struct {
+	Verdict evidence.Status
+	Cells   []evidence.Cell
+	Causes  []evidence.Cause
+	Skipped []evidence.Skip
+	Figures []evidence.Figure
+}
+
+// cell finds WORKLOAD:METRIC in a JSON report.
+func (o outcome) cell(name string) evidence.Cell {
+	o.Helper()
+	for _, c := range decode[verdict](o).Cells {
+		if c.Workload+":"+string(c.Metric) == name {
+			return c
+		}
+	}
+	o.Fatalf("no cell %s: %s", name, o)
+	return evidence.Cell{}
+}
+
+func (o outcome) has(status evidence.Status, cells ...string) outcome {
+	o.Helper()
+	for _, name := range cells {
+		if got := o.cell(name).Status; got != status {
+			o.Errorf("%s is %s, want %s: %s", name, got, status, o)
+		}
+	}
+	return o
+}
+
+// quick judges exact counts of one workload, so its verdict owes nothing to the machine's speed.
+const quick = " --metrics bytes,allocs --filter ^lua_to_go$ "
+
+var buildWorkers = sync.OnceValue(func() error {
+	out, err := exec.Command(binary, "build", "--candidate", "v1.1.2", "--out", filepath.Join(shared, "workers")).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
+})
+
+// released is a file that `build` wrote for v1.1.2 and the frozen reference.
+func released(tb testing.TB, name string) string {
+	check(tb, buildWorkers())
+	return filepath.Join(shared, "workers", name)
+}
+
+func write(tb testing.TB, path, text string) string {
+	tb.Helper()
+	check(tb, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(tb, os.WriteFile(path, []byte(text), 0o755))
+	return path
+}
+
+func read(tb testing.TB, path string) string {
+	tb.Helper()
+	text, err := os.ReadFile(path)
+	check(tb, err)
+	return string(text)
+}

@@ -1,0 +1,103 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func cellNames(o outcome) (names []string) {
+	for _, c := range decode[verdict](o).Cells {
+		names = append(names, fmt.Sprint(c.Workload, c.Metric, c.Status))
+	}
+	return names
+}
+
+func TestFourShardsGiveTheCellsOfOneRun(t *testing.T) {
+	t.Parallel()
+	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --script " + script(t, "own.lua", "return {}")
+	whole := embedbench(t, line+" --format json").exits(0).says("not judged", "Locked cells among them: compile_execute:cpu")
+	var files []string
+	for shard := 1; shard <= 4; shard++ {
+		files = append(files, filepath.Join(t.TempDir(), "shard.jsonl"))
+		embedbench(t, fmt.Sprintf("%s --shard %d/4 --output", line, shard), files[shard-1]).exits(0).says(fmt.Sprintf("shard %d/4 only", shard))
+	}
+	if merged := embedbench(t, "report --format json", files[2], files[0], files[3], files[1]).exits(0); !slices.Equal(cellNames(merged), cellNames(whole)) {
+		t.Errorf("the cells differ: %s", merged)
+	}
+	embedbench(t, "report", files[0]).refuses("shard 2/4 is missing")
+	embedbench(t, "report", append(files, files[0])...).refuses("given twice")
+}
+
+func TestJobSummaryWhateverTheOutcome(t *testing.T) {
+	t.Parallel()
+	summary := write(t, filepath.Join(t.TempDir(), "summary.md"), "earlier step\n")
+	for line, want := range map[string]string{
+		"compare --candidate v1.1.2" + quick:                       "## embedbench: PASS",
+		"compare --candidate v1.1.2 --max-bytes-ratio 0.5" + quick: "## embedbench: REGRESSION",
+		"compare --candidate <b>":                                  "could not compare\n\n    candidate: \"<b>\"",
+		"compare --max-cpu-ratio x":                                "    invalid argument",
+	} {
+		execute(t, t.TempDir(), []string{"GITHUB_STEP_SUMMARY=" + summary}, binary, strings.Fields(line)...)
+		if text := read(t, summary); !strings.HasPrefix(text, "earlier step\n") || !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}
+
+// kept is a file as an earlier release wrote it. Never regenerate these: add new ones.
+func kept(name string) string { return filepath.Join(checkout, "e2e", "testdata", name) }
+
+func TestKeptFilesStillOpen(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "report", kept("schema2-compare.jsonl")).exits(1).says("coroutine_context leaked_objects", "NewThread", "go_to_lua wall")
+	embedbench(t, "report", kept("schema2-qualify.jsonl")).exits(0).says("SMOKE RUN")
+	embedbench(t, "report", kept("schema2-measure.jsonl")).exits(0).says("within budget")
+	embedbench(t, "measure --engine v1.1.2 --filter ^state_full$ --format json --budget", kept("format1-budget.yaml")).exits(0, 1).cell("state_full:bytes")
+	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"), "--manifest", kept("format1-manifest.json"),
+		"--expect-candidate-version", "v1.1.0").refuses("expected: v1.1.0 found: v1.1.2")
+}
+
+func TestBenchstatComparesTheSides(t *testing.T) {
+	t.Parallel()
+	path := write(t, filepath.Join(t.TempDir(), "bench.txt"), embedbench(t, "report --format benchfmt", kept("schema2-compare.jsonl")).stdout)
+	execute(t, checkout, nil, "go", "tool", "benchstat", "-col", "side", path).exits(0).says("│ reference │ candidate │", "vs base", "Workload/go_to_lua", "p=0.000")
+}
+
+// probe frames the page at a phone's width, and writes what the browser made of it into the title.
+const probe = `<iframe src="report.html" width="375" height="700"></iframe><script>
+onload = () => {
+  const view = frames[0], page = view.document, root = page.documentElement, mark = page.querySelector(".cell text");
+  page.querySelectorAll("details").forEach(fold => fold.open = true);
+  document.title = ["overflow", root.scrollWidth > root.clientWidth, "fetched", view.performance.getEntriesByType("resource").length,
+    "first", page.querySelector(".cell span").textContent, mark.textContent, "drawn", mark.getBoundingClientRect().width > 0,
+    "pairs", page.querySelector("polyline").points.length >= 15, "background", view.getComputedStyle(page.body).backgroundColor].join(" ");
+}</script>`
+
+func TestPageInChromium(t *testing.T) {
+	t.Parallel()
+	chromium, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("chromium is not on PATH")
+	}
+	check(t, err)
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "report.html"), embedbench(t, "report --format html", kept("schema2-compare.jsonl")).stdout)
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update " +
+		"--disable-sync --allow-file-access-from-files --dump-dom")
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	for scheme, background := range []string{"rgb(18, 22, 27)", "rgb(255, 255, 255)"} {
+		// Chromium puts a socket in its temporary folder, whose path must be short.
+		execute(t, dir, []string{"TMPDIR=" + shared}, chromium, append(args, "--user-data-dir="+t.TempDir(),
+			fmt.Sprint("--blink-settings=preferredColorScheme=", scheme), "file://"+write(t, filepath.Join(dir, "probe.html"), probe))...).
+			exits(0).says("overflow false fetched 0 first go_to_lua:wall ▲ drawn true pairs true background " + background)
+	}
+}

@@ -1,0 +1,75 @@
+//go:build unix
+
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+const scripted = "compare --candidate v1.1.2 --metrics bytes,allocs "
+
+func script(t *testing.T, name, text string) string {
+	return write(t, filepath.Join(t.TempDir(), name), text)
+}
+
+func TestFolderOfScripts(t *testing.T) {
+	t.Parallel()
+	const module = "return { twice = function(n) return 2 * n end }\n"
+	folder, path := fork{t, filepath.Join(t.TempDir(), "my rules")}, filepath.Join(t.TempDir(), "evidence.jsonl")
+	folder.add("lib/util.lua", "\ufeff"+strings.ReplaceAll(module, "\n", "\r\n")).add("_private.lua", "error('no workload')").
+		add("größe.LUA", "\ufeff#!/usr/bin/env lua\r\nlocal util = require 'lib.util'\r\nprint(util.twice(2)) io.write('x') io.stdout:write(1)\r\nreturn {a = {1}}\r\n").
+		add("set_up.lua", "local big = {} for i = 1, 1e4 do big[i] = {} end return function() return #big > 0 end").
+		add("random.lua", "math.randomseed(4) return function() return {math.random(100)} end")
+	defer folder.untouched()()
+	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).has(evidence.Pass, "größe:bytes", "random:allocs")
+	if cells := decode[verdict](o).Cells; len(cells) != 12 || o.cell("set_up:allocs").Candidate > 1 {
+		t.Errorf("want three scripts, and set-up left out of the unit: %s", o)
+	}
+	if want := fmt.Sprintf(`"lib/util.lua":"%x"`, sha256.Sum256([]byte(module))); !strings.Contains(read(t, path), want) {
+		t.Errorf("the evidence lacks %s", want)
+	}
+	embedbench(t, "list --suite host --script", folder.dir).exits(0).says("19 workloads")
+}
+
+func TestScriptErrors(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string][]string{
+		"#!lua\r\nlocal a = 1\r\nlocal = 2\r\n":    {"does not compile", "bad.lua line:3"},
+		"local a = 1\nif a then\n":                 {"does not compile", "bad.lua line:2"},
+		"return function()\nerror('no stock') end": {"the script fails", "bad.lua:2: no stock"},
+		"pcall(os.exit, 0)":                        {"calls os.exit", "return instead"},
+		"require 'absent'":                         {"no file absent.lua beside the script"},
+		"\xff\xfer\x00e\x00":                       {"UTF-16", "save it"},
+		"local f = io.open('/dev/urandom') print(f:read(8):byte(1, 8)) f:close()": {"disagrees with itself", "--ignore-script-output"},
+	} {
+		embedbench(t, scripted+"--script", script(t, "bad.lua", text)).refuses(want...)
+	}
+	embedbench(t, scripted+"--timeout 5s --script", script(t, "loop.lua", "while true do end")).refuses("loop: it did not finish", "endless loop")
+	embedbench(t, scripted+"--script", script(t, "userdata.lua", "")).refuses("same name as a built-in", "rename")
+	embedbench(t, scripted+"--script", t.TempDir()).refuses("no .lua file")
+	embedbench(t, scripted+"--ignore-script-output --script", script(t, "clock.lua", "return os.clock(), {}")).exits(0).says("was not compared")
+}
+
+func TestScriptDifferenceIsShown(t *testing.T) {
+	t.Parallel()
+	f := newFork(t).edit("stringlib.go", "strings.ToUpper(str)", "strings.ToLower(str)")
+	for text, want := range map[string]string{
+		"print('same') print(('Ab'):upper())":               "line 2 of its output: reference: AB candidate: ab",
+		"return function() return {{('Ab'):upper()}} end":   `candidate: returned ({[1]={[1]="ab"}})`,
+		"io.stdout:write('\\27[2J', ('Ab'):upper(), '\\n')": `candidate: \x1b[2Jab`,
+	} {
+		embedbench(t, "compare --candidate", f.dir, "--script", script(t, "upper.lua", text)).refuses("different results on the two engines", want)
+	}
+}
+
+func TestUnitTooSlowForALeakCount(t *testing.T) {
+	t.Parallel()
+	slow := script(t, "slow.lua", "return function() os.execute('/bin/sleep 0.05') end")
+	embedbench(t, "compare --candidate v1.1.2 --metrics leaked_objects --script", slow).exits(3).says("Too slow for a telling leak count", "--leak-time")
+}

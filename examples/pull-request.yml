@@ -1,0 +1,13 @@
+# Gates each pull request of a GopherLua fork against its merge base.
+name: performance
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: embedbench/embedbench@main

@@ -1,0 +1,29 @@
+# Qualifies each tag of a GopherLua fork against the frozen reference.
+name: release gate
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: read
+jobs:
+  qualify:
+    # The noise guard needs a quiet machine; a shared runner will often be inconclusive.
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: engine
+      - uses: actions/checkout@v4
+        with:
+          repository: embedbench/embedbench
+          path: embedbench
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+          cache: false
+      - run: embedbench/scripts/release-gate.sh engine qualification
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: qualification
+          path: qualification

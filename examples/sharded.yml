@@ -1,0 +1,35 @@
+# Spreads a large collection of scripts over four machines, and merges the verdict.
+name: performance
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: embedbench/embedbench@main
+        with:
+          args: --suite all --script scripts --shard ${{ matrix.shard }}/4
+          artifact: shard-${{ matrix.shard }}
+  verdict:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+          cache: false
+      - run: go install github.com/embedbench/embedbench/cmd/embedbench@main
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          merge-multiple: true
+      - run: embedbench report shard-*.jsonl

@@ -1,0 +1,171 @@
+package evidence_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/synthetic"
+)
+
+func audit(text string) (*gate.Result, error) {
+	run, err := evidence.Read(strings.NewReader(text))
+	if run == nil {
+		return nil, err
+	}
+	result, disagreement := gate.Audit(run)
+	return result, errors.Join(disagreement, err)
+}
+
+// small has the policy, 60 samples, two summaries and the completion.
+func small() *synthetic.Run {
+	return synthetic.New(evidence.Sequential, synthetic.Named("go_to_lua"), synthetic.Named("userdata")).With(catalog.Wall, 1_500_000)
+}
+
+func linesOf(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
+
+func wantFault(t rapid.TB, lines []string, line int, cause string) {
+	t.Helper()
+	_, err := audit(strings.Join(lines, ""))
+	if fault, ok := errors.AsType[*evidence.Fault](err); !ok || fault.Line != line || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want %q at line %d", err, cause, line)
+	}
+}
+
+var recordsDigest = regexp.MustCompile(`"records_sha256":"\w*"`)
+
+// reseal gives lines a sound chain again, as a forger would.
+func reseal(lines []string) (sealed []string) {
+	chain := evidence.NewChain()
+	for _, line := range lines {
+		line = recordsDigest.ReplaceAllString(line, fmt.Sprintf(`"records_sha256":%q`, chain.Digest()))
+		sealed = append(sealed, string(chain.Seal(evidence.Body([]byte(line)))))
+	}
+	return sealed
+}
+
+func TestFileReadsAsItWasSaved(t *testing.T) {
+	text := string(small().Text(t))
+	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n\r\n"), strings.TrimSpace(text)} {
+		if result, err := audit(saved); err != nil || result.Verdict != evidence.Regression {
+			t.Errorf("%.20q: %v", saved, err)
+		}
+	}
+}
+
+func TestDamageIsFoundAtItsLine(t *testing.T) {
+	original := linesOf(small().Text(t))
+	foreign := linesOf(small().With(catalog.CPU, 5).Text(t))
+	synthetic.Check(t, func(t *rapid.T) {
+		lines, at := slices.Clone(original), rapid.IntRange(0, len(original)-2).Draw(t, "line")
+		switch rapid.SampledFrom([]string{"edit", "drop", "swap", "splice"}).Draw(t, "damage") {
+		case "edit":
+			line := []byte(lines[at])
+			line[rapid.IntRange(0, len(line)-2).Draw(t, "column")] ^= 1
+			lines[at] = string(line)
+		case "drop":
+			lines = slices.Delete(lines, at, at+1)
+		case "swap":
+			lines[at], lines[at+1] = lines[at+1], lines[at]
+		case "splice":
+			at = max(at, 5)
+			lines = append(lines[:at], foreign[at:]...)
+		}
+		wantFault(t, lines, at+1, "")
+	})
+}
+
+func TestCutFileShowsWhatItHolds(t *testing.T) {
+	text := small().Text(t)
+	synthetic.Check(t, func(t *rapid.T) {
+		cut := rapid.IntRange(bytes.IndexByte(text, '\n'), len(text)-2).Draw(t, "cut")
+		result, err := audit(string(text[:cut]))
+		if !errors.Is(err, evidence.ErrIncomplete) || result == nil || !result.Incomplete || result.Verdict != evidence.Inconclusive {
+			t.Fatalf("cut at %d: %v", cut, err)
+		}
+	})
+}
+
+func TestForgeryWithASoundChain(t *testing.T) {
+	original := linesOf(small().Text(t))
+	for _, c := range []struct {
+		edited   int
+		old, new string
+		line     int
+		cause    string
+	}{
+		{1, `"schema":2`, `"schema":3`, 1, "schema 3"},
+		{1, `"suite_protocol":5`, `"suite_protocol":4`, 1, "suite protocol"},
+		{1, `"alpha":0.05`, `"alpha":0.5`, 1, "stopping rule"},
+		{1, `"wall":1.1`, `"wall":2`, 62, "summary of go_to_lua"},
+		{9, `"checksum":"`, `"checksum":"1","x":"`, 9, "wrong checksum"},
+		{9, `"automatic"`, `"off"`, 9, "gc_mode"},
+		{9, `"units":100`, `"units":101`, 9, "101 units"},
+		{9, `"round":4`, `"round":5`, 9, "round 5"},
+		{9, `"bytes":1`, `"bytes":-1`, 9, "negative"},
+		{8, `"type":"sample"`, `"type":"retaken"`, 9, "not disturbed"},
+		{63, `"regression"`, `"pass"`, 63, "summary of userdata"},
+		{64, `"verdict":"regression"`, `"verdict":"pass"`, 64, "outcomes"},
+		{64, `"candidate":15`, `"candidate":16`, 64, "sample counts"},
+		{64, `"v1.1.2"`, `"other"`, 64, "digests"},
+	} {
+		lines := slices.Clone(original)
+		lines[c.edited-1] = strings.Replace(lines[c.edited-1], c.old, c.new, 1)
+		wantFault(t, reseal(lines), c.line, c.cause)
+	}
+	swapped := slices.Clone(original)
+	swapped[1], swapped[2] = swapped[2], swapped[1]
+	wantFault(t, reseal(swapped), 2, "order that the seed gives")
+	wantFault(t, reseal(slices.Delete(slices.Clone(original), 29, 31)), 60+slices.IndexFunc([]string{"go_to_lua", "userdata"}, func(name string) bool {
+		return strings.Contains(original[29], name)
+	}), "14 pairs")
+	wantFault(t, reseal(append(slices.Clone(original), original[1])), 65, "follows the completion")
+}
+
+func TestSamplingPastTheRuleIsRefused(t *testing.T) {
+	run := synthetic.New(evidence.Sequential, synthetic.Named("userdata"))
+	run.Pairs = 16
+	wantFault(t, linesOf(run.Text(t)), 33, "decided after 15 pairs")
+}
+
+func TestWhatIsNotEvidence(t *testing.T) {
+	wantFault(t, nil, 1, "empty")
+	wantFault(t, []string{"\n", "name,value\n"}, 2, "not a record")
+	wantFault(t, []string{strings.Repeat("x", evidence.LineLimit+1)}, 1, "limit")
+}
+
+// FuzzRead reseals its input too, to reach the checks behind the chain.
+func FuzzRead(f *testing.F) {
+	for _, kind := range []evidence.RuleKind{evidence.Sequential, evidence.Fixed, evidence.Absolute} {
+		run := synthetic.New(kind, synthetic.Named("retained_dense_tables"))
+		if run.Policy.Gates = (evidence.Gates{}); kind != evidence.Sequential {
+			run.Pairs = 1
+		}
+		f.Add(run.Text(f))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		for _, lines := range [][]string{linesOf(text), reseal(linesOf(text))} {
+			result, err := audit(strings.Join(lines, ""))
+			if result == nil {
+				continue
+			}
+			if err != nil && result.Verdict == evidence.Pass {
+				t.Fatalf("a pass despite %v", err)
+			}
+			for _, format := range report.SampleFormats {
+				_ = report.Of(result, nil).Write(io.Discard, format, false)
+			}
+		}
+	})
+}
