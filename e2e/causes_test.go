@@ -47,10 +47,10 @@ func TestPlantedLeaks(t *testing.T) {
 			o := embedbench(t, leaksOnly+"--leak-time 50s --timeout 10m --filter ^compile_execute$ --format json --candidate", newFork(t).inLoad(c.code).dir).
 				has(c.objects, "compile_execute:leaked_objects").has(c.bytes, "compile_execute:leaked_bytes")
 			causes := decode[verdict](o).Causes
-			inWorker := func(c evidence.Cause) bool {
+			unplaced := func(c evidence.Cause) bool {
 				return !strings.HasSuffix(c.File, ".go") && !strings.HasSuffix(c.File, ".y") || c.Bytes == 0
 			}
-			if (len(causes) > 0) != (c.bytes == evidence.Regression) || len(causes) > 3 || slices.ContainsFunc(causes, inWorker) {
+			if (len(causes) > 0) != (c.bytes == evidence.Regression) || len(causes) > 3 || slices.ContainsFunc(causes, unplaced) {
 				t.Errorf("causes: %+v", causes)
 			}
 		})
@@ -78,9 +78,10 @@ func history(tb testing.TB, broken, guilty int, plant func(fork) fork) (f fork, 
 	f = newFork(tb).uncached()
 	for i := range 33 {
 		f.add("revision.go", fmt.Sprintf("package lua\n\nconst Revision = %d\n", i))
-		if i == broken {
+		switch i {
+		case broken:
 			f.add("revision.go", "package lua\n\nconst Revision = missing\n")
-		} else if i == guilty {
+		case guilty:
 			plant(f)
 		}
 		commits = append(commits, f.commit(fmt.Sprint("change ", i)))

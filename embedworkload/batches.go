@@ -34,9 +34,10 @@ func runBatches(w workload, j job, req request) reply {
 		next(units)
 	}
 	// It takes two long batches in a row: one may just have been interrupted.
-	for 2*units <= req.MaxUnits && time.Since(start) < leastTime &&
-		(next(units).wall < batchTime || next(units).wall < batchTime) {
-		units *= 2
+	for long := 0; long < 2 && 2*units <= req.MaxUnits && time.Since(start) < leastTime; {
+		if long++; next(units).wall < batchTime {
+			long, units = 0, 2*units
+		}
 	}
 
 	answer := reply{Units: units, Batches: make([]batch, 0, mostBatches)}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/embedbench/embedbench/embedworkload/allocs"
 )
 
 //go:embed *.go allocs/*.go minimal/*.go
@@ -41,11 +43,14 @@ func describe() *description {
 	return d
 }
 
-// sourceDigest is the Go module "h1:" hash of the worker's own source. A renamed
-// fork is imported under its own path, which does not make it another worker.
+// sourceDigest is the Go module "h1:" hash of the worker's own source. The builder
+// changes import paths to suit a fork, which does not make it another worker.
 func sourceDigest(enginePackage string) string {
-	const importLine, upstream = "\tlua %q\n", "github.com/yuin/gopher-lua"
-	restore := strings.NewReplacer(fmt.Sprintf(importLine, enginePackage), fmt.Sprintf(importLine, upstream))
+	const engineImport, ownImport = "lua %q\n", "\t%q\n"
+	restore := strings.NewReplacer(
+		fmt.Sprintf(engineImport, enginePackage), fmt.Sprintf(engineImport, "github.com/yuin/gopher-lua"),
+		fmt.Sprintf(ownImport, reflect.TypeFor[allocs.Count]().PkgPath()),
+		fmt.Sprintf(ownImport, "github.com/embedbench/embedbench/embedworkload/allocs"))
 	names := append(must(fs.Glob(source, "*.go")), must(fs.Glob(source, "*/*.go"))...)
 	slices.Sort(names)
 	var listing []byte

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"time"
 
@@ -26,8 +27,11 @@ func (j job) measure(units int) (cost interval) {
 
 func takeSample(w workload, j job, req request) reply {
 	defer w.gc.apply()()
-	j.exercise(req.Warmup)
+	warmUp := allocs.Of(func() { j.exercise(req.Warmup) })
 	j.ready(req.Units)
+	if w.gc != gcOff && w.gc != gcRetained && req.Warmup > 0 {
+		touchHeap(warmUp.Bytes / uint64(req.Warmup) * uint64(req.Units))
+	}
 	var baseline heap
 	if w.gc == gcRetained {
 		baseline = liveHeap()
@@ -57,6 +61,21 @@ func takeSample(w workload, j job, req request) reply {
 		j.verify(req.ExtraUnits, extra.sum)
 	}
 	return answer
+}
+
+var touched []byte
+
+// touchHeap faults in the memory that the interval will use, up to the size at
+// which the collector starts to reuse it. A long-lived program pays for that once.
+// Inside a short interval it would be a tenth of the time, and pull ratios towards 1.
+func touchHeap(size uint64) {
+	const smallestHeap = 4 << 20
+	defer gcOff.apply()()
+	touched = make([]byte, min(size, smallestHeap))
+	for at := 0; at < len(touched); at += os.Getpagesize() {
+		touched[at] = 1
+	}
+	touched = nil
 }
 
 type heap struct{ bytes, objects int64 }

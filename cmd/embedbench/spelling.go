@@ -47,5 +47,5 @@ func explainFlagError(c *cobra.Command, err error) error {
 		c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 		err = suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
 	}
-	return fmt.Errorf("%w\nSee `%s --help`.", err, c.CommandPath()) //nolint:staticcheck // A sentence for the user.
+	return fmt.Errorf("%w (see `%s --help`)", err, c.CommandPath())
 }

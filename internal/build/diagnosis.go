@@ -21,7 +21,7 @@ var (
 	snapshotFolder = regexp.MustCompile(`(\./)?_engine/\d+/`)
 )
 
-func inWorker(err error) bool { return strings.Contains(err.Error(), "# "+workersource.Module+"\n") }
+func (t *Target) inWorker(err error) bool { return strings.Contains(err.Error(), "# "+t.module()+"\n") }
 
 // explain turns the go command's output into a short message with a way out.
 func (t *Target) explain(err error) error {
@@ -34,7 +34,7 @@ func (t *Target) explain(err error) error {
 	})
 	problem := "does not compile; mend it so that `go build` passes there"
 	switch {
-	case inWorker(err):
+	case t.inWorker(err):
 		problem = "has changed GopherLua's public API, which the workloads use; keep these parts as they were, or compare an earlier commit"
 		if misfits := misfits(output); len(misfits) > 0 {
 			lines = misfits

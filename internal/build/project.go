@@ -2,7 +2,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -32,9 +31,11 @@ type project map[string][]byte
 // pinned one names the engine's real folder or release, for build info to record.
 func (t *Target) layOut() (project, error) {
 	files, e := project{}, t.Engine
-	importLine := func(path string) []byte { return fmt.Appendf(nil, "\tlua %q\n", path) }
+	imports := strings.NewReplacer(
+		`lua "`+engine.Upstream+`"`, `lua "`+e.Package+`"`,
+		"\t\""+workersource.Module+"/", "\t\""+t.module()+"/")
 	for _, name := range workersource.GoFiles() {
-		files[name] = bytes.ReplaceAll(workersource.Read(name), importLine(engine.Upstream), importLine(e.Package))
+		files[name] = []byte(imports.Replace(string(workersource.Read(name))))
 	}
 	files["go.sum"] = e.Modules[0].Files["go.sum"]
 
@@ -42,7 +43,7 @@ func (t *Target) layOut() (project, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits := []error{goMod.DropRequire(engine.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
+	edits := []error{goMod.AddModuleStmt(t.module()), goMod.DropRequire(engine.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
 	for _, r := range e.Replacements {
 		edits = append(edits, goMod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
@@ -77,6 +78,15 @@ func (t *Target) layOut() (project, error) {
 	files["go.mod"] = modfile.Format(goMod.Syntax)
 	files["overlay.json"], err = json.Marshal(struct{ Replace map[string]string }{overlay})
 	return files, errors.Join(append(edits, err)...)
+}
+
+// module is the worker's module path. Only code beside an internal folder may
+// import an engine that lives in one, so the worker then takes a path there.
+func (t *Target) module() string {
+	if at := strings.LastIndex(t.Engine.Package+"/", "/internal/"); at >= 0 {
+		return t.Engine.Package[:at] + "/" + path.Base(workersource.Module)
+	}
+	return workersource.Module
 }
 
 func placeholderVersion(modulePath string) string {

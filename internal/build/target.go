@@ -117,7 +117,7 @@ func (t *Target) goBuild(ctx context.Context, flags []string, out, pkg string) e
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if inWorker(err) {
+	if t.inWorker(err) {
 		err = run("-gcflags=-e", pkg) // All errors, so that those of the API check are among them.
 	}
 	return t.explain(err)

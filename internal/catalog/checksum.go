@@ -56,8 +56,9 @@ func each(unit func(i int) sum) func(units int) sum {
 
 func same(unit sum) func(units int) sum { return each(func(int) sum { return unit }) }
 
-// cycling is for units that repeat after period.
-func cycling(period int, unit func(seed int) sum) func(units int) sum {
+// cycling is for units whose seed goes round from 0 to 9.
+func cycling(unit func(seed int) sum) func(units int) sum {
+	const period = 10
 	return func(units int) sum {
 		cycle := make([]sum, period)
 		for seed := range cycle {

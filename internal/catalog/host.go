@@ -6,7 +6,7 @@ import (
 )
 
 var host = inSuite(Host, []Entry{
-	{Name: "context_loop", Units: 6500, program: "context_loop", checksum: cycling(10, contextLoop),
+	{Name: "context_loop", Units: 6500, program: "context_loop", checksum: cycling(contextLoop),
 		Unit: "Run 256 turns of a Lua loop under a context"},
 	{Name: "context_call", Units: 170_000, program: "sum_and_product", checksum: sumAndProduct,
 		Unit: "Make a short call under a timeout of its own"},
@@ -18,17 +18,17 @@ var host = inSuite(Host, []Entry{
 		Unit: "The same request on a reused state and loaded script"},
 	{Name: "shared_proto", Units: 10_000, program: "ledger", checksum: ledger,
 		Unit: "Instantiate and run a precompiled prototype"},
-	{Name: "string_patterns", Units: 6800, program: "string_patterns", checksum: cycling(10, patterns),
+	{Name: "string_patterns", Units: 6800, program: "string_patterns", checksum: cycling(patterns),
 		Unit: "Take a line apart with find, match, gmatch and gsub"},
-	{Name: "string_build", Units: 7400, program: "string_build", checksum: cycling(10, builtString),
+	{Name: "string_build", Units: 7400, program: "string_build", checksum: cycling(builtString),
 		Unit: "Build a line with concat, format and tostring"},
-	{Name: "error_paths", Units: 20_000, program: "error_paths", checksum: cycling(10, errorPaths),
+	{Name: "error_paths", Units: 20_000, program: "error_paths", checksum: cycling(errorPaths),
 		Unit: "Catch a Lua error in Go, and a Go callback's in Lua"},
-	{Name: "lua_tables", Units: 3000, program: "lua_tables", checksum: cycling(10, luaTables),
+	{Name: "lua_tables", Units: 3000, program: "lua_tables", checksum: cycling(luaTables),
 		Unit: "Insert, sort with a comparator, ipairs and pairs"},
-	{Name: "lua_calls", Units: 9200, program: "lua_calls", checksum: cycling(10, luaCalls),
+	{Name: "lua_calls", Units: 9200, program: "lua_calls", checksum: cycling(luaCalls),
 		Unit: "Recursion, closures, varargs and an __index chain"},
-	{Name: "coroutine_context", Units: 9200, program: "coroutines", checksum: cycling(10, coroutine),
+	{Name: "coroutine_context", Units: 9200, program: "coroutines", checksum: cycling(coroutine),
 		Unit: "Run a coroutine to its end under a long-lived context"},
 
 	{Name: "retained_shared_protos", Units: 256, GCMode: GCRetained, program: "ledger", checksum: ledger,

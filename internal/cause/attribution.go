@@ -4,6 +4,7 @@ package cause
 import (
 	"cmp"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/workersource"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 	goRuntime   = "(the collector and runtime)"
 	// neutralPackage stands for the engine's path, so that renamed forks match.
 	neutralPackage = "engine"
-	// leastShare hides what is within a profile's own noise.
+	// leastShare hides what is too small to matter.
 	leastShare = 0.02
 )
 
@@ -29,6 +29,8 @@ const (
 type Profile struct {
 	*profile.Profile
 	Units int
+	// grain is the cost per unit that one tick of a CPU profile stands for. A heap profile is exact.
+	grain float64
 }
 
 // neutralize renames the engine's functions and files as if every fork had one path.
@@ -61,7 +63,7 @@ func siteOf(sample *profile.Sample) site {
 			if name, ok := strings.CutPrefix(name, neutralPackage+"/"); ok {
 				return site{name, line.Function.Filename, line.Line}
 			}
-			if strings.HasPrefix(name, "main.") || strings.HasPrefix(name, workersource.Module) {
+			if strings.HasPrefix(name, "main.") {
 				return site{function: hostProgram}
 			}
 		}
@@ -109,7 +111,9 @@ func Extra(workload string, m catalog.Metric, profiles side.Pair[Profile], most 
 	}
 	extra := func(c evidence.Cause) float64 { return c.Cost.Candidate - c.Cost.Reference }
 	for _, c := range byFunction {
-		if extra(*c) < leastShare*whole.Reference || extra(*c) < 0.01 {
+		// A count of ticks varies by about its square root.
+		noise := math.Sqrt(c.Cost.Candidate*profiles.Candidate.grain + c.Cost.Reference*profiles.Reference.grain)
+		if extra(*c) < max(leastShare*whole.Reference, 3*noise, 0.01) {
 			continue
 		}
 		if whole.Reference > 0 {

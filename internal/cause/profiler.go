@@ -64,12 +64,14 @@ func (p Profiler) take(ctx context.Context, of side.Side, w catalog.Workload, re
 }
 
 // scaleTo corrects for a kernel that delivers fewer samples than were asked for.
-func (p Profile) scaleTo(cpu time.Duration) error {
-	sampled := 0.0
-	for _, cost := range p.costs(catalog.CPU) {
-		sampled += cost * float64(p.Units)
+func (p *Profile) scaleTo(cpu time.Duration) error {
+	ticks := 0.0
+	for _, sample := range p.Sample {
+		ticks += float64(sample.Value[0])
 	}
-	return p.ScaleN([]float64{1, float64(cpu) / max(sampled, 1)})
+	tick := float64(cpu) / max(ticks, 1)
+	p.grain = tick / float64(p.Units)
+	return p.ScaleN([]float64{1, tick / float64(p.Period)})
 }
 
 // Save writes both profiles into dir as SIDE.KIND.pprof.

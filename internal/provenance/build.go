@@ -32,7 +32,7 @@ func CheckAlike(subjects side.Pair[*Subject]) error {
 
 // checkWorker covers what must hold of any worker, whatever its engine.
 func (s *Subject) checkWorker(faults *Faults, otherEngine string) {
-	faults.expect(s.Side, "the program in the build info", workersource.Module, s.info.Path)
+	faults.expect(s.Side, "the program in the build info", path.Base(workersource.Module), path.Base(s.info.Path))
 	faults.expect(s.Side, "the build tags", s.Side.Tags(), s.Record.Settings["-tags"])
 	faults.expect(s.Side, "the side that the worker was built for", string(s.Side), string(s.claimedSide))
 	faults.expect(s.Side, "the digest of the worker's source", workersource.Digest(), s.SourceDigest)

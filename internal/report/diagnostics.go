@@ -56,8 +56,8 @@ func OfExplanation(e *plan.Explanation) *Document {
 	if len(e.Causes) > 0 {
 		worst := slices.MaxFunc(e.Causes, func(a, b evidence.Cause) int { return cmp.Compare(weightOf(a), weightOf(b)) })
 		d.Headline = fmt.Sprintf("%s: the largest extra cost is %s in %s", e.Workload, worst.Metric, worst.Function)
-		d.note("A CPU profile is a sample, so shares of a few per cent may be noise. Time spent asleep or blocked is in no profile.")
 	}
+	d.note("Extra CPU time within the profile's own noise is left out; a longer --cpu-time shows smaller shares. Time spent asleep or blocked is in no profile.")
 	if e.Out != "" {
 		d.note("To see the profiles: go tool pprof -diff_base %q %q", cause.SavedPath(e.Out, side.Reference, "cpu"), cause.SavedPath(e.Out, side.Candidate, "cpu"))
 	}

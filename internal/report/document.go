@@ -26,8 +26,8 @@ const (
 	Benchfmt Format = "benchfmt"
 )
 
+// SampleFormats can write the result of a run, and Formats any document.
 var (
-	// SampleFormats can write the result of a run, and Formats any document.
 	SampleFormats = []Format{Text, JSON, Markdown, HTML, Benchfmt}
 	Formats       = SampleFormats[:4]
 )

@@ -20,7 +20,10 @@ import (
 )
 
 // Units is the size of every sample, and Amount each of its totals until a test changes it.
-const Units, Amount = 100, 1_000_000
+const (
+	Units  = 100
+	Amount = 1_000_000
+)
 
 // Check runs a property test from a fixed seed.
 func Check(t *testing.T, property func(*rapid.T)) {

@@ -31,9 +31,12 @@ func (b *bench) compare(seed int, flags ...string) (c comparison) {
 		"compare", "--candidate=v1.1.2", "--reference=v1.1.2", "--suite=core", "--format=json", fmt.Sprint("--seed=", seed),
 	}, flags...)...)
 	cmd.Stdout, cmd.Stderr = &out, &complaints
-	start, ended := time.Now(), make(chan error)
+	start, ended := time.Now(), make(chan struct{})
 	check(cmd.Start())
-	go func() { ended <- cmd.Wait() }()
+	go func() {
+		_ = cmd.Wait() // The verdict is in the output.
+		close(ended)
+	}()
 
 	// What the system reports of an ended process includes its children.
 	var own time.Duration
