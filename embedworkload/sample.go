@@ -27,6 +27,7 @@ func (j job) measure(units int) (cost interval) {
 
 func takeSample(w workload, j job, req request) reply {
 	defer w.gc.apply()()
+	req.Warmup = max(0, req.Warmup-j.warmed)
 	warmUp := allocs.Of(func() { j.exercise(req.Warmup) })
 	j.ready(req.Units)
 	if w.gc != gcOff && w.gc != gcRetained && req.Warmup > 0 {

@@ -40,17 +40,17 @@ func userScript(file string) workload {
 			return 0
 		}))
 
-		step := must(s.load(file))
+		step, warmed := must(s.load(file)), 1
 		s.call(step)
 		if len(s.results) > 0 {
 			if returned, ok := s.results[0].(*lua.LFunction); ok {
-				step = returned
+				step, warmed = returned, 0
 			}
 		}
 		setUp := s.sum
 		s.setUpOutput, s.transcript = s.transcript.String(), nil
 		return job{
-			script: s,
+			script: s, warmed: warmed,
 			run: func(units int) checksum {
 				s.sum = setUp
 				for range units {

@@ -46,6 +46,8 @@ type job struct {
 	// want is the right checksum, worked out without the engine. A user's script has none.
 	want func(units int) checksum
 
+	// warmed is the number of units that preparing the job has already run.
+	warmed int
 	script *script
 }
 

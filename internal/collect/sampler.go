@@ -104,7 +104,7 @@ func (s *Sampler) sides() []side.Side {
 
 // timed is the request for a sample, with a short warm-up for first-call costs.
 func timed(units int) worker.Request {
-	return worker.Request{Mode: worker.Sample, Units: units, Warmup: units / 64}
+	return worker.Request{Mode: worker.Sample, Units: units, Warmup: max(1, units/64)}
 }
 
 func sampleOf(w catalog.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {

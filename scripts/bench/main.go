@@ -69,8 +69,8 @@ func main() {
 	under.print("5% extra work in one workload", false)
 	fmt.Printf("\nThe runner's own cost: %.1f%% of the CPU time, at most %.0f MiB\n\n", 100*stats.Median(warm.runnerShares), warm.runnerPeak/(1<<20))
 
-	b.peerAgainst("idle", &linking, *peerRuns)
-	underLoad(0, func() { b.peerAgainst("loaded", &loaded, *peerRuns) })
+	b.peerAgainst("idle", warm.median(), linking.ratios, *peerRuns)
+	underLoad(0, func() { b.peerAgainst("loaded", loaded.median(), loaded.ratios, *peerRuns) })
 	if *full {
 		took, ratios := b.peer(time.Second)
 		fmt.Printf("Peer at its default benchtime: %.0f s, RMS error %.2f%%; that is %.1f times embedbench's time, %.1f with linking\n",

@@ -62,16 +62,16 @@ func timesOf(results []byte) map[string][]float64 {
 }
 
 // peerAgainst gives the peer the wall time that embedbench took, and compares their errors.
-func (b *bench) peerAgainst(label string, ours *series, runs int) {
-	// A benchmark takes about half as long again as its benchtime; each run corrects the next.
-	benchtime := ours.median() / float64(2*peerCount*len(catalog.InSuite(catalog.Core))) / 1.5
+func (b *bench) peerAgainst(label string, ourSeconds float64, ourRatios []float64, runs int) {
+	// A benchmark takes about twice its benchtime; each run corrects the next.
+	benchtime := ourSeconds / float64(2*peerCount*len(catalog.InSuite(catalog.Core))) / 2
 	var seconds, ratios []float64
 	for range runs {
 		took, more := b.peer(time.Duration(benchtime * float64(time.Second)))
 		seconds, ratios = append(seconds, took.Seconds()), append(ratios, more...)
-		benchtime *= ours.median() / took.Seconds()
+		benchtime *= ourSeconds / took.Seconds()
 	}
 	theirs := stats.RMSError(ratios)
 	fmt.Printf("Peer in equal time, %s: %d runs of %.1f s, RMS error %.2f%%; embedbench has 1/%.1f of that\n",
-		label, runs, stats.Median(seconds), 100*theirs, theirs/stats.RMSError(ours.ratios))
+		label, runs, stats.Median(seconds), 100*theirs, theirs/stats.RMSError(ourRatios))
 }
