@@ -84,6 +84,13 @@ func TestAddedAllocation(t *testing.T) {
 		exits(1).says("lua_to_go allocs", "lua.callGFunction vm.go:", "REGRESSION in 2 of 2")
 }
 
+func TestEveryGateOff(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "compare --filter ^compile_execute$ --metrics allocs --max-cpu-ratio 0 --max-operation-wall-ratio 0 --max-bytes-ratio 0 "+
+		"--max-allocs-ratio 0 --max-retained-ratio 0 --candidate", newFork(t).inLoad("for range 900 { plantedBytes = make([]byte, 64) }").dir).
+		exits(0).says("NOT GATED")
+}
+
 func TestOneWrongElement(t *testing.T) {
 	t.Parallel()
 	const signature = "func (tb *LTable) RawGetInt(key int) LValue {"
@@ -122,31 +129,32 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		refuses("does not compile", "broken.go:2", "undefined: missing")
 	embedbench(t, "compare --candidate", "").refuses("want a release")
 	for line, want := range map[string]string{
-		"":                                        "name a command",
-		"compare":                                 "holds no GopherLua engine",
-		"compare --candidate 1.1.2":               "name a release (v1.1.2)",
-		"compare v1.1.2":                          "takes only flags",
-		"compare --candidat v1.1.2":               `did you mean "--candidate"`,
-		"compare --filter nothing":                "`embedbench list`",
-		"compare --filter (":                      "regular expression",
-		"compare --suite cor":                     `did you mean "core"`,
-		"compare --format xml":                    "unknown format",
-		"compare --metrics bites":                 `did you mean "bytes"`,
-		"compare --metrics retained --filter ^a":  "no selected workload is measured",
-		"compare --max-cpu-ratio NaN":             "want a ratio",
-		"compare --max-bytes-ratio=-1":            "want a ratio",
-		"compare --max-allocs-ratio 1e300":        "want a ratio",
-		"compare --timeout 0":                     "want a duration",
-		"compare --max-memory 1":                  "want a size",
-		"compare --jobs 1000":                     "share cores",
-		"compare --shard 5/4":                     "want I/N",
-		"compare --output no/such/file":           "create it first",
-		"compare --ceiling compile_execute:cpu=2": "locked",
-		"qualify --runs 0":                        "want a count",
-		"qualify -scale -1":                       "want a factor",
-		"qualify --max-cv Inf":                    "want a share",
-		"explain lua_to_og":                       `did you mean "lua_to_go"`,
-		"report nothing.jsonl":                    "no such file",
+		"":                                                 "name a command",
+		"compare":                                          "holds no GopherLua engine",
+		"compare --candidate 1.1.2":                        "name a release (v1.1.2)",
+		"compare v1.1.2":                                   "takes only flags",
+		"compare --candidat v1.1.2":                        `did you mean "--candidate"`,
+		"compare --filter nothing":                         "`embedbench list`",
+		"compare --filter (":                               "regular expression",
+		"compare --suite cor":                              `did you mean "core"`,
+		"compare --format xml":                             "unknown format",
+		"compare --metrics bites":                          `did you mean "bytes"`,
+		"compare --metrics retained --filter ^a":           "no selected workload is measured",
+		"compare --max-cpu-ratio NaN":                      "want a ratio",
+		"compare --max-bytes-ratio=-1":                     "want a ratio",
+		"compare --max-allocs-ratio 1e300":                 "want a ratio",
+		"compare --timeout 0":                              "want a duration",
+		"compare --max-memory 1":                           "want a size",
+		"compare --jobs 1000":                              "share cores",
+		"compare --shard 5/4":                              "want I/N",
+		"compare --output no/such/file":                    "create it first",
+		"compare --ceiling compile_execute:cpu=2":          "locked",
+		"compare --metrics bytes --ceiling userdata:cpu=1": "would do nothing",
+		"qualify --runs 0":                                 "want a count",
+		"qualify -scale -1":                                "want a factor",
+		"qualify --max-cv Inf":                             "want a share",
+		"explain lua_to_og":                                `did you mean "lua_to_go"`,
+		"report nothing.jsonl":                             "no such file",
 	} {
 		embedbench(t, line).refuses(want)
 	}

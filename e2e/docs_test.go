@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 )
 
@@ -16,8 +15,18 @@ var (
 	link       = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
 )
 
-// TestManual runs each page's sh blocks in order, in a fresh fork. A verdict may
-// depend on the machine, so only exit 2, or another command's failure, counts.
+// hurried shortens the sampling. A verdict may depend on the machine, so only exit 2 is a failure.
+const hurried = `#!/bin/sh
+case $1 in
+qualify) set -- "$@" --scale 0.002 ;;
+compare | bisect) set -- "$@" --max-time 1ms ;;
+calibrate) set -- "$@" --max-time 1ms --filter userdata ;;
+esac
+'%s' "$@"
+[ $? != 2 ]
+`
+
+// TestManual runs each page's sh blocks in order, in a fresh fork.
 func TestManual(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	check(t, err)
@@ -40,9 +49,8 @@ func TestManual(t *testing.T) {
 			f.commit("upstream")
 			f.git("tag", "v1.1.2")
 			f.allocatingCallbacks().commit("a change")
-			write(t, filepath.Join(bin, "embedbench"), fmt.Sprintf("#!/bin/sh\n'%s' \"$@\"\n[ $? != 2 ]\n", binary))
-			path := strings.Join([]string{bin, os.Getenv("PATH")}, ":")
-			execute(t, f.dir, []string{"PATH=" + path, "CLONE=" + checkout}, "bash", "-eux", "-o", "pipefail", "-c", commands).exits(0)
+			runner := write(t, filepath.Join(bin, "embedbench"), fmt.Sprintf(hurried, binary))
+			execute(t, f.dir, []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "EMBEDBENCH=" + runner, "CLONE=" + checkout}, "bash", "-eux", "-o", "pipefail", "-c", commands).exits(0)
 		})
 	}
 }

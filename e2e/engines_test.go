@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	modules "golang.org/x/mod/module"
+	"golang.org/x/mod/zip"
+
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -76,9 +79,27 @@ func TestHalfRenamedForkIsRefused(t *testing.T) {
 	t.Parallel()
 	embedbench(t, "compare --candidate", newFork(t).edit("go.mod", upstream, renamed).dir).refuses("another copy", "rename its imports")
 	// This one imports its own parser, but the published pattern matcher.
-	f := newFork(t).replaceAll(upstream, renamed).edit("stringlib.go", renamed, upstream).
+	f := newFork(t).replaceAll(upstream, "example.com/fork").edit("stringlib.go", "example.com/fork", renamed)
+	embedbench(t, "compare --candidate", f.dir).refuses(renamed+"/pm", "another copy")
+	f = newFork(t).replaceAll(upstream, renamed).add("both.go", "package lua\nimport _ \""+upstream+"\"\n").
 		edit("go.mod", "go 1.23", "go 1.23\nrequire "+upstream+" v1.1.2")
 	embedbench(t, "compare"+quick+"--candidate", f.dir).refuses("a second engine is linked")
+}
+
+func TestPublishedForks(t *testing.T) {
+	t.Parallel()
+	proxy := fork{t, t.TempDir()}
+	env := privateModules(t, "file://"+proxy.dir+",")
+	for path, f := range map[string]fork{"example.com/kept": newFork(t), renamed: newFork(t).replaceAll(upstream, renamed)} {
+		var archive strings.Builder
+		check(t, zip.CreateFromDir(&archive, modules.Version{Path: path, Version: "v0.3.0"}, f.allocatingCallbacks().dir))
+		proxy.add(path+"/@v/v0.3.0.zip", archive.String()).add(path+"/@v/v0.3.0.mod", read(t, f.path("go.mod"))).
+			add(path+"/@v/v0.3.0.info", `{"Version":"v0.3.0"}`).add(path+"/@v/list", "v0.3.0\n")
+		run := func(line string) outcome { return execute(t, proxy.dir, env, binary, strings.Fields(line)...) }
+		run("compare" + quick + "--candidate " + path + "@v0.3.0").exits(1).says("candidate " + path + " v0.3.0")
+		run("build --overwrite --out workers --candidate " + path + "@latest").exits(0)
+		run("qualify" + smoke + "--manifest workers/manifest.json --expect-candidate-module " + path).exits(0)
+	}
 }
 
 func TestWorkingTreeAgainstItsBranch(t *testing.T) {

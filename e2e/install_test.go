@@ -29,6 +29,16 @@ func cloneOfCheckout(t *testing.T) fork {
 	return clone
 }
 
+// privateModules are settings for a module cache that keeps made-up versions out of
+// the real one. It is filled from the given proxies first, and then from the real one.
+func privateModules(t *testing.T, proxies string) []string {
+	cache := t.TempDir()
+	setting := func(name string) string { return strings.TrimSpace(execute(t, cache, nil, "go", "env", name).stdout) }
+	env := []string{"GOMODCACHE=" + cache + "/modules", "GOSUMDB=off", "GOPROXY=" + proxies + "file://" + setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY")}
+	t.Cleanup(func() { execute(t, cache, env, "go", "clean", "-modcache").exits(0) })
+	return env
+}
+
 func doesTheMainJob(t *testing.T, installed string) {
 	execute(t, t.TempDir(), nil, installed, "--version").exits(0).says("v0.1.0")
 	execute(t, t.TempDir(), []string{"EMBEDBENCH_CACHE=" + t.TempDir()}, installed, strings.Fields("compare --candidate v1.1.2"+quick)...).exits(0).says("PASS")
@@ -37,13 +47,10 @@ func doesTheMainJob(t *testing.T, installed string) {
 func TestGoInstallThroughAGitURL(t *testing.T) {
 	t.Parallel()
 	clone, bin := cloneOfCheckout(t), t.TempDir()
-	// A module cache of its own keeps the made-up version out of the real one, which serves the rest.
-	setting := func(name string) string { return strings.TrimSpace(execute(t, bin, nil, "go", "env", name).stdout) }
-	execute(t, bin, []string{
-		"GOBIN=" + bin, "GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GONOPROXY=" + module, "GOSUMDB=off",
-		"GOPROXY=file://" + setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY"), "GIT_ALLOW_PROTOCOL=file",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + clone.dir + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-	}, "go", "install", module+"/cmd/embedbench@v0.1.0").exits(0)
+	execute(t, bin, append(privateModules(t, ""),
+		"GOBIN="+bin, "GOFLAGS=-trimpath", "GONOPROXY="+module, "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+clone.dir+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
+	), "go", "install", module+"/cmd/embedbench@v0.1.0").exits(0)
 	clone.remove(".")
 	doesTheMainJob(t, filepath.Join(bin, "embedbench"))
 }

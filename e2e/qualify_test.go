@@ -165,6 +165,20 @@ func TestBuildOfARefAndOfARenamedReference(t *testing.T) {
 	manifest := claims{"manifest": filepath.Join(out, "manifest.json")}
 	manifest.qualify(t, smoke).refuses("--expect-reference-module")
 	manifest.qualify(t, smoke+"-expect-reference-module "+renamed).exits(0)
+	manifest.qualify(t, smoke+"-expect-reference-version v1.1.1 -expect-reference-module "+renamed).refuses("expected: the release v1.1.1")
+
+	edited := write(t, filepath.Join(out, "reference-source", "mine.go"), "package lua\n")
+	if build("--overwrite").refuses("has been changed"); read(t, edited) == "" {
+		t.Error("the user's file is gone")
+	}
+}
+
+func TestBuildIntoTheCheckout(t *testing.T) {
+	t.Parallel()
+	f := newFork(t)
+	f.commit("upstream")
+	execute(t, f.dir, nil, binary, "build", "--out", "workers").exits(0)
+	execute(t, f.dir, nil, binary, strings.Fields(smoke+"-manifest workers/manifest.json")...).exits(0)
 }
 
 func TestReleaseGateScript(t *testing.T) {

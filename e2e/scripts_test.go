@@ -24,7 +24,8 @@ func TestFolderOfScripts(t *testing.T) {
 	folder, path := fork{t, filepath.Join(t.TempDir(), "my rules")}, filepath.Join(t.TempDir(), "evidence.jsonl")
 	folder.add("lib/util.lua", "\ufeff"+strings.ReplaceAll(module, "\n", "\r\n")).add("_private.lua", "error('no workload')").
 		add("größe.LUA", "\ufeff#!/usr/bin/env lua\r\nlocal util = require 'lib.util'\r\nprint(util.twice(2)) io.write('x') io.stdout:write(1)\r\nreturn {a = {1}}\r\n").
-		add("set_up.lua", "local big = {} for i = 1, 1e4 do big[i] = {} end return function() return #big > 0 end").
+		add("lib/done.lua", "\ufeffreturn 1, 2").add("far/away.lua", "\ufeffreturn 3").
+		add("set_up.lua", "package.path = 'far/?.lua' assert(require 'away' + select(2, dofile 'lib/done.lua') + loadfile 'lib/done.lua'() == 6) local big = {} for i = 1, 1e4 do big[i] = {} end return function() return #big > 0 end").
 		add("random.lua", "math.randomseed(4) return function() return {math.random(100)} end")
 	defer folder.untouched()()
 	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).has(evidence.Pass, "größe:bytes", "random:allocs")

@@ -7,7 +7,7 @@
 set -uo pipefail
 
 if [ $# -lt 2 ]; then
-  echo "usage: $0 ENGINE OUT_DIR [flags for qualify]; keep OUT_DIR outside the engine's checkout" >&2
+  echo "usage: $0 ENGINE OUT_DIR [flags for qualify]" >&2
   exit 2
 fi
 engine=$1 out=$2
@@ -21,7 +21,12 @@ if [ -z "$runner" ]; then
   GOWORK=off go build -C "$(dirname "$0")/.." -o "$runner" ./cmd/embedbench || exit 2
 fi
 
-"$runner" build --candidate "$engine" ${REFERENCE:+--reference "$REFERENCE"} --out "$out" >&2 || exit 2
+overwrite=false
+for flag in "$@"; do
+  [ "$flag" != --overwrite ] || overwrite=true
+done
+
+"$runner" build --candidate "$engine" ${REFERENCE:+--reference "$REFERENCE"} --overwrite=$overwrite --out "$out" >&2 || exit 2
 "$runner" qualify --manifest "$out/manifest.json" --leaks --output "$out/evidence.jsonl" "$@"
 verdict=$?
 [ "$verdict" -ne 2 ] || exit 2

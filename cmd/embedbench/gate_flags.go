@@ -59,7 +59,8 @@ func leakFlags(c *cobra.Command, gates *evidence.Gates, leakTime *time.Duration,
 	flags.Var(amounts.into(&limits.Bytes.Tolerance), "leak-byte-tolerance", "extra bytes that each unit may keep")
 	flags.Var(durations.into(leakTime), "leak-time", "limit on the work in one leak sample")
 	c.PreRun = func(*cobra.Command, []string) {
-		if on {
+		// Setting every ceiling to 0 asks for no gate at all, unless --leaks is given too.
+		if on && (gate.AnyRatioGate(*gates) || flags.Changed("leaks")) {
 			gates.Leaks = &limits
 		}
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,6 +29,8 @@ A limit that is not given stays as the run had it.`,
 			if len(files) == 0 {
 				return errors.New("name the evidence to report on: a file that --output wrote")
 			}
+			// Reading a pipe can block, and there is nothing to clean up.
+			defer context.AfterFunc(c.Context(), func() { os.Exit(exitCannotCompare) })()
 			result, unfinished := plan.Reopen(files)
 			if result == nil {
 				return unfinished

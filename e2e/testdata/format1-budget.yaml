@@ -10,8 +10,8 @@ digest:
   minimal_program: sha256:b13b03793c5c3bc9
 metrics:
   state_full:wall:
-    baseline: 72.04
-    budget: 90.05
+    baseline: 70.67
+    budget: 88.34
     unit: us
     comparator: <=
     severity: warn
@@ -34,22 +34,22 @@ metrics:
     comparator: <=
     severity: fail
   cold_start:wall:
-    baseline: 2.345
-    budget: 2.931
+    baseline: 2.319
+    budget: 2.899
     unit: ms
     comparator: <=
     severity: warn
     statistic: p95
   module_set:wall:
-    baseline: 3.105
-    budget: 3.881
+    baseline: 3.047
+    budget: 3.809
     unit: ms
     comparator: <=
     severity: warn
     statistic: median
   module_reload:wall:
-    baseline: 94
-    budget: 117.5
+    baseline: 94.45
+    budget: 118.1
     unit: us
     comparator: <=
     severity: warn

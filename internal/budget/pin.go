@@ -31,9 +31,9 @@ type Change struct {
 // measured stay as they are, and a line that the user removed stays away.
 func (f *File) Pin(result *gate.Result) (*Pinning, error) {
 	pinning := &Pinning{Path: f.path, Changes: []Change{}}
-	has := map[string]bool{}
+	has, budgeted := map[string]bool{}, map[string]bool{}
 	for _, l := range f.lines {
-		has[keyOf(l.Allowance)] = true
+		has[keyOf(l.Allowance)], budgeted[l.Workload] = true, true
 		if change := l.repin(result); change.After != change.Before {
 			pinning.Changes = append(pinning.Changes, change)
 		}
@@ -47,13 +47,12 @@ func (f *File) Pin(result *gate.Result) (*Pinning, error) {
 			digest.SetString(w.Digest)
 			continue
 		}
-		added := pinning.Added
 		for _, a := range defaultLines(w.Workload) {
 			if !has[keyOf(a)] && f.add(a, result) {
-				pinning.Added++
+				pinning.Added, budgeted[w.Name] = pinning.Added+1, true
 			}
 		}
-		if pinning.Added > added {
+		if budgeted[w.Name] {
 			put(f.digests, w.Name, text(w.Digest))
 		}
 	}

@@ -3,7 +3,7 @@ package collect
 import (
 	"context"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
@@ -26,13 +26,13 @@ type pair struct {
 }
 
 // takePairs runs the pairs on all lanes, and records them in the order given.
-// It retakes none after lastRetake, unless that is the zero time.
-func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Writer, pairs []pair, lastRetake time.Time) error {
+// Each retake needs the consent of mayRetake.
+func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Writer, pairs []pair, mayRetake func() bool) error {
 	var mutex sync.Mutex
 	finished, next := map[int][]evidence.Record{}, 0
 	policy := out.Run.Policy
 	return s.Each(ctx, phase, len(pairs), func(ctx context.Context, i int) error {
-		records, err := s.takePair(ctx, &policy, pairs[i], lastRetake)
+		records, err := s.takePair(ctx, &policy, pairs[i], mayRetake)
 		if err != nil {
 			return err
 		}
@@ -53,10 +53,10 @@ func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Wri
 
 // takePair gives an attempt up at its first disturbed sample. The last attempt
 // counts whatever happens, so an engine that keeps its core busy is still judged.
-func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair, lastRetake time.Time) (records []evidence.Record, err error) {
+func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair, mayRetake func() bool) (records []evidence.Record, err error) {
 	w := p.series.Workload
 	for attempt := 0; ; attempt++ {
-		last := p.warmUp || attempt == policy.Rule.Retakes || !lastRetake.IsZero() && time.Now().After(lastRetake)
+		last := p.warmUp || attempt == policy.Rule.Retakes
 		var samples []evidence.Sample
 		disturbed := false
 		for _, of := range policy.Seed.Sides(w.Name, p.round) {
@@ -64,12 +64,15 @@ func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair,
 			if of == side.Candidate {
 				req.ExtraUnits = w.ExtraUnits
 			}
+			before := s.sentinel.look()
 			reply, err := s.run(ctx, p.workers.Of(of), w.Workload, req)
 			if err != nil {
 				return nil, err
 			}
-			samples = append(samples, sampleOf(w.Workload, of, p.round, reply))
-			if disturbed = !last && policy.Rule.Disturbed(samples[len(samples)-1]); disturbed {
+			sample := sampleOf(w.Workload, of, p.round, reply)
+			sample.SlowedNS = int64(s.sentinel.lostSince(before) * float64(sample.WallNS))
+			samples = append(samples, sample)
+			if disturbed = !last && policy.Rule.Disturbed(sample) && mayRetake(); disturbed {
 				break
 			}
 		}
@@ -92,5 +95,14 @@ func (s *Sampler) Fixed(ctx context.Context, out *evidence.Writer) error {
 			pairs = append(pairs, pair{series, round, s.Workers, round < 1})
 		}
 	}
-	return s.takePairs(ctx, "sampling", out, pairs, time.Time{})
+	// A median shrugs off one slow sample, but the noise guard does not.
+	if len(s.lanes) == 1 && len(s.lanes[0]) == 1 {
+		watching, stop := context.WithCancel(ctx)
+		defer stop()
+		s.sentinel = &sentinel{}
+		go s.sentinel.watch(watching, s.lanes[0])
+	}
+	// On a busy machine, retakes may at most about double the run.
+	var retakes atomic.Int64
+	return s.takePairs(ctx, "sampling", out, pairs, func() bool { return retakes.Add(1) <= int64(len(pairs)+rule.Retakes) })
 }

@@ -25,6 +25,8 @@ type Sampler struct {
 	Meter   *progress.Meter
 
 	lanes [][]int
+	// sentinel watches the one lane of a fixed run.
+	sentinel *sentinel
 }
 
 // NewSampler sets up jobs lanes. With 0 it uses every physical core that the

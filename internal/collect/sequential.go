@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,18 +31,20 @@ type Linker func(ctx context.Context, of side.Side, round int, seed int64) (work
 // Sequential takes the least pairs of every workload, and then a round at a time
 // of those that are undecided, until none is or the time is up.
 func (s *Sampler) Sequential(ctx context.Context, out *evidence.Writer, link Linker) error {
-	policy, start := &out.Run.Policy, time.Now()
+	// The clock starts with the first sample, so a cold cache leaves as much time as a warm one.
+	policy, start := &out.Run.Policy, sync.OnceValue(time.Now)
 	maxTime := cmp.Or(policy.Rule.MaxTime, DefaultMaxTime)
+	inTime := func() bool { return time.Since(start()) <= maxTime }
 	open := slices.Clone(out.Run.Series)
 	for first, last := 1, policy.Rule.Pairs; len(open) > 0 && last <= MostPairs; first, last = last+1, last+1 {
-		if err := s.takeRounds(ctx, out, link, open, first, last, start.Add(maxTime)); err != nil {
+		if err := s.takeRounds(ctx, out, link, open, first, last, inTime); err != nil {
 			return err
 		}
 		if first == 1 && policy.Rule.MaxTime == 0 {
-			maxTime = max(maxTime, 3*time.Since(start))
+			maxTime = max(maxTime, 3*time.Since(start()))
 		}
 		// With very many cells, the least pairs are too few for even a plain regression to show.
-		if time.Since(start) > maxTime && gate.CanFail(policy.Rule, last) {
+		if !inTime() && gate.CanFail(policy.Rule, last) {
 			break
 		}
 		open = slices.DeleteFunc(open, func(series *evidence.Series) bool { return gate.Decided(policy, series, last) })
@@ -50,7 +53,7 @@ func (s *Sampler) Sequential(ctx context.Context, out *evidence.Writer, link Lin
 }
 
 // takeRounds links first and samples after, so that no link runs beside a sample.
-func (s *Sampler) takeRounds(ctx context.Context, out *evidence.Writer, link Linker, open []*evidence.Series, first, last int, lastRetake time.Time) error {
+func (s *Sampler) takeRounds(ctx context.Context, out *evidence.Writer, link Linker, open []*evidence.Series, first, last int, inTime func() bool) error {
 	linking, sampling := "linking layouts", "sampling"
 	if first > 1 {
 		linking, sampling = "sampling undecided workloads", "sampling undecided workloads"
@@ -69,7 +72,8 @@ func (s *Sampler) takeRounds(ctx context.Context, out *evidence.Writer, link Lin
 			pairs = append(pairs, pair{series: series, round: first + i, workers: workers})
 		}
 	}
-	if err := s.takePairs(ctx, sampling, out, pairs, lastRetake); err != nil || !fresh {
+	inTime() // Starts the clock.
+	if err := s.takePairs(ctx, sampling, out, pairs, inTime); err != nil || !fresh {
 		return err
 	}
 	for _, workers := range rounds {

@@ -17,7 +17,8 @@ const (
 	// CountingTime is enough when only memory is judged.
 	CountingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
-	scaleOneTime = 180 * time.Millisecond
+	scaleOneTime    = 180 * time.Millisecond
+	longestForSetUp = time.Second
 	// slowSideLimit keeps a far slower side from making the run long.
 	slowSideLimit = 8
 )
@@ -63,7 +64,7 @@ func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Dura
 		target /= 2 // The collections and the reading back take as long again.
 	}
 	for {
-		fastest, slowest := math.Inf(1), 0.0
+		fastest, slowest, wanted := math.Inf(1), 0.0, float64(target)
 		for _, of := range s.sides() {
 			reply, err := s.Ask(ctx, of, w, timed(units))
 			if err != nil {
@@ -72,8 +73,12 @@ func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Dura
 			w.Files = withFiles(w.Files, reply)
 			took := float64(max(reply.WallNS-reply.WaitNS, reply.WallNS/8, 1))
 			fastest, slowest = min(fastest, took), max(slowest, took)
+			if setUp := float64(reply.CPU) - took - took/float64(units); w.IsScript() && target >= SampleTime {
+				// The cpu cell covers the whole process, and should not be mostly set-up.
+				wanted = max(wanted, min(2*setUp, float64(longestForSetUp)))
+			}
 		}
-		growth := float64(target) / max(fastest, slowest/slowSideLimit)
+		growth := wanted / max(fastest, slowest/slowSideLimit)
 		next := fit(float64(units) * min(growth, 100))
 		if growth < 4 || next == units {
 			return Sized{evidence.Workload{Workload: w, Digest: w.Digest(), Units: next}, time.Duration(slowest/float64(units)) + 1}, nil

@@ -31,8 +31,8 @@ func Resolve(ctx context.Context, tool *gotool.Tool, spec, checkout string) (*En
 		return Open(ctx, spec)
 	}
 	// Folder names and refs can both hold an @.
-	for at, letter := range spec {
-		if letter == '@' && isDir(spec[:at]) {
+	for at := len(spec) - 1; at > 0; at-- {
+		if spec[at] == '@' && isDir(spec[:at]) {
 			return atRef(ctx, spec[:at], spec[at+1:], checkout)
 		}
 	}

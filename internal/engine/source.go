@@ -153,11 +153,22 @@ func (e *Engine) follow(importPath string, vendored vendorFolder, seen map[strin
 		owner.Files[path.Join(".", inside, name)] = text
 	}
 	for _, imported := range imports {
+		if e.isForeignPart(imported) {
+			return fmt.Errorf("%s imports %s, which would mix in another copy of the engine; rename its imports of parse, ast and pm to %s/...", dir, imported, e.Package)
+		}
 		if err := e.follow(imported, vendored, seen); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+var enginePart = regexp.MustCompile(`(?i)^(.*lua.*)/(parse|ast|pm)$`)
+
+// isForeignPart reports whether an import is some other engine's copy of a package that this one has.
+func (e *Engine) isForeignPart(importPath string) bool {
+	part := enginePart.FindStringSubmatch(importPath)
+	return part != nil && !Within(importPath, e.Package) && isDir(filepath.Join(e.PackageDir, part[2]))
 }
 
 func (e *Engine) ownerOf(importPath string, vendored vendorFolder) (owner *Module) {

@@ -75,7 +75,7 @@ func (s Sample) check(r *Run) (*Series, error) {
 		err = fmt.Errorf("round %d comes where round %d should", s.Round, next)
 	case series.Units != 0 && s.Units != series.Units:
 		err = fmt.Errorf("the sample has %d units and the policy %d", s.Units, series.Units)
-	case min(s.CPUNS, s.WallNS, s.WaitNS, s.Bytes, s.Allocs) < 0 || slices.ContainsFunc(s.Batches, worker.Batch.Impossible):
+	case min(s.CPUNS, s.WallNS, s.WaitNS, s.SlowedNS, s.Bytes, s.Allocs) < 0 || slices.ContainsFunc(s.Batches, worker.Batch.Impossible):
 		err = errors.New("a total is negative")
 	case r.Policy.Rule.FreshLayouts && s.Round > len(r.Layouts.Of(s.Side)):
 		err = fmt.Errorf("round %d has no layout", s.Round)

@@ -78,18 +78,19 @@ type Rule struct {
 	MaxTime time.Duration `json:"max_time_ns,omitempty"`
 	// FreshLayouts is set when every round has links of its own.
 	FreshLayouts bool `json:"fresh_layouts,omitempty"`
-	// A pair is retaken, up to Retakes times, when a sample waited for a core
-	// for more than WaitShare of its wall time.
+	// A pair is retaken, up to Retakes times, when a sample lost more than
+	// WaitShare of its wall time to waiting for a core, or to a slowed one.
 	Retakes   int     `json:"retakes,omitempty"`
 	WaitShare float64 `json:"wait_share,omitempty"`
 	// IgnoreScriptOutput is set when scripts need not agree on what they return and print.
 	IgnoreScriptOutput bool `json:"ignore_script_output,omitempty"`
 }
 
-// Disturbed reports whether the scheduler spoiled a sample. It knows nothing of
+// Disturbed reports whether the machine spoiled a sample. It knows nothing of
 // the other side, so it cannot favour a result.
 func (r Rule) Disturbed(s Sample) bool {
-	return r.Retakes > 0 && float64(s.WaitNS) > r.WaitShare*float64(s.WallNS) && s.WaitNS > int64(time.Millisecond)
+	lost := s.WaitNS + s.SlowedNS
+	return r.Retakes > 0 && float64(lost) > r.WaitShare*float64(s.WallNS) && lost > int64(time.Millisecond)
 }
 
 // Gates are the limits that the user set.

@@ -26,6 +26,7 @@ type Sample struct {
 	CPUNS         int64          `json:"cpu_ns"`
 	WallNS        int64          `json:"wall_ns"`
 	WaitNS        int64          `json:"wait_ns"`
+	SlowedNS      int64          `json:"slowed_ns,omitempty"`
 	Bytes         int64          `json:"bytes"`
 	Allocs        int64          `json:"allocs"`
 	RetainedBytes int64          `json:"retained_bytes,omitempty"`

@@ -115,7 +115,13 @@ func (r *Result) Rejudge(g evidence.Gates) error {
 	case r.Policy.Rule.Kind == evidence.Sequential && g.MaxCV > 0:
 		return errors.New("--max-cv applies only to the evidence of qualify; drop it")
 	}
-	added := evidence.Gates{Overrides: g.Overrides[len(r.Policy.Gates.Overrides):]}
+	for _, m := range catalog.RatioMetrics {
+		if g.Ceilings[m] != r.Policy.Gates.Ceilings[m] && !Selects(g, m) {
+			return fmt.Errorf("the run's --metrics left %s out; compare again with it", m)
+		}
+	}
+	added := g
+	added.Overrides = g.Overrides[len(r.Policy.Gates.Overrides):]
 	r.Policy.Gates, r.Rejudged = g, true
 	if err := errors.Join(checkPolicy(r.Policy), CheckGates(added, workloadsOf(r.Policy))); err != nil {
 		return err

@@ -21,14 +21,15 @@ func Defaults() evidence.Gates {
 	return gates
 }
 
-func anyRatioGate(g evidence.Gates) bool {
+// AnyRatioGate reports whether any metric or cell has a ceiling.
+func AnyRatioGate(g evidence.Gates) bool {
 	return slices.ContainsFunc(catalog.RatioMetrics, func(m catalog.Metric) bool { return g.Ceilings[m] > 0 }) ||
 		slices.ContainsFunc(g.Overrides, func(o evidence.Override) bool { return o.Ceiling > 0 })
 }
 
 // AnyOn reports whether any gate, or the noise guard, is on.
 func AnyOn(g evidence.Gates) bool {
-	return anyRatioGate(g) || g.MaxCV > 0 || g.Leaks != nil || len(g.Budget) > 0
+	return AnyRatioGate(g) || g.MaxCV > 0 || g.Leaks != nil || len(g.Budget) > 0
 }
 
 // Selects reports whether the metric is among those to be judged.
@@ -39,7 +40,7 @@ func Selects(g evidence.Gates, m catalog.Metric) bool {
 // ceilingOf is a cell's ceiling, or 0 if it is not gated.
 func ceilingOf(g evidence.Gates, w catalog.Workload, m catalog.Metric) (ceiling float64, locked bool) {
 	locked = slices.Contains(w.Entry().Locked, m)
-	if !Selects(g, m) || !anyRatioGate(g) {
+	if !Selects(g, m) || !AnyRatioGate(g) && g.Leaks == nil {
 		return 0, locked
 	}
 	ceiling = g.Ceilings[m]
@@ -59,7 +60,11 @@ func ceilingOf(g evidence.Gates, w catalog.Workload, m catalog.Metric) (ceiling 
 func CheckGates(g evidence.Gates, workloads []catalog.Workload) error {
 	names := catalog.Names(workloads)
 	for _, o := range g.Overrides {
-		if err := checkOverride(o, workloads, names); err != nil {
+		err := checkOverride(o, workloads, names)
+		if err == nil && !Selects(g, o.Metric) {
+			err = fmt.Errorf("the run's --metrics leave %s out, so the ceiling would do nothing", o.Metric)
+		}
+		if err != nil {
 			return fmt.Errorf("--ceiling %s:%s: %w", o.Workload, o.Metric, err)
 		}
 	}

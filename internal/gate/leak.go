@@ -15,7 +15,7 @@ const TellingUnits = 64
 func DefaultLeakLimits() evidence.LeakLimits {
 	return evidence.LeakLimits{
 		Objects: evidence.LeakLimit{Allowance: 16, Tolerance: 0.5},
-		Bytes:   evidence.LeakLimit{Allowance: 1024, Tolerance: 2},
+		Bytes:   evidence.LeakLimit{Allowance: 1024, Tolerance: 0.5},
 	}
 }
 
@@ -61,6 +61,10 @@ func judgeLeak(cell *evidence.Cell, limits evidence.LeakLimits, set side.Pair[[]
 	limit, amount := limits.Bytes, func(s evidence.LeakSample) int64 { return s.Bytes }
 	if cell.Metric == catalog.LeakedObjects {
 		limit, amount = limits.Objects, func(s evidence.LeakSample) int64 { return s.Objects }
+	}
+	if cell.Metric == catalog.LeakedBytes && !confirmed {
+		// In so few units, a growing slice would fit within the whole allowance.
+		limit.Allowance /= 16
 	}
 	kept := side.Map(set, func(samples []evidence.LeakSample) float64 {
 		var amounts []float64

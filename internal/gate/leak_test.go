@@ -12,17 +12,18 @@ import (
 
 func TestLeakGate(t *testing.T) {
 	type set = side.Pair[int64]
-	// 100 units allow 16 + 50 objects, and 1024 + 200 bytes.
-	for m, limit := range map[catalog.Metric]int64{catalog.LeakedObjects: 66, catalog.LeakedBytes: 1224} {
-		over := set{Candidate: limit + 1}
+	// 100 units allow 16 + 50 objects, and 1024 + 50 bytes; the first set passes only 64 + 50 bytes.
+	for m, limits := range map[catalog.Metric][2]int64{catalog.LeakedObjects: {66, 66}, catalog.LeakedBytes: {114, 1074}} {
+		first, over := limits[0], set{Candidate: limits[1] + 1}
 		for name, c := range map[string]struct {
 			sets   []set
 			status evidence.Status
 			mark   evidence.Mark
 		}{
-			"at the limit":          {[]set{{Candidate: limit}}, evidence.Pass, ""},
+			"at the first limit":    {[]set{{Candidate: first}}, evidence.Pass, ""},
+			"at the limit":          {[]set{over, {Candidate: limits[1]}}, evidence.Pass, ""},
 			"over, and confirmed":   {[]set{over, over}, evidence.Regression, ""},
-			"over, not confirmed":   {[]set{over}, evidence.Inconclusive, ""},
+			"over, not confirmed":   {[]set{{Candidate: first + 1}}, evidence.Inconclusive, ""},
 			"a cache that fills up": {[]set{over, {}}, evidence.Pass, ""},
 			"on both sides":         {[]set{{Candidate: 9000, Reference: 9000}}, evidence.Pass, evidence.SharedLeak},
 			"the reference frees":   {[]set{{Reference: -9000}}, evidence.Pass, ""},

@@ -41,6 +41,9 @@ func Merge(shards []*Result) (*Result, error) {
 	if evidence.SelectionDigest(names) != shards[0].Policy.Shard.Selection {
 		return nil, errors.New("the shards' workloads do not add up to the selection that was split")
 	}
+	if len(merged.Series) == 0 {
+		return nil, errors.New("every workload of every shard was skipped, as the reference cannot run them; select others")
+	}
 	merged.judge()
 	return merged, nil
 }

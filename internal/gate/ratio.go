@@ -74,7 +74,8 @@ func ratioCell(p *evidence.Policy, series *evidence.Series, m catalog.Metric, pa
 		low, high = ratio, ratio
 		spread := max(cell.Distributions.Candidate.CV, cell.Distributions.Reference.CV)
 		if p.Gates.MaxCV > 0 && m.IsTime() && !series.IsRetained() && spread > p.Gates.MaxCV {
-			cell.Mark = evidence.Noisy
+			// Such a cell cannot pass, and fails only if even the candidate's best sample does.
+			cell.Mark, low = evidence.Noisy, stats.Ratio(cell.Distributions.Candidate.Min, cell.Reference)
 		}
 	} else {
 		// A pass needs every cell to pass, so only alarms are corrected for their number.

@@ -161,6 +161,29 @@ func TestNoiseGuard(t *testing.T) {
 	}
 }
 
+func TestNoisyCellFailsOnlyBeyondItsNoise(t *testing.T) {
+	for best, want := range map[int64]evidence.Status{1_000_000: evidence.Inconclusive, 1_200_000: evidence.Regression} {
+		run := synthetic.New(evidence.Fixed, synthetic.Named("userdata"))
+		run.Policy.Gates.MaxCV = 0.05
+		run.Edit = func(s *evidence.Sample) {
+			if s.Side == side.Candidate {
+				s.WallNS = best + int64(s.Round-1)*50_000
+			}
+		}
+		if got := run.Judge(t).Verdict; got != want {
+			t.Errorf("best sample %d: %s", best, got)
+		}
+	}
+}
+
+func TestLeakGateKeepsTheLocksOn(t *testing.T) {
+	run := synthetic.New(evidence.Fixed, synthetic.Named("compile_execute")).With(catalog.CPU, 2_000_000)
+	run.Policy.Gates = evidence.Gates{Leaks: new(gate.DefaultLeakLimits())}
+	if c := cellOf(run.Judge(t), catalog.CPU); c.Status != evidence.Regression {
+		t.Errorf("%+v", c)
+	}
+}
+
 func TestOwnCeilings(t *testing.T) {
 	run := synthetic.New(evidence.Sequential, synthetic.Named("state_full"), synthetic.Named("userdata")).With(catalog.Bytes, 1_200_000)
 	run.Policy.Gates.Overrides = []evidence.Override{{Workload: "state_full", Metric: catalog.Bytes, Ceiling: 1.25}}

@@ -107,7 +107,7 @@ func (r *Result) Gated() int { return len(r.Cells) - r.Count(evidence.Descriptiv
 
 // Qualified reports whether the result is a passed release qualification.
 func (r *Result) Qualified() bool {
-	return r.Policy.Rule.Kind == evidence.Fixed && r.Verdict == evidence.Pass && r.Gated() > 0
+	return r.Policy.Rule.Kind == evidence.Fixed && r.Verdict == evidence.Pass && r.Gated() > 0 && r.Policy.Scale >= 1
 }
 
 // severity is how many times over its limit a cell is.

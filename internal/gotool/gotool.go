@@ -42,6 +42,10 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no Go toolchain is on PATH; install %s or later from https://go.dev/dl", Oldest)
 	}
+	// This keeps go from finding a module of the user's above the scratch folder.
+	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"), 0o600); err != nil {
+		return nil, err
+	}
 	t := &Tool{command: command, scratch: scratch, env: append(os.Environ(), "GOWORK=off", "GOFLAGS=-mod=mod", "GOEXPERIMENT=none")}
 	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT"}, kept...)...)
 	var settings map[string]string

@@ -37,10 +37,13 @@ func Verify(ctx context.Context, subjects side.Pair[*Subject], claims side.Pair[
 		if claim.Module != "" {
 			faults.expect(of, fmt.Sprintf("the engine's module (--expect-%s-module)", of), claim.Module, cmp.Or(s.Record.Engine.Origin, s.linked.Path))
 		}
-		if claim.Source != "" || claim.Revision != "" || claim.Version == "" && claim.Sum == "" && s.Record.Engine.Sum == "" {
-			s.checkFolder(ctx, &faults, claim)
-		} else {
+		// Every claim that is made must hold. With none, the build info says which kind is missing.
+		asFolder, asRelease := claim.Source != "" || claim.Revision != "", claim.Version != "" || claim.Sum != ""
+		if asRelease = asRelease || !asFolder && s.Record.Engine.Sum != ""; asRelease {
 			s.checkRelease(&faults, claim)
+		}
+		if asFolder || !asRelease {
+			s.checkFolder(ctx, &faults, claim)
 		}
 	}
 	checkAlike(&faults, subjects)

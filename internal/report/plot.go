@@ -77,7 +77,9 @@ func plotOf(r *gate.Result) *plot {
 	}
 	var ratios []float64
 	for _, c := range cells {
-		ratios = append(ratios, orInfinite(c.Ratio))
+		if ratios = append(ratios, orInfinite(c.Ratio)); c.Low != nil && c.High != nil && *c.Low > 0 {
+			ratios = append(ratios, *c.Low, *c.High)
+		}
 	}
 	shared := axisFor(ratios, 2)
 	p := &plot{One: shared.place(1), Ticks: ticksOf(shared)}
@@ -90,7 +92,7 @@ func plotOf(r *gate.Result) *plot {
 func ticksOf(a axis) (ticks []tick) {
 	for _, ratio := range []float64{1, 1.1, 0.5, 2, 1.5, 0.75, 0.9, 1.25, 0.95, 1.05} {
 		at := a.place(ratio)
-		crowded := slices.ContainsFunc(ticks, func(t tick) bool { return math.Abs(t.At-at) < 9 })
+		crowded := slices.ContainsFunc(ticks, func(t tick) bool { return math.Abs(t.At-at) < 14 })
 		if at > 3 && at < 97 && !crowded {
 			ticks = append(ticks, tick{at, fmt.Sprintf("%.2f", ratio)})
 		}

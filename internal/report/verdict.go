@@ -44,7 +44,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 		d.note("Judged again with other limits than the run's own.")
 	}
 	if r.Policy.Scale < 1 && r.Gated() > 0 {
-		d.note("At scale %g, process start-up pulls cpu ratios towards 1.", r.Policy.Scale)
+		d.note("At scale %g, process start-up pulls cpu ratios towards 1, so this does not qualify a release.", r.Policy.Scale)
 	}
 	for _, w := range r.Policy.Workloads {
 		if w.ExtraUnits > 0 {
@@ -98,6 +98,9 @@ func (d *Document) noteUnjudged(r *gate.Result) {
 		if count > 0 {
 			parts = append(parts, fmt.Sprintf("%s of %s", m, counted(count, "workload")))
 		}
+	}
+	if g := r.Policy.Gates; g.Leaks != nil && !gate.Selects(g, catalog.LeakedObjects) && !gate.Selects(g, catalog.LeakedBytes) {
+		parts = append(parts, "leaks")
 	}
 	if len(parts) > 0 {
 		d.note("Not judged: %s.", strings.Join(parts, ", "))
