@@ -38,7 +38,7 @@ func TestPlantedLeaks(t *testing.T) {
 		objects, bytes evidence.Status
 	}{
 		"kept prototypes": {"plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
-		"growing slice":   {"plantedBytes = append(plantedBytes, 1)", evidence.Pass, evidence.Regression},
+		"growing slice":   {"plantedBytes = append(plantedBytes, 1, 2)", evidence.Pass, evidence.Regression},
 		"pool":            {"plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
 		"bounded cache":   {"plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
 	} {

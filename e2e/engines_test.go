@@ -95,7 +95,7 @@ func TestPublishedForks(t *testing.T) {
 		check(t, zip.CreateFromDir(&archive, modules.Version{Path: path, Version: "v0.3.0"}, f.allocatingCallbacks().dir))
 		proxy.add(path+"/@v/v0.3.0.zip", archive.String()).add(path+"/@v/v0.3.0.mod", read(t, f.path("go.mod"))).
 			add(path+"/@v/v0.3.0.info", `{"Version":"v0.3.0"}`).add(path+"/@v/list", "v0.3.0\n")
-		run := func(line string) outcome { return execute(t, proxy.dir, env, binary, strings.Fields(line)...) }
+		run := func(line string) outcome { return execute(t, f.dir, env, binary, strings.Fields(line)...) }
 		run("compare" + quick + "--candidate " + path + "@v0.3.0").exits(1).says("candidate " + path + " v0.3.0")
 		run("build --overwrite --out workers --candidate " + path + "@latest").exits(0)
 		run("qualify" + smoke + "--manifest workers/manifest.json --expect-candidate-module " + path).exits(0)

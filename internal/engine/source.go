@@ -154,7 +154,7 @@ func (e *Engine) follow(importPath string, vendored vendorFolder, seen map[strin
 	}
 	for _, imported := range imports {
 		if e.isForeignPart(imported) {
-			return fmt.Errorf("%s imports %s, which would mix in another copy of the engine; rename its imports of parse, ast and pm to %s/...", dir, imported, e.Package)
+			return fmt.Errorf("%s imports %s, which would mix in another copy of the engine; rename its imports so that parse, ast and pm come from %s", dir, imported, e.Package)
 		}
 		if err := e.follow(imported, vendored, seen); err != nil {
 			return err
