@@ -61,7 +61,7 @@ func main() {
 		under.add("5% in "+slowed, b.compare(seed, "--extra-work="+slowed+"=0.05"))
 		underLoad(uint64(seed), func() { loaded.add("loaded", b.compare(seed)) })
 	}
-	fmt.Println("| Run | Runs | Pass | Regression | Inconclusive | Median time | RMS error |\n|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Run | Runs | Pass | Regression | Inconclusive | Median time | RMS error | Leak alarms |\n|---|--:|--:|--:|--:|--:|--:|--:|")
 	warm.print("Itself, idle", true)
 	linking.print("Itself, idle, every layout linked anew", true)
 	loaded.print("Itself, loaded", true)
@@ -92,6 +92,7 @@ type series struct {
 	verdicts                      map[evidence.Status]int
 	seconds, ratios, runnerShares []float64
 	runnerPeak                    float64
+	leakAlarms                    int
 }
 
 func (s *series) add(label string, r comparison) {
@@ -102,6 +103,9 @@ func (s *series) add(label string, r comparison) {
 	s.seconds, s.runnerShares, s.runnerPeak = append(s.seconds, r.took.Seconds()), append(s.runnerShares, r.runnerShare), max(s.runnerPeak, r.runnerPeak)
 	before := len(s.ratios)
 	for _, c := range r.Cells {
+		if c.Metric.IsLeak() && c.Status != evidence.Pass {
+			s.leakAlarms++
+		}
 		if c.Metric == catalog.Wall { // The one time that the peer measures too.
 			s.ratios = append(s.ratios, *c.Ratio)
 		}
@@ -116,6 +120,6 @@ func (s *series) print(label string, truthIsOne bool) {
 	if truthIsOne {
 		rms = fmt.Sprintf("%.2f%%", 100*stats.RMSError(s.ratios))
 	}
-	fmt.Printf("| %s | %d | %d | %d | %d | %.1f s | %s |\n", label, len(s.seconds),
-		s.verdicts[evidence.Pass], s.verdicts[evidence.Regression], s.verdicts[evidence.Inconclusive], s.median(), rms)
+	fmt.Printf("| %s | %d | %d | %d | %d | %.1f s | %s | %d |\n", label, len(s.seconds),
+		s.verdicts[evidence.Pass], s.verdicts[evidence.Regression], s.verdicts[evidence.Inconclusive], s.median(), rms, s.leakAlarms)
 }
