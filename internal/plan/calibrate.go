@@ -31,6 +31,8 @@ type Trust struct {
 	Repeats int             `json:"repeats"`
 	Share   float64         `json:"share"`
 
+	// Cells are those of the first run of the engine against itself.
+	Cells []evidence.Cell `json:"cells"`
 	// Error is the RMS distance from 1 of the timing ratios of the engine against itself.
 	Error float64 `json:"rms_error"`
 	// Same counts outcomes against itself, and Planted those with the extra work.
@@ -97,7 +99,7 @@ func (w *Workspace) Calibrate(ctx context.Context, c Calibration) (*Trust, error
 			return nil, err
 		}
 		if trust.Same.add(result); repeat == 0 {
-			trust.Policy = result.Policy
+			trust.Policy, trust.Cells = result.Policy, result.Cells
 		}
 		for _, cell := range result.Where(func(c evidence.Cell) bool { return c.Metric.IsTime() }) {
 			if ratios = append(ratios, *cell.Ratio); cell.Metric == catalog.Wall && *cell.Low > 0 {
