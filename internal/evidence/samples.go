@@ -34,6 +34,14 @@ type Sample struct {
 	Batches []worker.Batch `json:"batches,omitempty"`
 }
 
+// Intervals are the sample's batches. A sample without batches is one.
+func (s Sample) Intervals() []worker.Batch {
+	if len(s.Batches) > 0 {
+		return s.Batches
+	}
+	return []worker.Batch{{WallNS: s.WallNS, Bytes: s.Bytes, Allocs: s.Allocs}}
+}
+
 // Retaken is a sample of a pair that was disturbed and taken again. It is not judged.
 type Retaken Sample
 

@@ -4,23 +4,18 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/stats"
-	"github.com/embedbench/embedbench/internal/worker"
 )
 
 // Statistics are the figures that a budget may name.
 var Statistics = []string{"min", "median", "mean", "p95"}
 
-// figureOf describes a workload's batches. A sample without batches is one batch.
+// figureOf describes a workload's batches.
 func figureOf(series *evidence.Series) *evidence.Figure {
 	figure := &evidence.Figure{Workload: series.Name}
 	var wall, bytes, allocs, retained []float64
 	for _, s := range series.Samples.Candidate {
-		batches := s.Batches
-		if len(batches) == 0 {
-			batches = []worker.Batch{{WallNS: s.WallNS, Bytes: s.Bytes, Allocs: s.Allocs}}
-			retained = append(retained, total(s, catalog.Retained))
-		}
-		for _, b := range batches {
+		retained = append(retained, total(s, catalog.Retained))
+		for _, b := range s.Intervals() {
 			wall, bytes, allocs = append(wall, float64(b.WallNS)), append(bytes, float64(b.Bytes)), append(allocs, float64(b.Allocs))
 		}
 		figure.Units = s.Units

@@ -89,7 +89,7 @@ func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, err
 }
 
 // A Download is a released module in the module cache.
-type Download struct{ Version, Dir, Sum, GoModSum, Error string }
+type Download struct{ Version, Dir, Sum, Error string }
 
 // Download fetches a module, unless the module cache has it.
 func (t *Tool) Download(ctx context.Context, path, query string) (Download, error) {

@@ -13,7 +13,6 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/worker"
 )
 
 var benchUnits = map[catalog.Metric]string{
@@ -77,13 +76,11 @@ func writeBenchfmt(out io.Writer, r *gate.Result) error {
 
 // benchValues has one set of values for a sample, or one for each of its batches.
 func benchValues(series *evidence.Series, s evidence.Sample) (lines [][]benchfmt.Value) {
-	metrics, batches := series.GCMode.Metrics(), s.Batches
-	if len(batches) == 0 {
-		batches = []worker.Batch{{WallNS: s.WallNS, Bytes: s.Bytes, Allocs: s.Allocs}}
-	} else {
+	metrics := series.GCMode.Metrics()
+	if len(s.Batches) > 0 {
 		metrics = []catalog.Metric{catalog.Wall, catalog.Bytes, catalog.Allocs}
 	}
-	for _, b := range batches {
+	for _, b := range s.Intervals() {
 		s.WallNS, s.Bytes, s.Allocs = b.WallNS, b.Bytes, b.Allocs
 		var values []benchfmt.Value
 		for _, m := range metrics {
