@@ -3,14 +3,26 @@ package main
 import lua "github.com/yuin/gopher-lua"
 
 func init() {
-	workloads["lua_to_go"] = workload{gc: gcAutomatic, prepare: luaToGo}
-	workloads["go_to_lua"] = workload{gc: gcAutomatic, prepare: goToLua}
-	workloads["lua_over_go_numeric_table"] = workload{gc: gcAutomatic, prepare: luaOverGoTable}
-	workloads["userdata"] = workload{gc: gcAutomatic, prepare: userdata}
+	workloads["lua_to_go"] = workload{gc: gcAutomatic, yieldEvery: 1024, prepare: luaToGo}
+	workloads["go_to_lua"] = workload{gc: gcAutomatic, yieldEvery: 1024, prepare: goToLua}
+	workloads["lua_over_go_numeric_table"] = workload{gc: gcAutomatic, yieldEvery: 2, prepare: luaOverGoTable}
+	workloads["userdata"] = workload{gc: gcAutomatic, yieldEvery: 1024, prepare: userdata}
 }
 
 // A recorder is the Go end of a Lua loop: it sums up the arguments of each turn.
-type recorder struct{ sum checksum }
+type recorder struct {
+	sum checksum
+	// earlier is the number of turns in the batch before this call of the loop.
+	earlier float64
+}
+
+// shortestLoop keeps the small numbers that an engine preloads a tiny share of a loop's turns.
+const shortestLoop = 1 << 14
+
+func (r *recorder) turn(arguments checksum, turn lua.LNumber) {
+	r.sum = r.sum.add(arguments.number(r.earlier + float64(turn)))
+	endUnit()
+}
 
 // loop runs the program's loop with target, one turn a unit. In turn t, Go sees
 // the arguments that seen(t) folds and returns t, and Lua adds up those results.
@@ -19,8 +31,17 @@ func (r *recorder) loop(h host, state *lua.LState, target lua.LValue, seen unit)
 	return job{
 		run: func(units int) checksum {
 			r.sum = blank
-			total := call(state, loop, target, lua.LNumber(units))
-			return r.sum.value(total)
+			total := 0.0
+			inStretches(units, shortestLoop, func(from, to int) {
+				r.earlier = float64(from)
+				result := call(state, loop, target, lua.LNumber(to-from))
+				turns, ok := result.(lua.LNumber)
+				if !ok {
+					failf("wrong result: want a number from the loop, got a %s", result.Type())
+				}
+				total += r.earlier*float64(to-from) + float64(turns)
+			})
+			return r.sum.number(total)
 		},
 		want: func(units int) checksum { return seen.times(units).integer(units * (units - 1) / 2) },
 	}
@@ -31,15 +52,15 @@ func luaToGo(h host) job {
 	callback := state.NewFunction(func(state *lua.LState) int {
 		turn := state.CheckNumber(1)
 		label := blank.text(state.CheckString(2)).text(state.CheckString(3))
-		calls.sum = calls.sum.add(label.number(float64(state.CheckNumber(4))).number(float64(turn)))
+		calls.turn(label.number(float64(state.CheckNumber(4))), turn)
 		state.Push(turn)
 		return 1
 	})
 	return calls.loop(h, state, callback, blank.text("hp").text("up").number(0.5).integer)
 }
 
-func (r *recorder) record(amount float64) float64 {
-	r.sum = r.sum.add(blank.number(amount))
+func (r *recorder) record(amount lua.LNumber) lua.LNumber {
+	r.turn(blank, amount)
 	return amount
 }
 
@@ -51,7 +72,7 @@ func userdata(h host) job {
 		if !ok {
 			state.ArgError(1, "recorder expected")
 		}
-		state.Push(lua.LNumber(receiver.record(float64(state.CheckNumber(2)))))
+		state.Push(receiver.record(state.CheckNumber(2)))
 		return 1
 	}))
 	metatable := state.NewTable()

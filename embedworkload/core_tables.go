@@ -3,16 +3,12 @@ package main
 import lua "github.com/yuin/gopher-lua"
 
 func init() {
-	for name, shape := range map[string]func(*lua.LState) tableShape{
-		"api_dense":                       denseTables(256),
-		"api_wide_numeric_scan":           wideTables,
-		"api_repeated_record":             repeatedRecords,
-		"api_unique_record":               uniqueRecords,
-		"api_shared_prefix_unique_record": sharedPrefixRecords,
-		"api_generic_map":                 genericMaps,
-	} {
-		workloads[name] = timedTables(shape)
-	}
+	workloads["api_dense"] = workload{gc: gcAutomatic, prepare: timedTables(denseTables(256))}
+	workloads["api_wide_numeric_scan"] = workload{gc: gcAutomatic, yieldEvery: 8, prepare: timedTables(wideTables)}
+	workloads["api_repeated_record"] = workload{gc: gcAutomatic, yieldEvery: 128, prepare: timedTables(repeatedRecords)}
+	workloads["api_unique_record"] = workload{gc: gcAutomatic, yieldEvery: 128, prepare: timedTables(uniqueRecords)}
+	workloads["api_shared_prefix_unique_record"] = workload{gc: gcAutomatic, yieldEvery: 128, prepare: timedTables(sharedPrefixRecords)}
+	workloads["api_generic_map"] = workload{gc: gcAutomatic, yieldEvery: 1, prepare: timedTables(genericMaps)}
 	for name, shape := range map[string]func(*lua.LState) tableShape{
 		"retained_dense_tables":        denseTables(64),
 		"retained_wide_numeric_tables": wideTables,
@@ -32,8 +28,8 @@ type tableShape struct {
 	want  unit
 }
 
-func timedTables(shape func(*lua.LState) tableShape) workload {
-	return workload{gc: gcAutomatic, prepare: func(h host) job {
+func timedTables(shape func(*lua.LState) tableShape) func(host) job {
+	return func(h host) job {
 		s := shape(h.minimalState())
 		j := repeat(func(i int) checksum {
 			escapedTable = s.build(i)
@@ -41,7 +37,7 @@ func timedTables(shape func(*lua.LState) tableShape) workload {
 		}, s.want)
 		j.stage = s.stage
 		return j
-	}}
+	}
 }
 
 func retainedTables(shape func(*lua.LState) tableShape) workload {

@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	workloads["api_mixed_walk_churn"] = workload{gc: gcAutomatic, prepare: mixedWalkChurn}
+	workloads["api_mixed_walk_churn"] = workload{gc: gcAutomatic, yieldEvery: 32, prepare: mixedWalkChurn}
 }
 
 // The table has walkSize dense and walkSize string keys. A unit changes every walkStride-th of each.

@@ -8,8 +8,8 @@ import (
 )
 
 func init() {
-	workloads["context_loop"] = workload{gc: gcAutomatic, needs: needsContext, prepare: contextLoop}
-	workloads["context_call"] = workload{gc: gcAutomatic, needs: needsContext, prepare: contextCall}
+	workloads["context_loop"] = workload{gc: gcAutomatic, yieldEvery: 8, needs: needsContext, prepare: contextLoop}
+	workloads["context_call"] = workload{gc: gcAutomatic, yieldEvery: 256, needs: needsContext, prepare: contextCall}
 	workloads["coroutine_context"] = workload{gc: gcAutomatic, needs: needsContext, prepare: coroutineContext}
 	workloads["retained_coroutines"] = workload{gc: gcRetained, prepare: retainedCoroutines}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	workloads["document_roundtrip"] = workload{gc: gcAutomatic, prepare: documentRoundtrip}
+	workloads["document_roundtrip"] = workload{gc: gcAutomatic, yieldEvery: 16, prepare: documentRoundtrip}
 }
 
 // A node is part of a document in the form that encoding/json decodes to, which

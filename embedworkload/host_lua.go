@@ -25,7 +25,7 @@ func init() {
 	workloads["lua_calls"] = luaFunction(func(seed int) checksum {
 		return blank.integer(34 + seed + 200).integer(seed + 54)
 	})
-	workloads["error_paths"] = workload{gc: gcAutomatic, prepare: errorPaths}
+	workloads["error_paths"] = workload{gc: gcAutomatic, yieldEvery: 16, prepare: errorPaths}
 }
 
 // seeds is how many different arguments a Lua function gets in turn.
@@ -47,9 +47,10 @@ func seededCalls(state *lua.LState, fn lua.LValue, want unit) job {
 	return seeded(func(seed lua.LValue) checksum { return callForTwo(state, fn, seed) }, want)
 }
 
-// luaFunction is a workload whose program returns a function from a seed to two results.
+// luaFunction is a workload whose program returns a function from a seed to two results,
+// which takes some tens of microseconds.
 func luaFunction(want unit) workload {
-	return workload{gc: gcAutomatic, prepare: func(h host) job {
+	return workload{gc: gcAutomatic, yieldEvery: 8, prepare: func(h host) job {
 		state := h.fullState()
 		return seededCalls(state, h.export(state), want)
 	}}

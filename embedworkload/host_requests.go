@@ -5,7 +5,7 @@ import lua "github.com/yuin/gopher-lua"
 func init() {
 	workloads["sandbox_request"] = workload{gc: gcAutomatic, prepare: sandboxRequest}
 	workloads["pooled_request"] = workload{gc: gcAutomatic, prepare: pooledRequest}
-	workloads["shared_proto"] = workload{gc: gcAutomatic, needs: needsProtos, prepare: sharedProto}
+	workloads["shared_proto"] = workload{gc: gcAutomatic, yieldEvery: 16, needs: needsProtos, prepare: sharedProto}
 	workloads["retained_shared_protos"] = workload{gc: gcRetained, needs: needsProtos, prepare: retainedSharedProtos}
 }
 

@@ -45,9 +45,11 @@ func userScript(file string) workload {
 			script: s, warmed: warmed,
 			run: func(units int) checksum {
 				s.sum = setUp
-				for range units {
-					s.call(step)
-				}
+				inStretches(units, 1, func(from, to int) {
+					for range to - from {
+						s.call(step)
+					}
+				})
 				return s.sum
 			},
 			// Walking returned tables in every unit would time the worker, not the script.

@@ -29,6 +29,8 @@ type workload struct {
 	gc gcMode
 	// needs is an optional API that the workload calls, or nil.
 	needs reflect.Type
+	// yieldEvery is about 0.2 ms of units, for a workload whose samples need to yield.
+	yieldEvery int
 	// prepare makes what all units share. It is never timed.
 	prepare func(host) job
 }
@@ -84,9 +86,12 @@ type unit func(i int) checksum
 
 func (u unit) times(units int) checksum {
 	sum := blank
-	for i := range units {
-		sum = sum.add(u(i))
-	}
+	inStretches(units, 1, func(from, to int) {
+		for i := from; i < to; i++ {
+			sum = sum.add(u(i))
+			endUnit()
+		}
+	})
 	return sum
 }
 
