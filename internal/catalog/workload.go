@@ -26,8 +26,8 @@ type Entry struct {
 	Unit   string   `json:"unit"`
 	GCMode GCMode   `json:"gc_mode"`
 	Locked []Metric `json:"locked,omitempty"`
-	// Units is the size of a sample at scale 1: where memory allows, long enough
-	// that one hiccup of a shared machine stays within the noise guard.
+	// Units is the size of a sample at scale 1: where memory allows, long enough to dilute
+	// a shared machine's hiccups, and short enough that a workload's samples end before it drifts.
 	Units int `json:"units"`
 
 	program  string

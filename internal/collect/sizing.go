@@ -17,7 +17,7 @@ const (
 	// CountingTime is enough when only memory is judged.
 	CountingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
-	scaleOneTime    = 180 * time.Millisecond
+	scaleOneTime    = 80 * time.Millisecond
 	longestForSetUp = time.Second
 	// slowSideLimit keeps a far slower side from making the run long.
 	slowSideLimit = 8
