@@ -24,7 +24,7 @@ func qualifyCommand(s *invocation) *cobra.Command {
     --max-bytes-ratio 0 --max-allocs-ratio 0 --max-retained-ratio 0      # a smoke run`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
-			s.settings.Jobs = 1 // A second pair would add to the noise that the guard measures.
+			s.settings.Jobs = 1
 			return carryOut(s, c, (*plan.Workspace).Qualify, p, ofResult)
 		},
 	}

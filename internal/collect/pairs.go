@@ -3,7 +3,6 @@ package collect
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
@@ -22,7 +21,6 @@ type pair struct {
 	series  *evidence.Series
 	round   int
 	workers side.Pair[worker.Binary]
-	warmUp  bool
 }
 
 // takePairs runs the pairs on all lanes, and records them in the order given.
@@ -40,10 +38,8 @@ func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Wri
 		defer mutex.Unlock()
 		finished[i] = records
 		for ; finished[next] != nil; next++ {
-			if !pairs[next].warmUp {
-				if err := out.Write(finished[next]...); err != nil {
-					return err
-				}
+			if err := out.Write(finished[next]...); err != nil {
+				return err
 			}
 			delete(finished, next)
 		}
@@ -56,7 +52,7 @@ func (s *Sampler) takePairs(ctx context.Context, phase string, out *evidence.Wri
 func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair, mayRetake func() bool) (records []evidence.Record, err error) {
 	w := p.series.Workload
 	for attempt := 0; ; attempt++ {
-		last := p.warmUp || attempt == policy.Rule.Retakes
+		last := attempt == policy.Rule.Retakes
 		var samples []evidence.Sample
 		disturbed := false
 		for _, of := range policy.Seed.Sides(w.Name, p.round) {
@@ -83,26 +79,4 @@ func (s *Sampler) takePair(ctx context.Context, policy *evidence.Policy, p pair,
 			records = append(records, evidence.Retaken(sample))
 		}
 	}
-}
-
-// Fixed takes the policy's exact number of pairs. Each workload's come in a row,
-// so that a machine's slow drift does not count as their noise.
-func (s *Sampler) Fixed(ctx context.Context, out *evidence.Writer) error {
-	rule := out.Run.Policy.Rule
-	var pairs []pair
-	for _, series := range out.Run.Shuffled(0, out.Run.Series) {
-		for round := 1 - rule.Warmups; round <= rule.Pairs; round++ {
-			pairs = append(pairs, pair{series, round, s.Workers, round < 1})
-		}
-	}
-	// A median shrugs off one slow sample, but the noise guard does not.
-	if len(s.lanes) == 1 && len(s.lanes[0]) == 1 {
-		watching, stop := context.WithCancel(ctx)
-		defer stop()
-		s.sentinel = &sentinel{}
-		go s.sentinel.watch(watching, s.lanes[0])
-	}
-	// On a busy machine, retakes may at most about double the run.
-	var retakes atomic.Int64
-	return s.takePairs(ctx, "sampling", out, pairs, func() bool { return retakes.Add(1) <= int64(len(pairs)+rule.Retakes) })
 }

@@ -25,6 +25,8 @@ type Sampler struct {
 	Meter   *progress.Meter
 
 	lanes [][]int
+	// spares are further files of the workers, for a fixed run to choose from.
+	spares side.Pair[[]worker.Binary]
 	// sentinel watches the one lane of a fixed run.
 	sentinel *sentinel
 }

@@ -67,6 +67,8 @@ type Rule struct {
 	// Pairs is the least number per workload, or under the fixed rule the exact one.
 	Pairs   int `json:"pairs,omitempty"`
 	Warmups int `json:"warmups,omitempty"`
+	// Copies is how many staged files of each worker were tried for each workload, if more than one.
+	Copies int `json:"copies,omitempty"`
 	// Samples and Summaries are the exact record counts under the fixed rule.
 	Samples   int `json:"samples,omitempty"`
 	Summaries int `json:"summaries,omitempty"`

@@ -97,5 +97,11 @@ func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result,
 	policy.Rule = collect.WithRetakes(evidence.Rule{
 		Kind: evidence.Fixed, Pairs: q.Runs, Warmups: q.Warmups, Samples: 2 * q.Runs * len(runnable), Summaries: len(runnable),
 	})
+	if gate.AnyOn(q.Gates) || q.Warmups > 0 { // A bare smoke run has no use for steady times.
+		policy.Rule.Copies = collect.Copies
+	}
+	if err := w.sampler.StageCopies(policy.Rule.Copies); err != nil {
+		return nil, err
+	}
 	return w.record(ctx, recording{policy: policy, output: q.Output, leakTime: q.LeakTime, sample: w.sampler.Fixed})
 }

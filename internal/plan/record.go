@@ -7,7 +7,6 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/side"
 )
 
 // A recording is the part that every plan with evidence has in common.
@@ -40,11 +39,7 @@ func (w *Workspace) record(ctx context.Context, r recording) (result *gate.Resul
 	if err == nil {
 		err = w.findCauses(ctx, out, r.explained)
 	}
-	for _, of := range side.Both {
-		if r.policy.Workers.Of(of) != nil {
-			err = errors.Join(err, w.sampler.Workers.Of(of).Unchanged())
-		}
-	}
+	err = errors.Join(err, w.sampler.Unchanged())
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {

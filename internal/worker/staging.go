@@ -36,6 +36,15 @@ func Stage(of side.Side, original, path string) (Binary, error) {
 	return Hash(of, path)
 }
 
+// CopyTo stages the binary once more.
+func (b Binary) CopyTo(path string) (Binary, error) {
+	copied, err := Stage(b.Side, b.Path, path)
+	if err != nil {
+		return Binary{}, err
+	}
+	return copied, b.sameAs(copied)
+}
+
 // Hash identifies the binary at a private path.
 func Hash(of side.Side, path string) (Binary, error) {
 	file, err := os.Open(path)
@@ -51,11 +60,19 @@ func Hash(of side.Side, path string) (Binary, error) {
 // Unchanged hashes the binary again.
 func (b Binary) Unchanged() error {
 	now, err := Hash(b.Side, b.Path)
-	if err == nil && now.SHA256 != b.SHA256 {
-		err = fmt.Errorf("its SHA-256 was %s and is %s", b.SHA256, now.SHA256)
-	}
 	if err != nil {
-		return fmt.Errorf("the staged %s worker changed during the run, so the samples prove nothing: %w", b.Side, err)
+		return b.changed(err)
+	}
+	return b.sameAs(now)
+}
+
+func (b Binary) sameAs(now Binary) error {
+	if now.SHA256 != b.SHA256 {
+		return b.changed(fmt.Errorf("its SHA-256 was %s and is %s", b.SHA256, now.SHA256))
 	}
 	return nil
+}
+
+func (b Binary) changed(how error) error {
+	return fmt.Errorf("the staged %s worker changed during the run, so the samples prove nothing: %w", b.Side, how)
 }
