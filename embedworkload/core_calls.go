@@ -26,15 +26,16 @@ func (r *recorder) turn(arguments checksum, turn lua.LNumber) {
 
 // loop runs the program's loop with target, one turn a unit. In turn t, Go sees
 // the arguments that seen(t) folds and returns t, and Lua adds up those results.
-func (r *recorder) loop(h host, state *lua.LState, target lua.LValue, seen unit) job {
-	loop := h.export(state)
+func (r *recorder) loop(h host, target func(*lua.LState) lua.LValue, seen unit) job {
+	sites := newRota(h, target)
 	return job{
 		run: func(units int) checksum {
 			r.sum = blank
 			total := 0.0
 			inStretches(units, shortestLoop, func(from, to int) {
 				r.earlier = float64(from)
-				result := call(state, loop, target, lua.LNumber(to-from))
+				site := sites.current()
+				result := call(site.state, site.fn, site.target, lua.LNumber(to-from))
 				turns, ok := result.(lua.LNumber)
 				if !ok {
 					failf("wrong result: want a number from the loop, got a %s", result.Type())
@@ -48,15 +49,16 @@ func (r *recorder) loop(h host, state *lua.LState, target lua.LValue, seen unit)
 }
 
 func luaToGo(h host) job {
-	state, calls := h.fullState(), &recorder{}
-	callback := state.NewFunction(func(state *lua.LState) int {
+	calls := &recorder{}
+	callback := func(state *lua.LState) int {
 		turn := state.CheckNumber(1)
 		label := blank.text(state.CheckString(2)).text(state.CheckString(3))
 		calls.turn(label.number(float64(state.CheckNumber(4))), turn)
 		state.Push(turn)
 		return 1
-	})
-	return calls.loop(h, state, callback, blank.text("hp").text("up").number(0.5).integer)
+	}
+	target := func(state *lua.LState) lua.LValue { return state.NewFunction(callback) }
+	return calls.loop(h, target, blank.text("hp").text("up").number(0.5).integer)
 }
 
 func (r *recorder) record(amount lua.LNumber) lua.LNumber {
@@ -65,7 +67,11 @@ func (r *recorder) record(amount lua.LNumber) lua.LNumber {
 }
 
 func userdata(h host) job {
-	state, calls := h.fullState(), &recorder{}
+	calls := &recorder{}
+	return calls.loop(h, calls.asUserdata, blank.integer)
+}
+
+func (r *recorder) asUserdata(state *lua.LState) lua.LValue {
 	methods := state.NewTable()
 	methods.RawSetString("record", state.NewFunction(func(state *lua.LState) int {
 		receiver, ok := state.CheckUserData(1).Value.(*recorder)
@@ -78,29 +84,31 @@ func userdata(h host) job {
 	metatable := state.NewTable()
 	metatable.RawSetString("__index", methods)
 	object := state.NewUserData()
-	object.Value = calls
+	object.Value = r
 	state.SetMetatable(object, metatable)
-	return calls.loop(h, state, object, blank.integer)
+	return object
 }
 
 func wantSumAndProduct(i int) checksum { return blank.integer(i + 3).integer(i * 3) }
 
 func goToLua(h host) job {
-	state := h.fullState()
-	fn := h.export(state)
+	sites := newRota(h, nil)
 	return repeat(func(i int) checksum {
-		return callForTwo(state, fn, lua.LNumber(i), lua.LNumber(3))
+		site := sites.current()
+		return callForTwo(site.state, site.fn, lua.LNumber(i), lua.LNumber(3))
 	}, wantSumAndProduct)
 }
 
 func luaOverGoTable(h host) job {
-	state := h.fullState()
-	sum, table := h.export(state), wideTables(state).build(0)
+	sites := newRota(h, func(state *lua.LState) lua.LValue { return wideTables(state).build(0) })
 	total := 0.0
 	for k := 1; k <= wideLength; k++ {
 		total += wideNumber(k)
 	}
 	return repeat(
-		func(i int) checksum { return blank.value(call(state, sum, table, lua.LNumber(i))) },
+		func(i int) checksum {
+			site := sites.current()
+			return blank.value(call(site.state, site.fn, site.target, lua.LNumber(i)))
+		},
 		func(i int) checksum { return blank.number(total + float64(i)) })
 }

@@ -72,6 +72,9 @@ func serve(req request) (answer reply, err error) {
 	if missing := missingAPI(w.needs, req.Profile); missing != "" {
 		return reply{}, fmt.Errorf("the engine has no %s", missing)
 	}
+	if req.Mode == "sample" || req.Mode == "cpu_profile" {
+		defer w.steady()()
+	}
 	j := w.prepare(newHost(req.Profile, req.Program))
 	answer = mode(w, j, req)
 	answer.GCMode = w.gc

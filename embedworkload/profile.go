@@ -21,7 +21,6 @@ func writeProfile(path string, write func(io.Writer)) {
 func profileCPU(w workload, j job, req request) reply {
 	defer w.gc.apply()()
 	j.exercise(req.Warmup)
-	defer steady(w)()
 	answer := reply{Units: req.Units}
 	writeProfile(req.Output, func(out io.Writer) {
 		runtime.SetCPUProfileRate(profileHertz)

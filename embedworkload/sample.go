@@ -25,16 +25,6 @@ func (j job) measure(units int) (cost interval) {
 	return cost
 }
 
-// steady keeps accidents of the process out of the times that follow, and returns the way back.
-func steady(w workload) (restore func()) {
-	varyingDepth = true
-	yieldEvery(w.yieldEvery)
-	return func() {
-		varyingDepth = false
-		yieldEvery(0)
-	}
-}
-
 func takeSample(w workload, j job, req request) reply {
 	defer w.gc.apply()()
 	req.Warmup = max(0, req.Warmup-j.warmed)
@@ -50,7 +40,6 @@ func takeSample(w workload, j job, req request) reply {
 		runtime.GC()
 	}
 
-	defer steady(w)()
 	clock := readThreadClock()
 	cost := j.measure(req.Units)
 	answer := reply{

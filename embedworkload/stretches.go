@@ -9,18 +9,23 @@ const (
 	framePadding = 96
 )
 
-var varyingDepth bool
+var (
+	stretching bool
+	// stretch counts from 0 in each batch.
+	stretch int
+)
 
 // inStretches covers the units in order, in stretches of at least shortest, each
-// deeper in the stack than the last. Unless varyingDepth is set, there is one.
+// deeper in the stack than the last. Unless stretching is set, there is one.
 func inStretches(units, shortest int, run func(from, to int)) {
 	count := 1
-	if varyingDepth {
+	if stretching {
 		count = max(1, min(units/shortest, pageFrames))
 	}
 	from := 0
 	for k := range count {
 		to := from + (units-from)/(count-k)
+		stretch = k
 		deeper(k*pageFrames/count, func() { run(from, to) })
 		from = to
 	}

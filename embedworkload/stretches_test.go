@@ -1,15 +1,19 @@
 package main
 
 import (
+	"maps"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
+
+	lua "github.com/yuin/gopher-lua"
 
 	"github.com/embedbench/embedbench/embedworkload/allocs"
 )
 
 func TestStretchesCoverEveryUnitOnceAndEverDeeper(t *testing.T) {
-	defer steady(workload{})()
+	defer workload{}.steady()()
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {
 		units, shortest := 1+random.IntN(5000), 1+random.IntN(300)
@@ -27,10 +31,24 @@ func TestStretchesCoverEveryUnitOnceAndEverDeeper(t *testing.T) {
 	}
 }
 
+func TestOnlyStretchesTakeTurnsOnStates(t *testing.T) {
+	want := func(shares ...int) {
+		t.Helper()
+		sites, units := newRota(newHost("", programOf(t, "go_to_lua")), nil), map[*lua.LState]int{}
+		inStretches(320, 1, func(from, to int) { units[sites.current().state] += to - from })
+		if got := slices.Collect(maps.Values(units)); !slices.Equal(got, shares) || units[nil] > 0 {
+			t.Errorf("the states ran %v units, want %v", got, shares)
+		}
+	}
+	want(320) // A leak count needs every unit on one state.
+	defer workload{}.steady()()
+	want(80, 80, 80, 80)
+}
+
 // An engine that allocates nothing must read as 0.
 func TestSteadyingAllocatesNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	defer steady(workload{yieldEvery: 8})()
+	defer workload{yieldEvery: 8}.steady()()
 	if made := allocs.Least(5, func() { always(blank).times(1000) }); made.Objects != 0 {
 		t.Errorf("allocated %+v", made)
 	}

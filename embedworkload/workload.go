@@ -35,6 +35,16 @@ type workload struct {
 	prepare func(host) job
 }
 
+// steady keeps accidents of the process out of the times that follow, and returns the way back.
+func (w workload) steady() (restore func()) {
+	stretching = true
+	yieldEvery(w.yieldEvery)
+	return func() {
+		stretching = false
+		yieldEvery(0)
+	}
+}
+
 var workloads = map[string]workload{}
 
 // A job runs a prepared workload, any number of times, in batches of units.

@@ -14,20 +14,26 @@ func TestSamplesLetOtherGoroutinesRun(t *testing.T) {
 			runtime.Gosched()
 		}
 	}()
-	const stretches = 16
+	const wanted = 16
 	for name, w := range workloads {
 		if w.yieldEvery == 0 {
 			continue
 		}
-		j := w.prepare(newHost("", programOf(t, name)))
-		watched, got := j, int64(0)
-		watched.run = func(units int) checksum {
-			before := turns.Load()
-			defer func() { got = turns.Load() - before }()
-			return j.run(units)
+		watched, got := w, int64(0)
+		watched.prepare = func(h host) job {
+			j := w.prepare(h)
+			run := j.run
+			j.run = func(units int) checksum {
+				before := turns.Load()
+				defer func() { got = turns.Load() - before }()
+				return run(units)
+			}
+			return j
 		}
-		if takeSample(w, watched, request{Units: stretches * w.yieldEvery}); got < stretches/2 {
-			t.Errorf("%s: another goroutine got %d turns in %d stretches", name, got, stretches)
+		workloads[name] = watched
+		_, err := serve(sampleRequest(t, name, wanted*w.yieldEvery))
+		if workloads[name] = w; err != nil || got < wanted/2 {
+			t.Errorf("%s: another goroutine got %d turns in %d yields, error %v", name, got, wanted, err)
 		}
 	}
 }

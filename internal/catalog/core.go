@@ -17,7 +17,7 @@ var core = inSuite(Core, []Entry{
 		Unit: "Pass numbers and strings from a Lua loop to Go"},
 	{Name: "go_to_lua", Units: 520_000, program: "sum_and_product", checksum: sumAndProduct,
 		Unit: "Make a protected call that returns two results"},
-	{Name: "lua_over_go_numeric_table", Units: 1700, Locked: timingLocks, program: "table_sum", checksum: tableSums,
+	{Name: "lua_over_go_numeric_table", Units: 1600, Locked: timingLocks, program: "table_sum", checksum: tableSums,
 		Unit: "Sum, in Lua, 1,024 numbers that Go stored"},
 	{Name: "userdata", Units: 500_000, program: "userdata", checksum: turns(0),
 		Unit: "Call a Go method through a metatable"},
