@@ -9,7 +9,7 @@ type callSite struct {
 }
 
 // A rota is alike states on which a sample's stretches take turns. A tight loop
-// lives in a few pages of its state, and one state in some hundreds lies where
+// lives in a few pages of its state, and now and then a state lies where
 // that is 30% slower. A quarter of that stays within the noise guard.
 type rota [4]callSite
 
