@@ -65,7 +65,7 @@ func (s *Sampler) quickestFiles(ctx context.Context, w evidence.Workload) (side.
 			if err != nil {
 				return quickest, err
 			}
-			if took := reply.WallNS - reply.WaitNS; took < least {
+			if took := workingTime(reply.WallNS, reply.WaitNS); took < least {
 				*quickest.At(of), least = file, took
 			}
 		}

@@ -30,7 +30,7 @@ func UnitTime(series *evidence.Series) time.Duration {
 	medians := side.Map(series.Samples, func(samples []evidence.Sample) float64 {
 		var times []float64
 		for _, s := range samples {
-			times = append(times, float64(max(s.WallNS-s.WaitNS, 0))/float64(s.Units))
+			times = append(times, float64(workingTime(s.WallNS, s.WaitNS))/float64(s.Units))
 		}
 		return stats.Median(times)
 	})

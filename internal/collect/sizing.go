@@ -71,7 +71,7 @@ func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Dura
 				return Sized{}, err
 			}
 			w.Files = withFiles(w.Files, reply)
-			took := float64(max(reply.WallNS-reply.WaitNS, reply.WallNS/8, 1))
+			took := float64(workingTime(reply.WallNS, reply.WaitNS))
 			fastest, slowest = min(fastest, took), max(slowest, took)
 			if setUp := float64(reply.CPU) - took - took/float64(units); w.IsScript() && target >= SampleTime {
 				// The cpu cell covers the whole process, and should not be mostly set-up.
@@ -86,6 +86,10 @@ func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Dura
 		units = next
 	}
 }
+
+// workingTime is an interval without its wait for a core. The wait is read just
+// outside the interval and can exceed a short one, so it never takes all of it.
+func workingTime(wallNS, waitNS int64) int64 { return max(wallNS-waitNS, wallNS/8, 1) }
 
 func withFiles(files map[string]string, reply worker.Reply) map[string]string {
 	if files == nil {
