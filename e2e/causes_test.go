@@ -4,14 +4,15 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 )
 
 const leaksOnly = "compare --metrics leaked_objects,leaked_bytes "
@@ -37,14 +38,16 @@ func TestPlantedLeaks(t *testing.T) {
 		code           string
 		objects, bytes evidence.Status
 	}{
-		"kept prototypes": {"plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
-		"growing slice":   {"plantedBytes = append(plantedBytes, 1, 2)", evidence.Pass, evidence.Regression},
-		"pool":            {"plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
-		"bounded cache":   {"plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
+		"kept prototypes":     {"plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
+		"growing slice":       {"plantedBytes = append(plantedBytes, 1)", evidence.Pass, evidence.Regression},
+		"4 KiB in 256 Loads":  {"if plantedSum++; plantedSum%256 == 0 { plantedKeep(4096) }", evidence.Pass, evidence.Regression},
+		"1 KiB in 1024 Loads": {"if plantedSum++; plantedSum%1024 == 0 { plantedKeep(1024) }", evidence.Pass, evidence.Regression},
+		"pool":                {"plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
+		"bounded cache":       {"plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := embedbench(t, leaksOnly+"--leak-time 50s --timeout 10m --filter ^compile_execute$ --format json --candidate", newFork(t).inLoad(c.code).dir).
+			o := embedbench(t, leaksOnly+"--leak-time 50s --filter ^compile_execute$ --format json --candidate", newFork(t).inLoad(c.code).dir).
 				has(c.objects, "compile_execute:leaked_objects").has(c.bytes, "compile_execute:leaked_bytes")
 			causes := decode[verdict](o).Causes
 			unplaced := func(c evidence.Cause) bool {
@@ -59,17 +62,33 @@ func TestPlantedLeaks(t *testing.T) {
 
 func TestExplainAcrossARenamedModule(t *testing.T) {
 	f, out := newFork(t).slowCallbacks().allocatingCallbacks().replaceAll(upstream, renamed), filepath.Join(t.TempDir(), "profiles")
-	first := map[catalog.Metric]evidence.Cause{}
-	for _, c := range slices.Backward(decode[verdict](embedbench(t, "explain lua_to_go --format json --candidate", f.dir, "--out", out).exits(0)).Causes) {
+	first := map[metric.Metric]evidence.Cause{}
+	for _, c := range slices.Backward(decode[verdict](embedbench(t, "explain lua_to_go --cpu-time 400ms --format json --candidate", f.dir, "--out", out).exits(0)).Causes) {
 		first[c.Metric] = c
 	}
 	// Had the names not matched, functions with the reference's one allocation would count as new too.
-	if allocs := first[catalog.Allocs]; first[catalog.CPU].Function != "lua.plantedSpin" || allocs.Function != "lua.callGFunction" || *allocs.Share > 2.5 {
+	if allocs := first[metric.Allocs]; first[metric.CPU].Function != "lua.plantedSpin" || allocs.Function != "lua.callGFunction" || *allocs.Share > 2.5 {
 		t.Errorf("first causes: %+v", first)
 	}
 	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").exits(0).says("plantedSpin")
 	embedbench(t, "explain retained_repeated_records --cpu-time 100ms --candidate", newFork(t).fatterTables().dir).
 		exits(0).says("Extra bytes retained per unit", "lua.newLTable table.go:")
+}
+
+func TestExplainBlamesNothingForAnEngineAgainstItself(t *testing.T) {
+	t.Parallel()
+	if o := embedbench(t, "explain string_build --candidate v1.1.1 --cpu-time 300ms --format json").exits(0); len(decode[verdict](o).Causes) > 0 {
+		t.Error(o)
+	}
+}
+
+func TestTinyAllocationsAreCountedInFull(t *testing.T) {
+	t.Parallel()
+	f := newFork(t).inLoad("for range 80 { plantedTiny = new(uint64) }")
+	causes := decode[verdict](embedbench(t, "compare --metrics allocs --max-allocs-ratio 1.01 --filter ^compile_execute$ --format json --candidate", f.dir).exits(1)).Causes
+	if len(causes) != 1 || causes[0].Function != "lua.(*LState).Load" || math.Abs(causes[0].Cost.Candidate-causes[0].Cost.Reference-80) > 2 {
+		t.Errorf("causes: %+v", causes)
+	}
 }
 
 // history has 32 commits after a good one. Each changes the engine, the one at
@@ -93,11 +112,11 @@ func TestBisect(t *testing.T) {
 	t.Parallel()
 	f, commits := history(t, 16, 21, fork.allocatingCallbacks)
 	defer f.untouched()()
-	bisect := func(good, bad string) outcome {
+	bisect := func(good, bad string) result {
 		return embedbench(t, "bisect lua_to_go --metrics allocs --format json --repo", f.dir, "--good", good, "--bad", bad)
 	}
-	search := decode[plan.Search](bisect(commits[0], "main").exits(1))
-	skipped := slices.ContainsFunc(search.Steps, func(s plan.Step) bool { return strings.Contains(s.Skipped, "does not compile") })
+	search := decode[outcome.Search](bisect(commits[0], "main").exits(1))
+	skipped := slices.ContainsFunc(search.Steps, func(s outcome.Step) bool { return strings.Contains(s.Skipped, "does not compile") })
 	if len(search.Suspects) != 1 || search.Suspects[0].Commit != commits[21] || !skipped || len(search.Steps) > 9 {
 		t.Errorf("%+v", search)
 	}

@@ -13,14 +13,16 @@ import (
 )
 
 func TestEngineAgainstItself(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "evidence.jsonl")
-	live := embedbench(t, "compare --candidate v1.1.1 --suite core --format json --max-time 20s --output", path).exits(0, 3)
+	live := embedbench(t, "compare --candidate v1.1.1 --suite core --format json --pairs 15 --max-time 1ms --output", path).exits(0, 3).
+		says("both sides are the same source and settings")
 	ratios := 0
 	for _, c := range decode[verdict](live).Cells {
-		if !c.Metric.IsLeak() && c.Status != evidence.Descriptive && c.Pairs >= 15 && c.Low != nil {
+		if c.Metric.Spec().Qualifies && c.Workload != "retained_process" && c.Status != evidence.Descriptive && c.Pairs >= 15 && c.Low != nil {
 			ratios++
 		}
-		if !c.Metric.IsTime() && c.Status != evidence.Pass {
+		if c.Status == evidence.Regression || c.Status != evidence.Pass && (c.Metric.Spec().FromHeap || c.Metric.IsLeak()) {
 			t.Errorf("%+v", c)
 		}
 	}
@@ -31,8 +33,7 @@ func TestEngineAgainstItself(t *testing.T) {
 		t.Errorf("report differs from the run: %s", again)
 	}
 
-	run, err := evidence.Read(strings.NewReader(read(t, path)))
-	check(t, err)
+	run := evidenceOf(t, path)
 	links := map[string]bool{}
 	for _, layout := range slices.Concat(run.Layouts.Candidate, run.Layouts.Reference) {
 		links[layout.SHA256] = true
@@ -46,24 +47,34 @@ func TestEngineAgainstItself(t *testing.T) {
 }
 
 func TestSlowCallback(t *testing.T) {
+	t.Parallel()
 	f := newFork(t).slowCallbacks()
 	defer f.untouched()()
-	o := embedbench(t, "compare --filter ^lua_to_go$ --format json --candidate", f.dir).exits(1)
+	o := embedbench(t, "compare --pairs 15 --filter ^lua_to_go$ --format json --candidate", f.dir).exits(1)
 	o.has(evidence.Regression, "lua_to_go:wall", "lua_to_go:cpu").has(evidence.Pass, "lua_to_go:allocs")
 	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.plantedSpin" || causes[0].File != "planted.go" {
 		t.Errorf("causes: %+v", causes)
 	}
+	explained := 0.0
+	for _, c := range decode[verdict](o).Causes {
+		explained += *c.Share
+	}
+	if measured := max(*o.cell("lua_to_go:wall").Ratio, *o.cell("lua_to_go:cpu").Ratio) - 1; explained > measured+1e-9 {
+		t.Errorf("the causes of %v add up to %v", measured, explained)
+	}
 }
 
 func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
-	embedbench(t, "compare --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
+	t.Parallel()
+	embedbench(t, "compare --pairs 15 --leaks=false --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
 		"--max-allocs-ratio 9 --max-retained-ratio 9 --candidate", newFork(t).inLoad("plantedSpin(400_000)").dir).
 		exits(1).says("Failing cells", "compile_execute wall", "1.10 locked")
 }
 
 func TestSleepingEngineFailsOnWall(t *testing.T) {
-	f := newFork(t).inLoad("time.Sleep(20 * time.Millisecond)")
-	embedbench(t, "compare --filter ^compile_execute$ --metrics wall --format json --candidate", f.dir).
+	t.Parallel()
+	f := newFork(t).inLoad("time.Sleep(2 * time.Millisecond)")
+	embedbench(t, "compare --pairs 15 --filter ^compile_execute$ --metrics wall --format json --candidate", f.dir).
 		exits(1).has(evidence.Regression, "compile_execute:wall")
 }
 
@@ -95,8 +106,9 @@ func TestOneWrongElement(t *testing.T) {
 	t.Parallel()
 	const signature = "func (tb *LTable) RawGetInt(key int) LValue {"
 	f := newFork(t).edit("table.go", signature, signature+"\nif key == 700 { key++ }")
-	embedbench(t, "compare --filter wide_numeric_scan --candidate", f.dir).refuses("candidate worker, api_wide_numeric_scan", "wrong checksum")
-	embedbench(t, "compare --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).refuses("reference worker, api_wide_numeric_scan")
+	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate", f.dir).refuses("candidate worker, api_wide_numeric_scan",
+		"wrong checksum: element 700 of the table of unit 0 differs: read 100701.5, expected 100700.5")
+	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).refuses("reference worker, api_wide_numeric_scan")
 }
 
 func TestEngineMayPrint(t *testing.T) {
@@ -113,8 +125,8 @@ func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
 		"GOENV=" + write(t, filepath.Join(dir, "env"), string(own)+"\nGOFLAGS=-race -tags=x -mod=vendor\nGOAMD64=v3\nGOOS=plan9\n"),
 		"GOWORK=" + write(t, filepath.Join(dir, "go.work"), "nonsense"), "GOARCH=wasm", "CGO_ENABLED=1", "GOEXPERIMENT=arenas", "GOGC=off",
 	}
-	execute(t, dir, env, binary, "build", "--candidate", "v1.1.2", "--out", "workers").exits(0)
-	for _, name := range []string{"candidate", "reference", "manifest.json"} {
+	execute(t, dir, env, binary, "build", "--candidate", "v1.1.2", "--layouts=3", "--out", "workers").exits(0)
+	for _, name := range []string{"candidate", "reference", "candidate-layout-3", "manifest.json"} {
 		if read(t, filepath.Join(dir, "workers", name)) != read(t, released(t, name)) {
 			t.Errorf("%s differs from the one built without these settings", name)
 		}
@@ -150,6 +162,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"compare --output no/such/file":                    "create it first",
 		"compare --ceiling compile_execute:cpu=2":          "locked",
 		"compare --metrics bytes --ceiling userdata:cpu=1": "would do nothing",
+		"compare --pairs 14":                               "want a count",
 		"qualify --runs 0":                                 "want a count",
 		"qualify -scale -1":                                "want a factor",
 		"qualify --max-cv Inf":                             "want a share",
@@ -162,7 +175,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 
 func TestListVersionHelpAndCompletion(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "list").exits(0).says("39 workloads", "api_unique_record cpu")
+	embedbench(t, "list").exits(0).says("40 workloads", "api_unique_record cpu")
 	embedbench(t, "list --suite core").exits(0).says("23 workloads")
 	embedbench(t, "--version").exits(0).says("suite protocol 5")
 	for _, command := range []string{"", "compare", "build", "qualify", "report", "measure", "explain", "bisect", "calibrate", "list"} {
@@ -177,18 +190,20 @@ func TestListVersionHelpAndCompletion(t *testing.T) {
 }
 
 func TestCalibrate(t *testing.T) {
+	t.Parallel()
 	trust := decode[struct {
 		Error         float64 `json:"rms_error"`
 		Resolution    float64
 		Same, Planted struct{ Passed, Failed, Undecided int }
-	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --repeats 1 --format json").exits(0, 3))
+	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --pairs 15 --repeats 1 --format json").exits(0, 3))
 	if trust.Error <= 0 || trust.Resolution <= 0 || trust.Same.Passed+trust.Same.Undecided != 1 || trust.Planted.Failed != 1 {
 		t.Errorf("%+v", trust)
 	}
 }
 
 func TestUndecidedIsNeverAPass(t *testing.T) {
+	t.Parallel()
 	// With its ceiling at the truth, each cell passes by chance at most one time in twenty.
-	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --leaks=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
+	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
 		exits(3, 1).says("Undecided cells", "raise --max-time")
 }

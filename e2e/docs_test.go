@@ -3,30 +3,60 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	link       = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
+	link       = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	// promise is how a page gives any exit code but 0: `command  # exits 1`, or `# exits 0 or 3`.
+	promise = regexp.MustCompile(`(?m) +# exits (\d(?: or \d)?)\b.*$`)
 )
 
-// hurried shortens the sampling. A verdict may depend on the machine, so only exit 2 is a failure.
+// hurried shortens the runs, and has compare judge exact counts, so that no exit depends on the
+// machine's speed. The page's own flags come after these, and win.
 const hurried = `#!/bin/sh
-case $1 in
-qualify) set -- "$@" --scale 0.002 ;;
-compare | bisect) set -- "$@" --max-time 1ms ;;
-calibrate) set -- "$@" --max-time 1ms --filter userdata ;;
+command=$1
+shift
+case $command in
+build) set -- --layouts 2 "$@" ;;
+qualify) set -- --scale 0.002 --warmups 0 "$@" ;;
+compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing' "$@" ;;
+bisect) set -- --metrics bytes,allocs "$@" ;;
+explain) set -- --cpu-time 100ms "$@" ;;
+calibrate) set -- --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
 esac
-'%s' "$@"
-[ $? != 2 ]
+exec '%s' "$command" "$@"
 `
 
-// TestManual runs each page's sh blocks in order, in a fresh fork.
+// checked makes each command that promises an exit code fail unless it gives that. Others must exit 0.
+func checked(commands string) string {
+	return promise.ReplaceAllString(commands, ` && code=0 || code=$$?; [[ "$1" == *$$code* ]]`)
+}
+
+var notInAnchor = regexp.MustCompile(`[^\w\- ]`)
+
+func checkLinks(t *testing.T, page string) {
+	for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
+		target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+		found := match[2] == ""
+		for line := range strings.Lines(read(t, target)) {
+			heading := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
+			found = found || strings.HasPrefix(line, "#") && strings.ReplaceAll(heading, " ", "-") == match[2]
+		}
+		if !found {
+			t.Errorf("%s has no heading for #%s", target, match[2])
+		}
+	}
+}
+
+// TestManual runs each page's sh blocks in order, in the fork that docs/glossary.md describes.
 func TestManual(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	check(t, err)
@@ -34,11 +64,7 @@ func TestManual(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			text, commands := read(t, page), ""
-			for _, match := range link.FindAllStringSubmatch(text, -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
-					t.Errorf("broken link: %v", err)
-				}
-			}
+			checkLinks(t, page)
 			for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
 				commands += block[1]
 			}
@@ -50,7 +76,8 @@ func TestManual(t *testing.T) {
 			f.git("tag", "v1.1.2")
 			f.allocatingCallbacks().commit("a change")
 			runner := write(t, filepath.Join(bin, "embedbench"), fmt.Sprintf(hurried, binary))
-			execute(t, f.dir, []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "EMBEDBENCH=" + runner, "CLONE=" + checkout}, "bash", "-eux", "-o", "pipefail", "-c", commands).exits(0)
+			env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "EMBEDBENCH=" + runner, "CLONE=" + checkout}
+			execute(t, f.dir, env, "bash", "-eux", "-o", "pipefail", "-c", checked(commands)).exits(0)
 		})
 	}
 }

@@ -69,7 +69,7 @@ func TestEngineShapes(t *testing.T) {
 			embedbench(t, "compare"+quick+"--candidate", engine.dir, "--reference", engine.dir+"@main").exits(0)
 
 			out := filepath.Join(t.TempDir(), "workers")
-			embedbench(t, "build --out", out, "--candidate", engine.dir).exits(0)
+			embedbench(t, "build --layouts 1 --out", out, "--candidate", engine.dir).exits(0)
 			embedbench(t, "qualify"+smoke+"--filter go_to_lua --manifest", filepath.Join(out, "manifest.json")).exits(0)
 		})
 	}
@@ -86,18 +86,65 @@ func TestHalfRenamedForkIsRefused(t *testing.T) {
 	embedbench(t, "compare"+quick+"--candidate", f.dir).refuses("a second engine is linked")
 }
 
+// publish adds a release to a folder that serves as a module proxy.
+func (f fork) publish(path, version string, source fork) {
+	var archive strings.Builder
+	check(f, zip.CreateFromDir(&archive, modules.Version{Path: path, Version: version}, source.dir))
+	listed, _ := os.ReadFile(f.path(path + "/@v/list"))
+	stem := path + "/@v/" + version
+	f.add(stem+".zip", archive.String()).add(stem+".mod", read(f, source.path("go.mod"))).
+		add(stem+".info", `{"Version":"`+version+`"}`).add(path+"/@v/list", string(listed)+version+"\n")
+}
+
+func TestPublishedForkWithAFutureGoLineAndAVendorFolder(t *testing.T) {
+	t.Parallel()
+	proxy := fork{t, t.TempDir()}
+	for version, text := range map[string]string{"v1.0.0": "func Answer() string { return \"\" }", "v1.1.0": "does not compile"} {
+		source := fork{t, t.TempDir()}.add("go.mod", "module example.com/helper\n").add("helper.go", "package helper\n"+text)
+		proxy.publish("example.com/helper", version, source)
+	}
+	f := newFork(t).withHelperIn("vendor/example.com/helper").edit("go.mod", "go 1.23", "go 1.99.0").
+		add("vendor/modules.txt", "# example.com/helper v1.0.0\n## explicit\nexample.com/helper\n")
+	proxy.publish("example.com/future", "v0.3.0", f)
+	env := privateModules(t, "file://"+proxy.dir+",")
+	execute(t, proxy.dir, env, binary, strings.Fields("compare"+quick+"--candidate example.com/future@v0.3.0")...).exits(0)
+	execute(t, proxy.dir, env, binary, strings.Fields("build --out workers --candidate example.com/future@v0.3.0")...).
+		refuses("asks for Go 1.99.0", "clone the release")
+}
+
+// In a hook of a linked worktree, git points every git command at the user's repository.
+func TestFetchingInAGitHookLeavesTheRepositoryAlone(t *testing.T) {
+	t.Parallel()
+	const path = "github.com/example/hooked-lua"
+	published, user, worktree := newFork(t), fork{t, t.TempDir()}, filepath.Join(t.TempDir(), "linked")
+	published.commit("release")
+	published.git("tag", "v0.3.0")
+	user.commit("first")
+	user.git("worktree", "add", "--quiet", "--detach", worktree)
+	defer user.untouched()()
+	env := append(privateModules(t, ""), "GIT_DIR="+user.path(".git/worktrees/linked"), "GONOPROXY="+path, "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+published.dir+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+path)
+	execute(t, worktree, env, binary, strings.Fields("compare"+quick+"--candidate "+path+"@v0.3.0")...).exits(0)
+}
+
+func TestLinkErrorIsNotAChangedAPI(t *testing.T) {
+	t.Parallel()
+	f := newFork(t).add("linked.go", "package lua\nimport _ \"unsafe\"\n//go:linkname gomaxprocs runtime.gomaxprocs\nvar gomaxprocs int32\n"+
+		"//go:linkname gcount runtime.gcount\nfunc gcount(bool) int32\nvar Count = gcount(false) + gomaxprocs\n").add("empty.s", "")
+	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "runtime.gcount"); strings.Contains(o.stderr, "public API") {
+		t.Error(o)
+	}
+}
+
 func TestPublishedForks(t *testing.T) {
 	t.Parallel()
 	proxy := fork{t, t.TempDir()}
 	env := privateModules(t, "file://"+proxy.dir+",")
 	for path, f := range map[string]fork{"example.com/kept": newFork(t), renamed: newFork(t).replaceAll(upstream, renamed)} {
-		var archive strings.Builder
-		check(t, zip.CreateFromDir(&archive, modules.Version{Path: path, Version: "v0.3.0"}, f.allocatingCallbacks().dir))
-		proxy.add(path+"/@v/v0.3.0.zip", archive.String()).add(path+"/@v/v0.3.0.mod", read(t, f.path("go.mod"))).
-			add(path+"/@v/v0.3.0.info", `{"Version":"v0.3.0"}`).add(path+"/@v/list", "v0.3.0\n")
-		run := func(line string) outcome { return execute(t, f.dir, env, binary, strings.Fields(line)...) }
+		proxy.publish(path, "v0.3.0", f.allocatingCallbacks())
+		run := func(line string) result { return execute(t, f.dir, env, binary, strings.Fields(line)...) }
 		run("compare" + quick + "--candidate " + path + "@v0.3.0").exits(1).says("candidate " + path + " v0.3.0")
-		run("build --overwrite --out workers --candidate " + path + "@latest").exits(0)
+		run("build --layouts 1 --overwrite --out workers --candidate " + path + "@latest").exits(0)
 		run("qualify" + smoke + "--manifest workers/manifest.json --expect-candidate-module " + path).exits(0)
 	}
 }
@@ -137,8 +184,9 @@ func await(t *testing.T, path string, samples int) {
 }
 
 func TestEditDuringARunChangesNothing(t *testing.T) {
+	t.Parallel()
 	f, path := newFork(t).add("fresh.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
-	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--max-time=1ms", "--format=json", "--output", path)
+	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--pairs=15", "--max-time=1ms", "--format=json", "--output", path)
 	await(t, path, 0) // The rounds' layouts are linked after this.
 	f.allocatingCallbacks()
 	if c := wait().exits(0, 3).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
@@ -151,7 +199,7 @@ func TestOlderAPI(t *testing.T) {
 	old := newFork(t).replaceAll("SetContext", "setContext", "NewFunctionFromProto", "fromProto", "MinimizeStackMemory", "minimize").dir
 	const line = "compare --metrics allocs --format json --filter ^(context_call|shared_proto|go_to_lua)$ "
 	o := embedbench(t, line+"--profile default,growable --candidate v1.1.2 --reference", old).exits(0).has(evidence.Pass, "go_to_lua:allocs")
-	if v := decode[verdict](o); len(v.Skipped) != 5 || len(v.Cells) != 4 {
+	if v := decode[verdict](o); len(v.Skipped) != 5 || len(v.Cells) != 5 {
 		t.Errorf("skipped %+v with %d cells", v.Skipped, len(v.Cells))
 	}
 	embedbench(t, line+"--candidate", old).refuses("the candidate has no LState.SetContext", "context_call")
@@ -176,7 +224,7 @@ func TestEveryWorkloadOnEveryRelease(t *testing.T) {
 	t.Parallel()
 	for _, release := range []string{"v1.1.0", upstream + "@v1.1.2"} {
 		out := filepath.Join(t.TempDir(), "workers")
-		embedbench(t, "build --candidate "+release+" --out", out).exits(0)
-		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says("39 workloads")
+		embedbench(t, "build --layouts 1 --candidate "+release+" --out", out).exits(0)
+		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says("40 workloads")
 	}
 }

@@ -39,7 +39,7 @@ func wantIncomplete(t *testing.T, path string) {
 
 func TestWorkerFaults(t *testing.T) {
 	for name, c := range map[string]struct{ fault, flags, want string }{
-		"hang":           {"echo stuck; sleep 600", "-timeout 10s", "did not finish in 10s; if that is no hang or endless loop, raise --timeout the end of its log: stuck"},
+		"hang":           {"echo stuck; sleep 600", "-timeout 5s", "did not finish in 5s; if that is no hang or endless loop, raise --timeout the end of its log: stuck"},
 		"crash":          {"seq 100000; echo last words >&2; exit 7", "", "100000 last words"},
 		"killed":         {"kill -9 $$", "", "signal: killed"},
 		"flood":          {"yes", "", "printed more than 64 MiB"},
@@ -94,12 +94,41 @@ func TestWorkersGetAFixedEnvironment(t *testing.T) {
 	}
 }
 
-func TestDisturbedPairsAreRetakenAndKept(t *testing.T) {
+func TestHangingCandidateIsBlamedAndFreesItsPartner(t *testing.T) {
 	t.Parallel()
-	path := filepath.Join(t.TempDir(), "evidence.jsonl")
-	worker := standIn(t, `real 3>&1 | sed -e 's/"wait_ns":[0-9]*,//' -e 's/{/{"wait_ns":900000000000,/' >&3`)
-	embedbench(t, "-filter userdata", smokeWith(t, worker, path)...).exits(0).says("1 pair each, 12 retaken")
-	embedbench(t, "report", path).exits(0).says("12 retaken")
+	f := newFork(t).inCallbacks("if plantedSum++; plantedSum == 4000 { plantedSleep(3600e9) }")
+	out := filepath.Join(t.TempDir(), "workers")
+	embedbench(t, "build --layouts 1 --out", out, "--candidate", f.dir).exits(0)
+	embedbench(t, "qualify"+smoke+"--scale 0.01 --filter ^lua_to_go$ --timeout 3s --candidate", out+"/candidate", "--reference", out+"/reference").
+		refuses("candidate worker, lua_to_go: it did not finish in 3s")
+}
+
+func TestKilledRunIsCleanedUpByTheNext(t *testing.T) {
+	t.Parallel()
+	dir, temporary := t.TempDir(), t.TempDir()
+	env, started := []string{"TMPDIR=" + temporary}, filepath.Join(dir, "started")
+	cmd, wait := start(t, dir, env, binary, smokeWith(t, standIn(t, "echo > '"+started+"'; exec sleep 5"), "killed.jsonl")...)
+	await(t, started, 0)
+	check(t, cmd.Process.Kill())
+	wait()
+	before, _ := os.ReadDir(temporary)
+	execute(t, dir, env, binary, append(smokeWith(t, released(t, "reference"), "next.jsonl"), "-filter", "userdata")...).exits(0)
+	if after, _ := os.ReadDir(temporary); len(before) != 1 || len(after) != 0 {
+		t.Errorf("the killed run left %v, and the next %v", before, after)
+	}
+}
+
+func TestInterruptDuringProfilingKeepsTheVerdict(t *testing.T) {
+	t.Parallel()
+	// This engine says when it is being profiled, and then never ends.
+	dir, own := t.TempDir(), script(t, "own.lua", "return function() return type(1) end")
+	f := newFork(t).allocatingCallbacks().inCallbacks(`if runtime.MemProfileRate == 1 { os.WriteFile("profiling", []byte("."), 0o600); time.Sleep(time.Hour) }`).
+		edit("vm.go", "import (", "import (\n\"os\"\n\"runtime\"\n\"time\"")
+	cmd, wait := start(t, dir, nil, binary, "compare", "--metrics=bytes", "--output=evidence.jsonl", "--candidate", f.dir, "--script", own)
+	await(t, filepath.Join(filepath.Dir(own), "profiling"), 0)
+	check(t, cmd.Process.Signal(syscall.SIGINT))
+	wait().exits(1).says("REGRESSION")
+	embedbench(t, "report", filepath.Join(dir, "evidence.jsonl")).exits(1).says("REGRESSION")
 }
 
 func TestSignalsLeaveNothingRunning(t *testing.T) {
@@ -130,7 +159,7 @@ func TestSignalsLeaveNothingRunning(t *testing.T) {
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	dir, worker := t.TempDir(), standIn(t, "real")
-	args := append([]string{"-c", `ulimit -f 20 && exec "$@"`, "sh", binary}, smokeWith(t, worker, "evidence.jsonl")...)
+	args := append([]string{"-c", `ulimit -f 30 && exec "$@"`, "sh", binary}, smokeWith(t, worker, "evidence.jsonl")...)
 	execute(t, dir, []string{"TMPDIR=" + dir}, "sh", append(args, "-candidate", worker)...).refuses("cannot write the evidence", "free some space")
 	wantIncomplete(t, filepath.Join(dir, "evidence.jsonl"))
 	if left, _ := os.ReadDir(dir); len(left) != 1 {
@@ -141,7 +170,7 @@ func TestFullDisk(t *testing.T) {
 func TestTwoRunsAtOnce(t *testing.T) {
 	t.Parallel()
 	dir, env := t.TempDir(), []string{"EMBEDBENCH_CACHE=" + t.TempDir()}
-	var waits []func() outcome
+	var waits []func() result
 	for _, name := range []string{"one", "two"} {
 		_, wait := start(t, dir, env, binary, strings.Fields("compare --candidate v1.1.2"+quick+"--output "+name)...)
 		waits = append(waits, wait)

@@ -75,9 +75,15 @@ var (
 	plantedBytes  []byte
 	plantedProtos []*FunctionProto
 	plantedCache  [1000]*FunctionProto
+	plantedTiny *uint64
+	plantedKept [][]byte
 	plantedPool   sync.Pool
-	_, _          = fmt.Print, time.Sleep
+	_ = fmt.Print
 )
+
+func plantedKeep(size int) { plantedKept = append(plantedKept, make([]byte, size)) }
+
+func plantedSleep(span time.Duration) { time.Sleep(span) }
 
 //go:noinline
 func plantedSpin(turns uint64) {

@@ -70,37 +70,45 @@ func TestArchives(t *testing.T) {
 	doesTheMainJob(t, filepath.Join(dist, "embedbench"))
 }
 
-// TestAction runs the composite action's comparing step as a runner would.
-func TestAction(t *testing.T) {
-	t.Parallel()
+// actionSteps are the shell steps of the composite action, by ID.
+func actionSteps(t *testing.T) map[string]string {
 	var action struct {
 		Runs struct{ Steps []struct{ ID, Run string } }
 	}
 	check(t, yaml.Unmarshal([]byte(read(t, filepath.Join(checkout, "action.yml"))), &action))
-	step := ""
+	steps := map[string]string{}
 	for _, s := range action.Runs.Steps {
 		if strings.Contains(s.Run, "${{") {
 			t.Errorf("an input is pasted into a shell script: %s", s.Run)
-		} else if s.ID == "compare" {
-			step = s.Run
 		}
+		steps[s.ID] = s.Run
 	}
+	return steps
+}
 
-	f := newFork(t)
+// TestAction runs the composite action's own steps as a runner would.
+func TestAction(t *testing.T) {
+	t.Parallel()
+	steps, f := actionSteps(t), newFork(t)
 	base := f.commit("base")
 	f.git("switch", "--quiet", "--create", "change")
-	f.allocatingCallbacks().commit("the pull request")
+	head := f.allocatingCallbacks().commit("the pull request")
 	f.git("switch", "--quiet", "main")
-	f.add("later.txt", "main moved on").commit("later")
+	later := f.add("later.txt", "main moved on").commit("later")
 	f.git("switch", "--quiet", "change")
 	shallow := filepath.Join(t.TempDir(), "shallow")
 	f.git("clone", "--quiet", "--depth=1", "file://"+f.dir, shallow)
-	run := func(dir string) (outcome, string) {
+	run := func(dir string, event ...string) (o result, summary string) {
 		temporary := t.TempDir()
-		o := execute(t, dir, []string{
+		env := append([]string{
 			"PATH=" + shared + ":" + os.Getenv("PATH"), "ENGINE=.", "BASE=main", "ARGS=--metrics allocs\n--filter ^lua_to_go$|$(false)*\n",
 			"EVIDENCE=" + temporary + "/evidence.jsonl", "GITHUB_STEP_SUMMARY=" + temporary + "/summary",
-		}, "bash", "-e", "-o", "pipefail", "-c", step)
+			"GITHUB_OUTPUT=" + temporary + "/output", "GITHUB_ACTION_PATH=" + checkout,
+		}, event...)
+		if o = execute(t, dir, env, "bash", "-e", "-o", "pipefail", "-c", steps["reference"]); o.code == 0 {
+			commit := strings.TrimPrefix(strings.Fields(read(t, temporary+"/output"))[0], "commit=")
+			o = execute(t, dir, append(env, "REFERENCE="+commit), "bash", "-e", "-o", "pipefail", "-c", steps["compare"])
+		}
 		return o, read(t, temporary+"/summary")
 	}
 	if o, summary := run(f.dir); !strings.Contains(summary, "REGRESSION") {
@@ -111,4 +119,10 @@ func TestAction(t *testing.T) {
 	if o, summary := run(shallow); !strings.Contains(summary, "fetch-depth: 0") || o.code != 2 {
 		t.Errorf("summary: %s\n%s", summary, o)
 	}
+
+	// GitHub's merge commit has the base branch as it is now, and the event as it was.
+	f.git("switch", "--quiet", "--detach", "main")
+	f.git("merge", "--quiet", "--no-ff", "--message=merge", "change")
+	o, _ := run(f.dir, "BASE="+base, "PULL_REQUEST_BASE="+base, "PULL_REQUEST_HEAD="+head)
+	o.exits(1).says("at " + later[:12])
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/system"
 )
 
 var (
@@ -53,30 +54,30 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-// An outcome is how a command ended.
-type outcome struct {
+// A result is how a command ended.
+type result struct {
 	testing.TB
 	command        string
 	code           int
 	stdout, stderr string
 }
 
-func (o outcome) String() string {
+func (o result) String() string {
 	return fmt.Sprintf("%s\nexit %d\n%.6000s\n%s", o.command, o.code, o.stdout, o.stderr)
 }
 
 // start runs a command with a temporary folder of its own, which it must leave empty.
-func start(tb testing.TB, dir string, env []string, name string, args ...string) (*exec.Cmd, func() outcome) {
+func start(tb testing.TB, dir string, env []string, name string, args ...string) (*exec.Cmd, func() result) {
 	tb.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd, temporary := exec.Command(name, args...), tb.TempDir()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	cmd.Env = slices.Concat(cmd.Environ(), []string{"TMPDIR=" + temporary}, env)
 	check(tb, cmd.Start())
-	return cmd, func() outcome {
+	return cmd, func() result {
 		tb.Helper()
 		_ = cmd.Wait()
-		o := outcome{tb, cmd.String(), cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+		o := result{tb, cmd.String(), cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 		if left, _ := os.ReadDir(temporary); len(left) > 0 && name == binary {
 			tb.Errorf("left %v behind: %s", left, o)
 		}
@@ -84,19 +85,19 @@ func start(tb testing.TB, dir string, env []string, name string, args ...string)
 	}
 }
 
-func execute(tb testing.TB, dir string, env []string, name string, args ...string) outcome {
+func execute(tb testing.TB, dir string, env []string, name string, args ...string) result {
 	tb.Helper()
 	_, wait := start(tb, dir, env, name, args...)
 	return wait()
 }
 
 // embedbench runs the binary with the words of line, and then more arguments as they are.
-func embedbench(tb testing.TB, line string, more ...string) outcome {
+func embedbench(tb testing.TB, line string, more ...string) result {
 	tb.Helper()
 	return execute(tb, tb.TempDir(), nil, binary, append(strings.Fields(line), more...)...)
 }
 
-func (o outcome) exits(codes ...int) outcome {
+func (o result) exits(codes ...int) result {
 	o.Helper()
 	if !slices.Contains(codes, o.code) {
 		o.Fatalf("want exit %v: %s", codes, o)
@@ -105,7 +106,7 @@ func (o outcome) exits(codes ...int) outcome {
 }
 
 // says looks in both streams, whatever the spaces and line breaks.
-func (o outcome) says(parts ...string) outcome {
+func (o result) says(parts ...string) result {
 	o.Helper()
 	text := strings.Join(strings.Fields(o.stdout+" "+o.stderr), " ")
 	for _, part := range parts {
@@ -116,12 +117,12 @@ func (o outcome) says(parts ...string) outcome {
 	return o
 }
 
-func (o outcome) refuses(parts ...string) outcome {
+func (o result) refuses(parts ...string) result {
 	o.Helper()
 	return o.exits(2).says(parts...)
 }
 
-func decode[T any](o outcome) (value T) {
+func decode[T any](o result) (value T) {
 	o.Helper()
 	if err := json.Unmarshal([]byte(o.stdout), &value); err != nil {
 		o.Fatalf("%v: %s", err, o)
@@ -130,15 +131,17 @@ func decode[T any](o outcome) (value T) {
 }
 
 type verdict struct {
-	Verdict evidence.Status
-	Cells   []evidence.Cell
-	Causes  []evidence.Cause
-	Skipped []evidence.Skip
-	Figures []evidence.Figure
+	Verdict   evidence.Status
+	Cells     []evidence.Cell
+	Causes    []evidence.Cause
+	Skipped   []evidence.Skip
+	Failures  []evidence.Failure
+	Qualified bool
+	Figures   []evidence.Figure
 }
 
 // cell finds WORKLOAD:METRIC in a JSON report.
-func (o outcome) cell(name string) evidence.Cell {
+func (o result) cell(name string) evidence.Cell {
 	o.Helper()
 	for _, c := range decode[verdict](o).Cells {
 		if c.Workload+":"+string(c.Metric) == name {
@@ -149,7 +152,7 @@ func (o outcome) cell(name string) evidence.Cell {
 	return evidence.Cell{}
 }
 
-func (o outcome) has(status evidence.Status, cells ...string) outcome {
+func (o result) has(status evidence.Status, cells ...string) result {
 	o.Helper()
 	for _, name := range cells {
 		if got := o.cell(name).Status; got != status {
@@ -162,8 +165,16 @@ func (o outcome) has(status evidence.Status, cells ...string) outcome {
 // quick judges exact counts of one workload, so its verdict owes nothing to the machine's speed.
 const quick = " --metrics bytes,allocs --filter ^lua_to_go$ "
 
+// evidenceOf reads an evidence file that is complete.
+func evidenceOf(tb testing.TB, path string) *evidence.Run {
+	tb.Helper()
+	run, err := evidence.Read(strings.NewReader(read(tb, path)))
+	check(tb, err)
+	return run
+}
+
 var buildWorkers = sync.OnceValue(func() error {
-	out, err := exec.Command(binary, "build", "--candidate", "v1.1.2", "--out", filepath.Join(shared, "workers")).CombinedOutput()
+	out, err := exec.Command(binary, "build", "--candidate", "v1.1.2", "--layouts=3", "--out", filepath.Join(shared, "workers")).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
@@ -179,7 +190,8 @@ func released(tb testing.TB, name string) string {
 func write(tb testing.TB, path, text string) string {
 	tb.Helper()
 	check(tb, os.MkdirAll(filepath.Dir(path), 0o755))
-	check(tb, os.WriteFile(path, []byte(text), 0o755))
+	// Some of these files are run as programs.
+	check(tb, system.WithoutForks(func() error { return os.WriteFile(path, []byte(text), 0o755) }))
 	return path
 }
 

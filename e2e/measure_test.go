@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 )
 
 func TestBudgetFromPinToFailure(t *testing.T) {
 	t.Parallel()
 	dir, own := t.TempDir(), script(t, "own.lua", "return function() return true end")
 	budget, path := filepath.Join(dir, "budget.yaml"), filepath.Join(dir, "evidence.jsonl")
-	measure := func(line string, more ...string) outcome {
+	measure := func(line string, more ...string) result {
 		return embedbench(t, "measure --suite core --filter repeated_record|own --engine v1.1.2 --script "+own+" "+line, more...)
 	}
 	measure("--write-budget", budget).exits(0).says("PINNED", "cold_start", "module_set", "module_reload", "minimal_program")
@@ -42,7 +43,9 @@ func TestProfilesSideBySide(t *testing.T) {
 	for _, figure := range decode[verdict](o).Figures {
 		figures[figure.Workload] = figure
 	}
-	size := func(profile string) float64 { return figures["retained_states_minimal"+profile].Retained.Median }
+	size := func(profile string) float64 {
+		return figures["retained_states_minimal"+profile].Of[metric.Retained].Median
+	}
 	if size("@growable") >= size("@small") || size("@small") >= size("") || figures["cold_start"].Batches != 15 || figures["state_minimal_gc_churn"].Units%64 != 0 {
 		t.Errorf("%+v", figures)
 	}

@@ -35,7 +35,7 @@ func (c claims) as(t *testing.T, side, path string) claims {
 }
 
 // qualify uses the spelling with single dashes and no command word.
-func (c claims) qualify(t *testing.T, line string) outcome {
+func (c claims) qualify(t *testing.T, line string) result {
 	t.Helper()
 	var args []string
 	for name, value := range c {
@@ -63,7 +63,7 @@ func TestWaysToCheat(t *testing.T) {
 	worktree, link := fork{t, filepath.Join(t.TempDir(), "work tree")}, filepath.Join(t.TempDir(), "link")
 	f.git("worktree", "add", "--quiet", "--detach", worktree.dir, old)
 	check(t, os.Symlink(f.dir, link))
-	embedbench(t, "build --out", out, "--candidate", link, "--reference", worktree.dir).exits(0)
+	embedbench(t, "build --layouts 1 --out", out, "--candidate", link, "--reference", worktree.dir).exits(0)
 	candidate, reference := filepath.Join(out, "candidate"), filepath.Join(out, "reference")
 	honest := claims{
 		"candidate-source": link, "expect-candidate-revision": revision, "reference-source": worktree.dir, "expect-reference-revision": old,
@@ -80,7 +80,7 @@ func TestWaysToCheat(t *testing.T) {
 	hand := func(change func(fork), env []string, flags ...string) claims {
 		return honest.as(t, "candidate", byHand(t, f.dir, change, env, flags...))
 	}
-	hand(same, nil).qualify(t, smoke).exits(0).says("content unbound")
+	hand(same, nil).qualify(t, smoke).exits(0).says("content unbound", "its -ldflags are not in its build info and were not checked")
 	for want, cheat := range map[string]claims{
 		"the binary's SHA-256":           honest.with(claims{"expect-candidate-sha256": strings.Repeat("0", 64)}),
 		"full 40 hexadecimal digits":     honest.with(claims{"expect-candidate-revision": revision[:12]}),
@@ -92,7 +92,7 @@ func TestWaysToCheat(t *testing.T) {
 		"the same binary twice":          honest.as(t, "reference", candidate),
 		"found: gopherlua_reference":     hand(same, nil, "-tags=gopherlua_reference"),
 		"expected: none found: extra":    hand(same, nil, "-tags=extra"),
-		"the digest of the worker's":     hand(func(source fork) { source.edit("core_walk.go", "32, 4", "16, 4") }, nil),
+		"the digest of the worker's":     hand(func(source fork) { source.edit("workloads/core_walk.go", "32, 4", "16, 4") }, nil),
 		"setting DefaultGODEBUG differs": hand(func(source fork) { source.edit("go.mod", "default=go1.24", "default=go1.22") }, nil),
 		"the build setting -gcflags":     hand(same, nil, "-gcflags=-l"),
 		"the build setting GOFIPS140":    hand(same, []string{"GOFIPS140=latest"}),
@@ -109,6 +109,34 @@ func TestWaysToCheat(t *testing.T) {
 	honest.qualify(t, brief).refuses("a clean checkout", "M README.md")
 	moved := f.add("change.go", "package lua\n\nvar Changed bool\n").commit("third")
 	honest.with(claims{"expect-candidate-revision": moved}).qualify(t, brief).refuses("the worker is stale")
+}
+
+func TestEveryLayoutIsVerifiedAndUsed(t *testing.T) {
+	t.Parallel()
+	workers, path := fork{t, t.TempDir()}, filepath.Join(t.TempDir(), "evidence.jsonl")
+	check(t, os.CopyFS(workers.dir, os.DirFS(released(t, ""))))
+	qualify := func() result {
+		return embedbench(t, "qualify"+smoke+"--runs 4 --scale 0.01 --filter ^userdata$ --overwrite --output", path, "--manifest", workers.path("manifest.json"))
+	}
+	qualify().exits(0)
+	run := evidenceOf(t, path)
+	for i, name := range []string{"candidate", "candidate-layout-2", "candidate-layout-3", "candidate"} {
+		sample := run.Series[0].Samples.Candidate[i]
+		if want := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, workers.path(name))))); run.Layouts.Candidate[sample.Layout-1].SHA256 != want || sample.Ring != 8 {
+			t.Errorf("round %d did not run %s in a ring of 8: %+v", i+1, name, sample)
+		}
+	}
+	workers.add("reference-layout-3", read(t, workers.path("reference-layout-2")))
+	qualify().refuses("the SHA-256 of", "reference-layout-3")
+}
+
+func TestLooserRulesQualifyNothing(t *testing.T) {
+	t.Parallel()
+	for flags, want := range map[string]bool{"": true, "--max-cv 0": false, "--max-bytes-ratio 2": false, "--max-bytes-ratio 1.05": true} {
+		if o := embedbench(t, "report --format json "+flags, kept("schema2-qualify-full.jsonl")).exits(0); decode[verdict](o).Qualified != want {
+			t.Errorf("%s: want qualified %v", flags, want)
+		}
+	}
 }
 
 func TestGatedQualificationLeavesNothingOut(t *testing.T) {
@@ -153,8 +181,8 @@ func TestBuildOfARefAndOfARenamedReference(t *testing.T) {
 	f.commit("renamed")
 	f.add("dirty.go", "package lua\n")
 	defer f.untouched()()
-	build := func(flags string) outcome {
-		return embedbench(t, "build --candidate v1.1.2 "+flags+" --out", out, "--reference", f.dir+"@main")
+	build := func(flags string) result {
+		return embedbench(t, "build --layouts 2 --candidate v1.1.2 "+flags+" --out", out, "--reference", f.dir+"@main")
 	}
 	build("").exits(0)
 	first := read(t, filepath.Join(out, "manifest.json"))
@@ -177,7 +205,7 @@ func TestBuildIntoTheCheckout(t *testing.T) {
 	t.Parallel()
 	f := newFork(t)
 	f.commit("upstream")
-	execute(t, f.dir, nil, binary, "build", "--out", "workers").exits(0)
+	execute(t, f.dir, nil, binary, "build", "--layouts=1", "--out", "workers").exits(0)
 	execute(t, f.dir, nil, binary, strings.Fields(smoke+"-manifest workers/manifest.json")...).exits(0)
 }
 

@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/embedbench/embedbench/internal/evidence"
 )
 
-func cellNames(o outcome) (names []string) {
+func cellNames(o result) (names []string) {
 	for _, c := range decode[verdict](o).Cells {
 		names = append(names, fmt.Sprint(c.Workload, c.Metric, c.Status))
 	}
@@ -21,7 +23,7 @@ func cellNames(o outcome) (names []string) {
 
 func TestFourShardsGiveTheCellsOfOneRun(t *testing.T) {
 	t.Parallel()
-	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --script " + script(t, "own.lua", "return {}")
+	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --filter record|compile|own|process --script " + script(t, "own.lua", "return {}")
 	whole := embedbench(t, line+" --format json").exits(0).says("not judged", "Locked cells among them: compile_execute:cpu")
 	var files []string
 	for shard := 1; shard <= 4; shard++ {
@@ -57,6 +59,11 @@ func kept(name string) string { return filepath.Join(checkout, "e2e", "testdata"
 func TestKeptFilesStillOpen(t *testing.T) {
 	t.Parallel()
 	embedbench(t, "report", kept("schema2-compare.jsonl")).exits(1).says("coroutine_context leaked_objects", "NewThread", "go_to_lua wall")
+	embedbench(t, "report", kept("schema2-compare-full-pass.jsonl")).exits(0).says("PASS: 156 gated cells and 54 leak cells", "retaken")
+	embedbench(t, "report", kept("schema2-compare-full-regression.jsonl")).exits(1).says("REGRESSION in 4 of 210 gated cells")
+	embedbench(t, "report", kept("schema2-qualify-full.jsonl")).exits(0).says("PASS: 92 gated cells and 30 leak cells")
+	embedbench(t, "measure --engine v1.1.2 --filter ^retained_dense_tables$ --format json --budget", kept("format1-budget-full.yaml")).
+		exits(1).has(evidence.Pass, "retained_dense_tables:retained").has(evidence.Regression, "state_full:bytes")
 	embedbench(t, "report", kept("schema2-qualify.jsonl")).exits(0).says("SMOKE RUN")
 	embedbench(t, "report", kept("schema2-measure.jsonl")).exits(0).says("within budget")
 	embedbench(t, "measure --engine v1.1.2 --filter ^state_full$ --format json --budget", kept("format1-budget.yaml")).exits(0, 1).cell("state_full:bytes")

@@ -29,13 +29,13 @@ func TestFolderOfScripts(t *testing.T) {
 		add("random.lua", "math.randomseed(4) return function() return {math.random(100)} end")
 	defer folder.untouched()()
 	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).has(evidence.Pass, "größe:bytes", "random:allocs")
-	if cells := decode[verdict](o).Cells; len(cells) != 12 || o.cell("set_up:allocs").Candidate > 1 {
+	if cells := decode[verdict](o).Cells; len(cells) != 15 || o.cell("set_up:allocs").Candidate > 1 {
 		t.Errorf("want three scripts, and set-up left out of the unit: %s", o)
 	}
 	if want := fmt.Sprintf(`"lib/util.lua":"%x"`, sha256.Sum256([]byte(module))); !strings.Contains(read(t, path), want) {
 		t.Errorf("the evidence lacks %s", want)
 	}
-	embedbench(t, "list --suite host --script", folder.dir).exits(0).says("19 workloads")
+	embedbench(t, "list --suite host --script", folder.dir).exits(0).says("20 workloads")
 }
 
 func TestScriptErrors(t *testing.T) {
@@ -51,10 +51,35 @@ func TestScriptErrors(t *testing.T) {
 	} {
 		embedbench(t, scripted+"--script", script(t, "bad.lua", text)).refuses(want...)
 	}
-	embedbench(t, scripted+"--timeout 5s --script", script(t, "loop.lua", "while true do end")).refuses("loop: it did not finish", "endless loop")
+	embedbench(t, scripted+"--timeout 2s --script", script(t, "loop.lua", "while true do end")).refuses("loop: it did not finish", "endless loop")
 	embedbench(t, scripted+"--script", script(t, "userdata.lua", "")).refuses("same name as a built-in", "rename")
 	embedbench(t, scripted+"--script", t.TempDir()).refuses("no .lua file")
 	embedbench(t, scripted+"--ignore-script-output --script", script(t, "clock.lua", "return os.clock(), {}")).exits(0).says("was not compared")
+}
+
+func TestScriptMayWriteToAFile(t *testing.T) {
+	t.Parallel()
+	own := script(t, "own.lua", `io.output("out.txt") io.write("x") io.close() io.output(io.stdout) io.write("y")`)
+	embedbench(t, scripted+"--script", own).exits(0)
+	if got := read(t, filepath.Join(filepath.Dir(own), "out.txt")); got != "x" {
+		t.Errorf("the file has %q", got)
+	}
+}
+
+func TestEveryFailureIsListedAndTheRestJudged(t *testing.T) {
+	t.Parallel()
+	folder := fork{t, t.TempDir()}.add("a.lua", "error('no stock')").add("b.lua", "return {}").add("c.lua", "local = 1")
+	for _, command := range []string{scripted, "measure --engine v1.1.2 "} {
+		path := filepath.Join(t.TempDir(), "evidence.jsonl")
+		live := embedbench(t, command+"--filter ^.$ --format json --script", folder.dir, "--output", path).refuses("no stock", "does not compile")
+		got := decode[verdict](live)
+		if got.Verdict != evidence.Error || len(got.Failures) != 2 || got.Failures[1].Workload != "c" || len(got.Cells)+len(got.Figures) == 0 {
+			t.Errorf("%+v", got)
+		}
+		if again := embedbench(t, "report --format json", path).exits(2); again.stdout != live.stdout {
+			t.Errorf("report differs from the run: %s", again)
+		}
+	}
 }
 
 func TestScriptDifferenceIsShown(t *testing.T) {
@@ -65,12 +90,13 @@ func TestScriptDifferenceIsShown(t *testing.T) {
 		"return function() return {{('Ab'):upper()}} end":   `candidate: returned ({[1]={[1]="ab"}})`,
 		"io.stdout:write('\\27[2J', ('Ab'):upper(), '\\n')": `candidate: \x1b[2Jab`,
 	} {
-		embedbench(t, "compare --candidate", f.dir, "--script", script(t, "upper.lua", text)).refuses("different results on the two engines", want)
+		embedbench(t, "compare --metrics bytes --candidate", f.dir, "--script", script(t, "upper.lua", text)).refuses("different results on the two engines", want)
 	}
 }
 
 func TestUnitTooSlowForALeakCount(t *testing.T) {
 	t.Parallel()
 	slow := script(t, "slow.lua", "return function() os.execute('/bin/sleep 0.05') end")
-	embedbench(t, "compare --candidate v1.1.2 --metrics leaked_objects --script", slow).exits(3).says("Too slow for a telling leak count", "--leak-time")
+	embedbench(t, "compare --candidate v1.1.2 --leak-time 4s --metrics leaked_objects --script", slow).
+		exits(3).says("Too slow for a telling leak count", "Pass --leak-time")
 }

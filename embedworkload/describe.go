@@ -6,57 +6,42 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/embedbench/embedbench/embedworkload/allocs"
+	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/workloads"
 )
 
-//go:embed *.go allocs/*.go minimal/*.go
+//go:embed *.go */*.go
 var source embed.FS
 
 // engineDigest is set at link time by `embedbench build`. It ties the binary to
 // the content of its engine, of which build info says nothing.
 var engineDigest string
 
-func describe() *description {
-	d := &description{
-		EnginePackage:      reflect.TypeFor[lua.LState]().PkgPath(),
-		EngineDigest:       engineDigest,
-		MissingForWorkload: map[string]string{},
-		MissingForProfile:  map[string]string{},
-	}
-	d.SourceDigest = sourceDigest(d.EnginePackage)
-	for name, w := range workloads {
-		if missing := missingAPI(w.needs, ""); missing != "" {
-			d.MissingForWorkload[name] = missing
-		}
-	}
-	for name := range profiles {
-		if missing := missingAPI(nil, name); missing != "" {
-			d.MissingForProfile[name] = missing
-		}
-	}
+func describe() *harness.Description {
+	d := workloads.DescribeEngine()
+	d.EngineDigest, d.SourceDigest = engineDigest, sourceDigest(d.EnginePackage)
 	return d
 }
 
 // sourceDigest is the Go module "h1:" hash of the worker's own source. The builder
 // changes import paths to suit a fork, which does not make it another worker.
 func sourceDigest(enginePackage string) string {
-	const engineImport, ownImport = "lua %q\n", "\t%q\n"
+	const engineImport, ownImport = "lua %q\n", "\t\"%s/"
 	restore := strings.NewReplacer(
 		fmt.Sprintf(engineImport, enginePackage), fmt.Sprintf(engineImport, "github.com/yuin/gopher-lua"),
-		fmt.Sprintf(ownImport, reflect.TypeFor[allocs.Count]().PkgPath()),
-		fmt.Sprintf(ownImport, "github.com/embedbench/embedbench/embedworkload/allocs"))
-	names := append(must(fs.Glob(source, "*.go")), must(fs.Glob(source, "*/*.go"))...)
+		fmt.Sprintf(ownImport, path.Dir(reflect.TypeFor[harness.Job]().PkgPath())),
+		fmt.Sprintf(ownImport, "github.com/embedbench/embedbench/embedworkload"))
+	names := append(harness.Must(fs.Glob(source, "*.go")), harness.Must(fs.Glob(source, "*/*.go"))...)
 	slices.Sort(names)
 	var listing []byte
 	for _, name := range names {
 		if !strings.HasSuffix(name, "_test.go") {
-			text := restore.Replace(string(must(source.ReadFile(name))))
+			text := restore.Replace(string(harness.Must(source.ReadFile(name))))
 			listing = fmt.Appendf(listing, "%x  %s\n", sha256.Sum256([]byte(text)), name)
 		}
 	}

@@ -7,23 +7,22 @@ permissions:
   contents: read
 jobs:
   qualify:
-    # The noise guard needs a quiet machine; a shared runner will often be inconclusive.
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           path: engine
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           repository: embedbench/embedbench
           path: embedbench
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
           cache: false
       - run: embedbench/scripts/release-gate.sh engine qualification
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: qualification
           path: qualification

@@ -10,14 +10,14 @@ jobs:
     runs-on: ubuntu-latest
     container: golang:1.26
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
   action:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/checkout@v6
         with:
           repository: yuin/gopher-lua
           ref: v1.1.2

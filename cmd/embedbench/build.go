@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
 )
 
 func buildCommand(s *invocation) *cobra.Command {
-	var p plan.Build
+	p := plan.Build{Layouts: gate.LeastPairs}
 	c := &cobra.Command{
 		Use:     "build --out DIR",
 		Short:   "Write both workers and their manifest, for qualify",
@@ -21,11 +22,14 @@ func buildCommand(s *invocation) *cobra.Command {
 			if p.Out == "" {
 				return errors.New("name the folder for the workers with --out DIR")
 			}
-			return carryOut(s, c, (*plan.Workspace).Build, p, func(m build.Manifest) *report.Document { return report.OfManifest(m, p.Out) })
+			return carryOut(s, c, (*plan.Workspace).Build, p, func(m outcome.Manifest) *report.Document {
+				return report.OfManifest(m, p.Out)
+			})
 		},
 	}
 	engineFlags(c, &p.Engines)
 	c.Flags().StringVar(&p.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")
+	c.Flags().Var(counts(1, 1000).into(&p.Layouts), "layouts", "links of each worker to write, one for each run of qualify")
 	overwriteFlag(c, &p.Overwrite)
 	s.formatFlag(c, report.Formats)
 	return c

@@ -26,9 +26,9 @@ Exits 0 if every workload was judged rightly, and 3 if not.`,
 	c.Flags().Var(counts(1, 1000).into(&p.Repeats), "repeats", "how often to make both comparisons")
 	c.Flags().Var(shares.into(&p.Share), "share", "the extra work to plant")
 	suiteFlags(c, &p.Selection, catalog.Core)
-	maxTimeFlag(c, &p.MaxTime)
+	stoppingFlags(c, &p.Pairs, &p.MaxTime)
 	s.workerFlags(c)
-	s.jobsFlag(c)
+	s.pairFlags(c)
 	s.formatFlag(c, report.Formats)
 	return c
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
 )
@@ -50,13 +51,11 @@ func compareCommand(s *invocation) *cobra.Command {
 
 // comparisonFlags are those that compare and bisect share.
 func (s *invocation) comparisonFlags(c *cobra.Command, p *plan.Comparison) {
-	p.Gates = gate.Defaults()
-	ceilingFlags(c, &p.Gates)
-	leakFlags(c, &p.Gates, &p.LeakTime, true)
+	gateFlags(c, &p.Gates, metric.Ratios(), &p.LeakTime, true)
 	metricsFlag(c, &p.Gates)
-	maxTimeFlag(c, &p.MaxTime)
+	stoppingFlags(c, &p.Pairs, &p.MaxTime)
 	s.workerFlags(c)
-	s.jobsFlag(c)
+	s.pairFlags(c)
 	c.Flags().BoolVar(&p.IgnoreScriptOutput, "ignore-script-output", false, "do not require scripts to return and print the same")
 }
 

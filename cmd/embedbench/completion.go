@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 func words[S ~string](list []S) []string {
@@ -16,7 +17,7 @@ func words[S ~string](list []S) []string {
 	return plain
 }
 
-func workloadNames() []string { return catalog.Names(catalog.InSuite(catalog.All)) }
+func workloadNames() []string { return evidence.Names(catalog.InSuite(catalog.All)) }
 
 func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
@@ -46,7 +47,7 @@ func offerList(c *cobra.Command, flag string, items []string) {
 func offerCells(c *cobra.Command, flag string) {
 	complete(c, flag, cobra.ShellCompDirectiveNoSpace, func(string) (choices []string) {
 		for _, w := range catalog.InSuite(catalog.All) {
-			for _, m := range w.GCMode.Metrics() {
+			for _, m := range w.Ratios() {
 				choices = append(choices, w.Name+":"+string(m)+"=")
 			}
 		}

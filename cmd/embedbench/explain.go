@@ -10,7 +10,7 @@ import (
 )
 
 func explainCommand(s *invocation) *cobra.Command {
-	p := plan.Inquiry{CPUTime: 2500 * time.Millisecond}
+	p := plan.Profiling{CPUTime: 2500 * time.Millisecond}
 	c := &cobra.Command{
 		Use:   "explain WORKLOAD",
 		Short: "List the functions where the candidate spends more on one workload",
@@ -22,11 +22,11 @@ func explainCommand(s *invocation) *cobra.Command {
 	}
 	oneWorkload(c, &p.Selection)
 	engineFlags(c, &p.Engines)
-	c.Flags().Var(durations.into(&p.CPUTime), "cpu-time", "length of the slower side's CPU profile")
+	c.Flags().Var(durations.into(&p.CPUTime), "cpu-time", "length of the slower side's CPU profiles, in all")
 	c.Flags().StringVar(&p.Out, "out", "", "save the profiles for go tool pprof into this `DIR`")
 	overwriteFlag(c, &p.Overwrite)
 	s.workerFlags(c)
-	s.jobsFlag(c)
+	s.pairFlags(c)
 	s.formatFlag(c, report.Formats)
 	return c
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/suggest"
@@ -31,10 +33,13 @@ func (s *invocation) workerFlags(c *cobra.Command) {
 	flags.Var(durations.into(&limits.Timeout), "timeout", "limit on one worker process")
 	flags.Var(sizes.into(&limits.Memory), "max-memory", "limit on one worker's resident memory")
 	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker")
+	flags.Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs", "cores to sample on at once (default: every free performance core)")
+	flags.BoolVar(&s.settings.Pin, "pin", true, "hold workers to their cores, where the system can")
+	flags.BoolVar(&s.settings.WaitClock, "wait-clock", true, "leave the wait for a core out of wall time, where the system tells it")
 }
 
-func (s *invocation) jobsFlag(c *cobra.Command) {
-	c.Flags().Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs", "workers at once, each on its own core (default: every physical core)")
+func (s *invocation) pairFlags(c *cobra.Command) {
+	c.Flags().BoolVar(&s.settings.BackToBack, "back-to-back", false, "run whole samples one after the other, in place of short turns")
 }
 
 // engineFlag refuses an empty name: an unset shell variable must not pick some other engine.
@@ -79,14 +84,16 @@ func overwriteFlag(c *cobra.Command, overwrite *bool) {
 	c.Flags().BoolVar(overwrite, "overwrite", false, "replace output that exists")
 }
 
-func outputFlags(c *cobra.Command, output *evidence.Output) {
+func outputFlags(c *cobra.Command, output *plan.Output) {
 	c.Flags().StringVar(&output.Path, "output", "", "write the evidence to this `FILE`")
 	overwriteFlag(c, &output.Overwrite)
 }
 
-func maxTimeFlag(c *cobra.Command, maxTime *time.Duration) {
+func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
+	c.Flags().Var(counts(gate.LeastPairs, collect.MostPairs).or0().into(pairs), "pairs",
+		"least pairs of each workload; more give sharper ratios (default: 30 for wall time, else 15)")
 	c.Flags().Var(durations.or0().into(maxTime), "max-time",
-		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first 15 rounds)")
+		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first pairs)")
 }
 
 // oneWorkload takes a command's argument as the only workload of a selection.

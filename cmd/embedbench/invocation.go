@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/progress"
 	"github.com/embedbench/embedbench/internal/report"
@@ -28,7 +29,7 @@ type invocation struct {
 func newInvocation(stdout, stderr io.Writer) *invocation {
 	return &invocation{stdout: stdout, stderr: stderr, format: report.Text, settings: plan.Settings{
 		Runner: runnerVersion(), Meter: progress.New(stderr, isTerminal(stderr)), Seed: 1,
-		Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1},
+		Options: collect.Options{Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}},
 	}}
 }
 
@@ -54,6 +55,9 @@ func carryOut[Plan, Outcome any](
 	return s.show(layOut(outcome))
 }
 
+// summaryLimit is the most bytes that GitHub takes for one step's summary. It drops a longer one whole.
+const summaryLimit = 1 << 20
+
 // summarize adds the outcome to the job summary on GitHub Actions, whatever it is.
 func (s *invocation) summarize(c *cobra.Command, failure error) error {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
@@ -69,7 +73,8 @@ func (s *invocation) summarize(c *cobra.Command, failure error) error {
 		err = errors.Join(err, report.WriteFailure(file, failure))
 	}
 	if s.shown != nil {
-		err = errors.Join(err, s.shown.Write(file, report.Markdown, false))
+		used, _ := file.Seek(0, io.SeekEnd)
+		err = errors.Join(err, s.shown.WriteMarkdownWithin(file, summaryLimit-int(used)))
 	}
 	return errors.Join(err, file.Close())
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
 )
 
@@ -15,7 +16,7 @@ func listCommand(s *invocation) *cobra.Command {
 		Example: `  embedbench list --suite core`,
 		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
-			workloads, err := selection.Workloads()
+			workloads, err := plan.List(selection)
 			if err != nil {
 				return err
 			}

@@ -15,14 +15,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/report"
 )
 
 const exitCannotCompare = 2
 
-var exitCodes = map[evidence.Status]int{evidence.Regression: 1, evidence.Inconclusive: 3}
+var exitCodes = map[evidence.Status]int{evidence.Regression: 1, evidence.Error: exitCannotCompare, evidence.Inconclusive: 3}
 
 // version is set when release archives are linked. Otherwise build info has it.
 var version string
@@ -58,12 +57,16 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if summaryErr := s.summarize(command, err); summaryErr != nil {
 		fmt.Fprintf(stderr, "embedbench: cannot add to the job summary: %v\n", summaryErr)
 	}
+	complain := func(err error) { fmt.Fprintf(stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n")) }
 	if err != nil {
-		fmt.Fprintf(stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n"))
+		complain(err)
 		return exitCannotCompare
 	}
 	if s.shown == nil {
 		return 0
+	}
+	for _, failure := range s.shown.Failures() {
+		complain(failure)
 	}
 	return exitCodes[s.shown.Verdict]
 }
@@ -81,7 +84,7 @@ Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
 		Example: `  embedbench compare --candidate v1.1.2        # a release against the frozen reference
   embedbench compare --reference .@main        # in a fork: the working tree against main
   embedbench measure --engine v1.1.2           # one engine's absolute figures`,
-		Version:       fmt.Sprintf("%s (suite protocol %d, evidence schema %d)", runnerVersion(), catalog.SuiteProtocol, evidence.Schema),
+		Version:       fmt.Sprintf("%s (suite protocol %d, evidence schema %d)", runnerVersion(), evidence.SuiteProtocol, evidence.Schema),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// A gate script whose arguments came out empty must not pass.

@@ -37,7 +37,6 @@ func measureCommand(s *invocation) *cobra.Command {
 	selectionFlags(c, &p.Selection)
 	outputFlags(c, &p.Output)
 	s.workerFlags(c)
-	s.jobsFlag(c)
 	s.formatFlag(c, report.SampleFormats)
 	return c
 }

@@ -13,8 +13,7 @@ import (
 )
 
 func qualifyCommand(s *invocation) *cobra.Command {
-	p := plan.Qualification{Gates: gate.Defaults(), Runs: gate.LeastPairs, Warmups: 2, Scale: 1}
-	p.Gates.MaxCV = 0.05
+	p := plan.Qualification{Runs: gate.LeastPairs, Warmups: 2, Scale: 1}
 	c := &cobra.Command{
 		Use:   "qualify",
 		Short: "The release gate: a fixed-size run of two ready workers, with their provenance checked",
@@ -24,7 +23,6 @@ func qualifyCommand(s *invocation) *cobra.Command {
     --max-bytes-ratio 0 --max-allocs-ratio 0 --max-retained-ratio 0      # a smoke run`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
-			s.settings.Jobs = 1
 			return carryOut(s, c, (*plan.Workspace).Qualify, p, ofResult)
 		},
 	}
@@ -48,10 +46,11 @@ func qualifyCommand(s *invocation) *cobra.Command {
 	flags.Var(numbers("factor", 0.000001, 100).into(&p.Scale), "scale", "multiplies the units in a sample")
 	suiteFlags(c, &p.Selection, catalog.Core)
 	outputFlags(c, &p.Output)
-	ceilingFlags(c, &p.Gates)
+	gateFlags(c, &p.Gates, qualifyingMetrics(), &p.LeakTime, false)
+	p.Gates.MaxCV = gate.DefaultMaxCV
 	noiseFlag(c, &p.Gates)
-	leakFlags(c, &p.Gates, &p.LeakTime, false)
 	s.workerFlags(c)
+	s.pairFlags(c)
 	s.formatFlag(c, report.SampleFormats)
 	return c
 }

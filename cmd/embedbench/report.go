@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
 )
 
 func reportCommand(s *invocation) *cobra.Command {
-	asked := evidence.Gates{Ceilings: map[catalog.Metric]float64{}}
+	asked := evidence.Gates{Ceilings: map[metric.Metric]float64{}}
 	c := &cobra.Command{
 		Use:   "report FILE...",
 		Short: "Check evidence, judge it again, and render it; several files are merged as shards",
@@ -40,7 +40,7 @@ A limit that is not given stays as the run had it.`,
 				gates.MaxCV = asked.MaxCV
 			}
 			if changed || len(asked.Ceilings)+len(asked.Overrides) > 0 {
-				gates.Ceilings, gates.Overrides = map[catalog.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
+				gates.Ceilings, gates.Overrides = map[metric.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
 				maps.Copy(gates.Ceilings, result.Policy.Gates.Ceilings)
 				maps.Copy(gates.Ceilings, asked.Ceilings)
 				if err := result.Rejudge(gates); err != nil {
@@ -50,7 +50,7 @@ A limit that is not given stays as the run had it.`,
 			return errors.Join(s.show(ofResult(result)), unfinished)
 		},
 	}
-	ceilingFlags(c, &asked)
+	ceilingFlags(c, &asked, metric.Ratios())
 	noiseFlag(c, &asked)
 	s.formatFlag(c, report.SampleFormats)
 	return c

@@ -10,9 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/synthetic"
 )
 
@@ -44,12 +45,12 @@ func allowancesOf(text string) ([]evidence.Allowance, error) {
 
 func TestFileReadsAsPeopleSaveIt(t *testing.T) {
 	want := []evidence.Allowance{
-		{Workload: "state_full", Metric: catalog.Bytes, Baseline: 177e3, Budget: 200e3, Comparator: "<="},
-		{Workload: "state_full", Metric: catalog.Wall, Baseline: 100e3, Budget: 125e3, Comparator: "<", WarnOnly: true, Statistic: "p95"},
+		{Workload: "state_full", Metric: metric.Bytes, Baseline: 177e3, Budget: 200e3, Comparator: "<="},
+		{Workload: "state_full", Metric: metric.Wall, Baseline: 100e3, Budget: 125e3, Comparator: "<", WarnOnly: true, Statistic: "p95"},
 	}
 	synthetic.Check(t, func(t *rapid.T) {
 		text := clean
-		for _, edit := range [][2]string{{"  ", "     "}, {"200", `"200"`}, {"t: 1", "t: '1'"}, {"\n", " # why\n\n"}, {"format", "\ufeffformat"}, {"\n", "\r\n"}} {
+		for _, edit := range [][2]string{{"  ", "     "}, {"200", `"200"`}, {"KB", "kb"}, {"warn", "Warn"}, {"t: 1", "t: '1'"}, {"\n", " # why\n\n"}, {"format", "\ufeffformat"}, {"\n", "\r\n"}} {
 			if rapid.Bool().Draw(t, edit[1]) {
 				text = strings.ReplaceAll(text, edit[0], edit[1])
 			}
@@ -85,7 +86,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 }
 
 func measured(t *testing.T, bytes int64) *gate.Result {
-	return synthetic.New(evidence.Absolute, synthetic.Named("state_full"), synthetic.Named("retained_dense_tables")).With(catalog.Bytes, bytes).Judge(t)
+	return synthetic.New(evidence.Absolute, synthetic.Named("state_full"), synthetic.Named("retained_dense_tables")).With(metric.Bytes, bytes).Judge(t)
 }
 
 func TestChangedDigestIsRefused(t *testing.T) {
@@ -97,7 +98,7 @@ func TestChangedDigestIsRefused(t *testing.T) {
 
 func TestPinningAgainKeepsWhatTheUserSet(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "budget.yaml")
-	pin := func(bytes int64) (*Pinning, string) {
+	pin := func(bytes int64) (*outcome.Pinning, string) {
 		f, err := ReadOrNew(path, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -115,7 +116,7 @@ func TestPinningAgainKeepsWhatTheUserSet(t *testing.T) {
 	bytes, wall := entry("state_full:bytes", "500", "550", "B", "fail"), entry("state_full:wall", "10", "12.5", "us", "warn")
 	allocs := entry("state_full:allocs", "10000", "11000", "allocs", "fail")
 	pinning, text := pin(50_000)
-	if pinning.Added != 4 || !strings.Contains(text, wall+bytes+allocs) {
+	if pinning.Added != 6 || !strings.Contains(text, wall+bytes+allocs) {
 		t.Fatalf("added %d:\n%s", pinning.Added, text)
 	}
 
@@ -133,5 +134,12 @@ func TestPinningAgainKeepsWhatTheUserSet(t *testing.T) {
 	}
 	if len(pinning.Changes) != 1 || !pinning.Changes[0].HandSet || pinning.Added != 0 {
 		t.Errorf("%+v", pinning)
+	}
+}
+
+func TestUnitsInAnyLetterCase(t *testing.T) {
+	got, err := allowancesOf(strings.Replace(clean, "KB", "KIB", 1))
+	if err != nil || got[0].Budget != 200<<10 {
+		t.Errorf("%+v, %v", got, err)
 	}
 }

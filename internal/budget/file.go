@@ -13,7 +13,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -46,7 +45,7 @@ type line struct {
 var errEmpty = errors.New("line 1: the file is empty; make one with " + pinAgain)
 
 // Read opens a budget. The selected workloads tell it which script names exist.
-func Read(path string, selected []catalog.Workload) (*File, error) {
+func Read(path string, selected []evidence.Workload) (*File, error) {
 	f, err := read(path, selected)
 	if err == nil && len(f.lines) == 0 {
 		err = fmt.Errorf("%s: line %d: no metric has a budget; add some with %s", path, f.metrics.Line, pinAgain)
@@ -55,7 +54,7 @@ func Read(path string, selected []catalog.Workload) (*File, error) {
 }
 
 // ReadOrNew is Read, but gives a budget without metrics for a missing or empty file.
-func ReadOrNew(path string, selected []catalog.Workload) (*File, error) {
+func ReadOrNew(path string, selected []evidence.Workload) (*File, error) {
 	f, err := read(path, selected)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
 		return f, err
@@ -75,7 +74,7 @@ digest: {}
 metrics: {}
 `
 
-func read(path string, selected []catalog.Workload) (*File, error) {
+func read(path string, selected []evidence.Workload) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; make a budget with %s", err, pinAgain)
@@ -90,7 +89,7 @@ func read(path string, selected []catalog.Workload) (*File, error) {
 	return parse(path, text, selected)
 }
 
-func parse(path string, text []byte, selected []catalog.Workload) (*File, error) {
+func parse(path string, text []byte, selected []evidence.Workload) (*File, error) {
 	f := &File{path: path, crlf: bytes.Contains(text, []byte("\r\n"))}
 	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
 	var second yaml.Node

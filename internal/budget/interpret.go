@@ -14,6 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
@@ -68,7 +69,7 @@ func fields(node *yaml.Node, what string, required []string, optional ...string)
 	return values, nil
 }
 
-func (f *File) interpret(selected []catalog.Workload) error {
+func (f *File) interpret(selected []evidence.Workload) error {
 	top, err := fields(f.document.Content[0], "the budget", []string{"format", "baseline_version", "digest", "metrics"})
 	if err != nil {
 		return err
@@ -82,11 +83,11 @@ func (f *File) interpret(selected []catalog.Workload) error {
 	}
 
 	// A script that is pinned but not selected is known, and will fail as not measured.
-	known := map[string]catalog.Workload{catalog.MinimalProgram: {Name: catalog.MinimalProgram}}
+	known := map[string]evidence.Workload{}
 	for name := range index(f.digests) {
-		known[name] = catalog.Workload{Name: name}
+		known[name] = catalog.Script(name, "")
 	}
-	for _, w := range slices.Concat(catalog.BuiltIn(), selected) {
+	for _, w := range slices.Concat(catalog.BuiltIn(), selected, []evidence.Workload{minimalProgram}) {
 		known[w.Name] = w
 	}
 	for pair := range slices.Chunk(f.metrics.Content, 2) {
@@ -102,25 +103,26 @@ func (f *File) interpret(selected []catalog.Workload) error {
 	return nil
 }
 
+// minimalProgram stands in for a workload in the line for its size.
+var minimalProgram = evidence.Workload{Name: evidence.MinimalProgram}
+
 // metricsOf lists what a workload can have a budget for.
-func metricsOf(w catalog.Workload) []catalog.Metric {
+func metricsOf(w evidence.Workload) []metric.Metric {
 	switch {
-	case w.Name == catalog.MinimalProgram:
-		return []catalog.Metric{catalog.Size}
-	case w.Base == catalog.ColdStart:
-		return []catalog.Metric{catalog.Wall}
-	case w.IsRetained():
-		return []catalog.Metric{catalog.Retained, catalog.Bytes, catalog.Allocs, catalog.Wall}
+	case w.Name == minimalProgram.Name:
+		return []metric.Metric{metric.Size}
+	case w.Kind == evidence.ColdStart:
+		return []metric.Metric{metric.Wall}
 	}
-	return []catalog.Metric{catalog.Wall, catalog.Bytes, catalog.Allocs}
+	return w.Kind.Measured()
 }
 
-func subjectOf(key string, known map[string]catalog.Workload) (evidence.Allowance, error) {
+func subjectOf(key string, known map[string]evidence.Workload) (evidence.Allowance, error) {
 	colon := strings.LastIndex(key, ":")
 	if colon < 0 {
 		return evidence.Allowance{}, fmt.Errorf("%q is no metric; write WORKLOAD:METRIC, such as state_full:bytes", key)
 	}
-	a := evidence.Allowance{Workload: key[:colon], Metric: catalog.Metric(key[colon+1:])}
+	a := evidence.Allowance{Workload: key[:colon], Metric: metric.Metric(key[colon+1:])}
 	w, ok := known[a.Workload]
 	if !ok {
 		return a, suggest.Unknown("workload", a.Workload, slices.Sorted(maps.Keys(known)))
@@ -136,8 +138,9 @@ func (l *line) interpret(node *yaml.Node, key string) error {
 	var faults []error
 	choice := func(key string, choices []string) string {
 		if node := values[key]; node != nil {
-			faults = append(faults, at(node, suggest.Check(key, node.Value, choices)))
-			return node.Value
+			value := strings.ToLower(node.Value)
+			faults = append(faults, at(node, suggest.Check(key, value, choices)))
+			return value
 		}
 		return ""
 	}
@@ -150,7 +153,9 @@ func (l *line) interpret(node *yaml.Node, key string) error {
 	}
 	var unitNames []string
 	for _, u := range unitsOf(l.Metric) {
-		if unitNames = append(unitNames, u.name); u.name == values["unit"].Value {
+		unitNames = append(unitNames, u.name)
+		// No two units differ in letter case alone.
+		if strings.EqualFold(u.name, strings.TrimSpace(values["unit"].Value)) {
 			l.unit = u
 		}
 	}

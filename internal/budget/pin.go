@@ -10,27 +10,14 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 )
-
-// A Pinning says what Pin did to a file.
-type Pinning struct {
-	Path    string   `json:"path"`
-	Added   int      `json:"added"`
-	Changes []Change `json:"changes"`
-}
-
-// A Change is a line that was there before and now differs. Amounts are in base units.
-type Change struct {
-	Before evidence.Allowance `json:"before"`
-	After  evidence.Allowance `json:"after"`
-	// HandSet is true when the budget was the user's own, and so was kept.
-	HandSet bool `json:"hand_set"`
-}
 
 // Pin makes today's figures the baselines and saves the file. Lines that were not
 // measured stay as they are, and a line that the user removed stays away.
-func (f *File) Pin(result *gate.Result) (*Pinning, error) {
-	pinning := &Pinning{Path: f.path, Changes: []Change{}}
+func (f *File) Pin(result *gate.Result) (*outcome.Pinning, error) {
+	pinning := &outcome.Pinning{Path: f.path, Changes: []outcome.Change{}}
 	has, budgeted := map[string]bool{}, map[string]bool{}
 	for _, l := range f.lines {
 		has[keyOf(l.Allowance)], budgeted[l.Workload] = true, true
@@ -40,16 +27,16 @@ func (f *File) Pin(result *gate.Result) (*Pinning, error) {
 	}
 
 	pinned := index(f.digests)
-	program := evidence.Workload{Workload: catalog.Workload{Name: catalog.MinimalProgram}}
-	program.Digest = program.Workload.Digest()
+	program := catalog.WithFiles(minimalProgram, nil)
 	for _, w := range append(slices.Clip(result.Policy.Workloads), program) {
 		if digest := pinned[w.Name]; digest != nil {
 			digest.SetString(w.Digest)
 			continue
 		}
-		for _, a := range defaultLines(w.Workload) {
+		for _, a := range defaultLines(w) {
 			if !has[keyOf(a)] && f.add(a, result) {
-				pinning.Added, budgeted[w.Name] = pinning.Added+1, true
+				pinning.Added++
+				budgeted[w.Name] = true
 			}
 		}
 		if budgeted[w.Name] {
@@ -65,15 +52,16 @@ func (f *File) Pin(result *gate.Result) (*Pinning, error) {
 
 func keyOf(a evidence.Allowance) string { return fmt.Sprintf("%s:%s", a.Workload, a.Metric) }
 
-func defaultLines(w catalog.Workload) (lines []evidence.Allowance) {
+func defaultLines(w evidence.Workload) (lines []evidence.Allowance) {
 	for _, m := range metricsOf(w) {
 		a := evidence.Allowance{Workload: w.Name, Metric: m, WarnOnly: m.IsTime()}
 		switch {
-		case w.IsRetained() && m != catalog.Retained, w.IsLifecycle() && m != catalog.Wall:
+		case w.Kind == evidence.Retained && !slices.Contains([]metric.Metric{metric.Retained, metric.PeakRSS}, m),
+			w.Kind == evidence.Lifecycle && m != metric.Wall:
 			continue
-		case w.Base == catalog.ColdStart:
+		case w.Kind == evidence.ColdStart:
 			a.Statistic = "p95"
-		case w.IsLifecycle():
+		case w.Kind == evidence.Lifecycle:
 			a.Statistic = "median"
 		}
 		lines = append(lines, a)
@@ -91,9 +79,9 @@ func baselineOf(a evidence.Allowance, result *gate.Result) (float64, bool) {
 	return result.Measured(a)
 }
 
-func (l *line) repin(result *gate.Result) Change {
+func (l *line) repin(result *gate.Result) outcome.Change {
 	inUnit := func(amount float64) float64 { return rounded(amount / l.unit.size) }
-	change := Change{Before: l.Allowance, HandSet: l.Budget != withHeadroom(l.Metric, inUnit(l.Baseline))*l.unit.size}
+	change := outcome.Change{Before: l.Allowance, HandSet: l.Budget != withHeadroom(l.Metric, inUnit(l.Baseline))*l.unit.size}
 	if amount, ok := baselineOf(l.Allowance, result); ok {
 		l.Baseline = l.set(l.baseline, inUnit(amount))
 		if !change.HandSet {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/metric"
 )
 
 // A unit is so many nanoseconds, bytes or allocations.
@@ -15,18 +15,18 @@ type unit struct {
 	written bool
 }
 
-func unitsOf(m catalog.Metric) []unit {
+func unitsOf(m metric.Metric) []unit {
 	switch {
 	case m.IsTime():
 		return []unit{{"ns", 1, true}, {"us", 1e3, true}, {"µs", 1e3, false}, {"ms", 1e6, true}, {"s", 1e9, true}}
-	case m.IsCount():
+	case m.Spec().Unit == metric.Objects:
 		return []unit{{"allocs", 1, true}}
 	}
 	return []unit{{"B", 1, true}, {"KB", 1e3, false}, {"KiB", 1 << 10, true}, {"MB", 1e6, false}, {"MiB", 1 << 20, true}}
 }
 
 // unitFor is the largest unit in which an amount is at least 1.
-func unitFor(m catalog.Metric, amount float64) unit {
+func unitFor(m metric.Metric, amount float64) unit {
 	units := unitsOf(m)
 	best := units[0]
 	for _, u := range units {
@@ -45,7 +45,7 @@ func rounded(x float64) float64 {
 
 // withHeadroom is the budget that pinning gives to a baseline. A budget that is
 // anything else was set by hand.
-func withHeadroom(m catalog.Metric, baseline float64) float64 {
+func withHeadroom(m metric.Metric, baseline float64) float64 {
 	if m.IsTime() {
 		return rounded(baseline * 1.25)
 	}

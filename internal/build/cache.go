@@ -16,7 +16,7 @@ import (
 const CacheLimit = 1 << 30
 
 // A Cache keeps linked workers by the content they were built from. An entry is
-// named KEY.SHA256, appears by rename, and is copied out and checked before use,
+// named KEY.SHA256, appears by rename, and is linked or copied out and checked before use,
 // so runs need no lock, and a lost or damaged entry only costs a link.
 type Cache struct {
 	dir   string
@@ -47,7 +47,7 @@ func (c *Cache) get(key string, of side.Side, out string) (worker.Binary, bool) 
 	names, _ := fs.Glob(os.DirFS(c.dir), key+".*")
 	for _, name := range names {
 		entry := filepath.Join(c.dir, name)
-		if binary, err := worker.Stage(of, entry, out); err == nil && name == key+"."+binary.SHA256 {
+		if binary, err := share(of, entry, out); err == nil && name == key+"."+binary.SHA256 {
 			_ = os.Chtimes(entry, time.Time{}, time.Now())
 			return binary, true
 		}
@@ -65,9 +65,17 @@ func (c *Cache) put(key string, binary worker.Binary) {
 		return
 	}
 	defer os.RemoveAll(incoming)
-	if copied, err := worker.Stage(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
+	if copied, err := share(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
 		_ = os.Rename(copied.Path, filepath.Join(c.dir, key+"."+binary.SHA256))
 	}
+}
+
+// share gives a read-only binary a second name, or copies it if that is on another file system.
+func share(of side.Side, from, to string) (worker.Binary, error) {
+	if info, err := os.Stat(from); err == nil && info.Mode().Perm() == 0o500 && os.Link(from, to) == nil {
+		return worker.Hash(of, to)
+	}
+	return worker.Stage(of, from, to)
 }
 
 // Trim removes the entries that were used longest ago, until the rest fit.

@@ -11,17 +11,22 @@ import (
 )
 
 const (
-	apiCheck    = "engine_api.go"
+	apiCheck    = "workloads/engine_api.go"
 	shownErrors = 6
 )
 
 var (
-	apiCheckLine   = regexp.MustCompile(`(?m)^\./` + apiCheck + `:(\d+):`)
+	apiCheckLine   = regexp.MustCompile(`(?m)^(?:\./)?` + apiCheck + `:(\d+):`)
 	sourcePosition = regexp.MustCompile(`(?m)^\S+\.go:\d+(:\d+)?: `)
+	linkerError    = regexp.MustCompile(`(?m)^link: |: relocation target .* not defined`)
+	chatter        = regexp.MustCompile(`^(# |WORK=|go: downloading|go: finding)`)
 	snapshotFolder = regexp.MustCompile(`(\./)?_engine/\d+/`)
 )
 
-func (t *Target) inWorker(err error) bool { return strings.Contains(err.Error(), "# "+t.module()+"\n") }
+// inWorker reports whether the compiler refused the workloads. The linker's errors come under the main package.
+func (t *Target) inWorker(err error) bool {
+	return strings.Contains(err.Error(), "# "+t.module()+"/workloads\n")
+}
 
 // explain turns the go command's output into a short message with a way out.
 func (t *Target) explain(err error) error {
@@ -30,7 +35,7 @@ func (t *Target) explain(err error) error {
 	}
 	output := snapshotFolder.ReplaceAllString(err.Error(), "")
 	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "go: downloading") || strings.HasPrefix(line, "go: finding")
+		return chatter.MatchString(line)
 	})
 	problem := "does not compile; mend it so that `go build` passes there"
 	switch {
@@ -38,6 +43,12 @@ func (t *Target) explain(err error) error {
 		problem = "has changed GopherLua's public API, which the workloads use; keep these parts as they were, or compare an earlier commit"
 		if misfits := misfits(output); len(misfits) > 0 {
 			lines = misfits
+		}
+	case linkerError.MatchString(output):
+		problem = "compiles but does not link; mend it so that a program that imports it links with plain `go build`"
+		if strings.Contains(output, "invalid reference to") {
+			problem = "compiles but does not link: since Go 1.23 the linker refuses a //go:linkname into the standard library's " +
+				"internals; use an exported function in its place"
 		}
 	case !sourcePosition.MatchString(output):
 		return fmt.Errorf("the go command cannot build the %s, %s; check the network, the disk and the engine's go.mod:%s", t.Side, t.Engine, excerpt(lines))

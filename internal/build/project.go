@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/workersource"
 )
 
@@ -32,7 +33,7 @@ type project map[string][]byte
 func (t *Target) layOut() (project, error) {
 	files, e := project{}, t.Engine
 	imports := strings.NewReplacer(
-		`lua "`+engine.Upstream+`"`, `lua "`+e.Package+`"`,
+		`lua "`+evidence.Upstream+`"`, `lua "`+e.Package+`"`,
 		"\t\""+workersource.Module+"/", "\t\""+t.module()+"/")
 	for _, name := range workersource.GoFiles() {
 		files[name] = []byte(imports.Replace(string(workersource.Read(name))))
@@ -43,7 +44,7 @@ func (t *Target) layOut() (project, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits := []error{goMod.AddModuleStmt(t.module()), goMod.DropRequire(engine.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
+	edits := []error{goMod.AddModuleStmt(t.module()), goMod.DropRequire(evidence.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
 	for _, r := range e.Replacements {
 		edits = append(edits, goMod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
@@ -60,6 +61,9 @@ func (t *Target) layOut() (project, error) {
 					files[path.Join(folder, name)] = text
 				}
 			}
+		case i == 0 && e.Origin != "" && version.Compare("go"+m.GoVersion, t.tool.Version) > 0:
+			return nil, fmt.Errorf("this release asks for Go %s, and only that can pin it by its sum; "+
+				"install it, or clone the release and name the folder", m.GoVersion)
 		case i == 0 && e.Origin == m.Path:
 			required, replacement = e.Version, module.Version{}
 		case i == 0 && e.Origin != "":

@@ -1,68 +1,65 @@
 package catalog
 
-import "fmt"
+import (
+	"fmt"
 
-var timingLocks = []Metric{CPU, Wall, Bytes, Allocs}
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+var timingLocks = []metric.Metric{metric.CPU, metric.Wall, metric.Bytes, metric.Allocs}
 
 var core = inSuite(Core, []Entry{
-	{Name: "state_full", Units: 1000, checksum: states(8),
+	{Name: "state_full", Units: 1300, checksum: states(8),
 		Unit: "Make and close a state with the standard libraries"},
-	{Name: "state_minimal", Units: 1024, GCMode: GCOff, checksum: states(0),
+	{Name: "state_minimal", Units: 1024, GCMode: evidence.GCOff, checksum: states(0),
 		Unit: "Make and close a SkipOpenLibs state, with no collection"},
-	{Name: "state_minimal_gc_churn", Units: 12_800, GCMode: GCEvery64, checksum: states(0),
+	{Name: "state_minimal_gc_churn", Units: 16_000, GCMode: evidence.GCEvery64, checksum: states(0),
 		Unit: "The same, with a forced collection after every 64"},
-	{Name: "compile_execute", Units: 400, Locked: timingLocks, program: "ledger", checksum: ledger,
+	{Name: "compile_execute", Units: 560, Locked: timingLocks, program: "ledger", checksum: ledger,
 		Unit: "Load the fixed program and run it"},
-	{Name: "lua_to_go", Units: 550_000, program: "lua_to_go", checksum: turns(of(str("hp"), str("up"), num(0.5))),
+	{Name: "lua_to_go", Units: 1_000_000, program: "lua_to_go", checksum: turns(of(str("hp"), str("up"), num(0.5))),
 		Unit: "Pass numbers and strings from a Lua loop to Go"},
-	{Name: "go_to_lua", Units: 520_000, program: "sum_and_product", checksum: sumAndProduct,
+	{Name: "go_to_lua", Units: 1_000_000, program: "sum_and_product", checksum: sumAndProduct,
 		Unit: "Make a protected call that returns two results"},
-	{Name: "lua_over_go_numeric_table", Units: 1600, Locked: timingLocks, program: "table_sum", checksum: tableSums,
+	{Name: "lua_over_go_numeric_table", Units: 2700, Locked: timingLocks, program: "table_sum", checksum: tableSums,
 		Unit: "Sum, in Lua, 1,024 numbers that Go stored"},
-	{Name: "userdata", Units: 500_000, program: "userdata", checksum: turns(0),
+	{Name: "userdata", Units: 900_000, program: "userdata", checksum: turns(0),
 		Unit: "Call a Go method through a metatable"},
-	{Name: "api_dense", Units: 18_000, checksum: dense(256),
+	{Name: "api_dense", Units: 30_000, checksum: dense(256),
 		Unit: "Grow a table from empty to 256 elements and read it"},
-	{Name: "api_wide_numeric_scan", Units: 3700, Locked: timingLocks, checksum: wide,
+	{Name: "api_wide_numeric_scan", Units: 6600, Locked: timingLocks, checksum: wide,
 		Unit: "Store and read 1,024 numbers that are not preloaded"},
-	{Name: "api_repeated_record", Units: 96_000, checksum: records,
+	{Name: "api_repeated_record", Units: 140_000, checksum: records,
 		Unit: "Build and read a four-field record with the usual keys"},
-	{Name: "api_unique_record", Units: 96_000, Locked: []Metric{CPU}, checksum: records,
+	{Name: "api_unique_record", Units: 140_000, Locked: []metric.Metric{metric.CPU}, checksum: records,
 		Unit: "The same, with keys never seen before"},
-	{Name: "api_shared_prefix_unique_record", Units: 96_000, Locked: timingLocks, checksum: records,
+	{Name: "api_shared_prefix_unique_record", Units: 140_000, Locked: timingLocks, checksum: records,
 		Unit: `The same, with kind = "id" and then three new keys`},
-	{Name: "api_generic_map", Units: 500, checksum: genericMap,
+	{Name: "api_generic_map", Units: 880, checksum: genericMap,
 		Unit: "Build and read a map of 512 string keys"},
-	{Name: "api_mixed_walk_churn", Units: 13_000, checksum: same(walks()),
+	{Name: "api_mixed_walk_churn", Units: 27_000, checksum: same(walks()),
 		Unit: "Walk a mixed table, change some entries, walk it again"},
 
-	{Name: "retained_program_graph", Units: 128, GCMode: GCRetained, Locked: []Metric{Retained}, program: "ledger", checksum: ledger,
+	{Name: "retained_program_graph", Units: 128, Kind: evidence.Retained, Locked: []metric.Metric{metric.Retained},
+		program: "ledger", checksum: ledger,
 		Unit: "The fixed program's entry function and its module"},
-	{Name: "retained_states_full", Units: 128, GCMode: GCRetained, checksum: states(8),
+	{Name: "retained_states_full", Units: 128, Kind: evidence.Retained, checksum: states(8),
 		Unit: "An open state with the standard libraries"},
-	{Name: "retained_states_minimal", Units: 256, GCMode: GCRetained, checksum: states(0),
+	{Name: "retained_states_minimal", Units: 256, Kind: evidence.Retained, checksum: states(0),
 		Unit: "An open state without libraries"},
-	{Name: "retained_dense_tables", Units: 8192, GCMode: GCRetained, checksum: dense(64),
+	{Name: "retained_dense_tables", Units: 8192, Kind: evidence.Retained, checksum: dense(64),
 		Unit: "A dense table of 64 elements"},
-	{Name: "retained_wide_numeric_tables", Units: 512, GCMode: GCRetained, Locked: []Metric{Retained}, checksum: wide,
-		Unit: "A table of 1,024 numbers that are not preloaded"},
-	{Name: "retained_repeated_records", Units: 12_288, GCMode: GCRetained, checksum: records,
+	{Name: "retained_wide_numeric_tables", Units: 512, Kind: evidence.Retained, Locked: []metric.Metric{metric.Retained},
+		checksum: wide,
+		Unit:     "A table of 1,024 numbers that are not preloaded"},
+	{Name: "retained_repeated_records", Units: 12_288, Kind: evidence.Retained, checksum: records,
 		Unit: "A four-field record with shared keys"},
-	{Name: "retained_unique_records", Units: 12_288, GCMode: GCRetained, checksum: records,
+	{Name: "retained_unique_records", Units: 12_288, Kind: evidence.Retained, checksum: records,
 		Unit: "A four-field record with keys of its own"},
-	{Name: "retained_generic_maps", Units: 128, GCMode: GCRetained, checksum: genericMap,
+	{Name: "retained_generic_maps", Units: 128, Kind: evidence.Retained, checksum: genericMap,
 		Unit: "A map of 512 string keys"},
 })
-
-func inSuite(suite string, entries []Entry) []Entry {
-	for i := range entries {
-		entries[i].Suite = suite
-		if entries[i].GCMode == "" {
-			entries[i].GCMode = GCAutomatic
-		}
-	}
-	return entries
-}
 
 var (
 	ledger        = same(of(num(505), str("ledger")))

@@ -3,7 +3,12 @@ package catalog
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/embedbench/embedbench/internal/evidence"
 )
+
+// wholeProcess sees what an engine holds before any unit runs, which no other workload does.
+const wholeProcess = "retained_process"
 
 var host = inSuite(Host, []Entry{
 	{Name: "context_loop", Units: 3200, program: "context_loop", checksum: cycling(contextLoop),
@@ -31,14 +36,18 @@ var host = inSuite(Host, []Entry{
 	{Name: "coroutine_context", Units: 5000, program: "coroutines", checksum: cycling(coroutine),
 		Unit: "Run a coroutine to its end under a long-lived context"},
 
-	{Name: "retained_shared_protos", Units: 256, GCMode: GCRetained, program: "ledger", checksum: ledger,
+	{Name: "retained_shared_protos", Units: 256, Kind: evidence.Retained, program: "ledger", checksum: ledger,
 		Unit: "A state that has run a shared prototype"},
-	{Name: "retained_deleted_keys", Units: 512, GCMode: GCRetained, checksum: each(func(i int) sum { return of(num(i)) }),
+	{Name: "retained_deleted_keys", Units: 512, Kind: evidence.Retained, checksum: each(func(i int) sum { return of(num(i)) }),
 		Unit: "A table after 127 unique keys came and went"},
-	{Name: "retained_sparse_tables", Units: 256, GCMode: GCRetained, checksum: each(func(i int) sum { return series(float64(i), 3) }),
+	{Name: "retained_sparse_tables", Units: 256, Kind: evidence.Retained, checksum: each(func(i int) sum { return series(float64(i), 3) }),
 		Unit: "A table with three large integer keys"},
-	{Name: "retained_coroutines", Units: 256, GCMode: GCRetained, program: "coroutines", checksum: each(coroutine),
-		Unit: "A suspended coroutine"},
+	{Name: "retained_coroutines", Units: 256, Kind: evidence.Retained, program: "coroutines",
+		checksum: each(coroutine),
+		Unit:     "A suspended coroutine"},
+
+	{Name: wholeProcess, Units: 1, Kind: evidence.Process, checksum: states(8),
+		Unit: "A process that has linked the engine and opened one state"},
 })
 
 var answers = each(func(id int) sum {

@@ -7,13 +7,22 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/embedbench/embedbench/internal/evidence"
 )
 
-func findScripts(paths []string) ([]Workload, error) {
-	var scripts []Workload
-	owners := map[string]string{MinimalProgram: "a built-in figure"}
-	for name := range entriesByName() {
-		owners[name] = "a built-in workload"
+// Script is the workload of a user's Lua file. It gets its digest from WithFiles, once it has run.
+func Script(name, path string) evidence.Workload {
+	return evidence.Workload{
+		Name: name, Kind: evidence.Script, GCMode: evidence.GCAutomatic, Order: len(entries), Metrics: evidence.Script.Gated(), Path: path,
+	}
+}
+
+func findScripts(paths []string) ([]evidence.Workload, error) {
+	var scripts []evidence.Workload
+	owners := map[string]string{evidence.MinimalProgram: "a built-in figure"}
+	for _, e := range entries {
+		owners[e.Name] = "a built-in workload"
 	}
 	for _, path := range paths {
 		files, err := scriptFiles(path)
@@ -32,7 +41,7 @@ func findScripts(paths []string) ([]Workload, error) {
 				return nil, fmt.Errorf("%q cannot name a workload; give it a UTF-8 name that does not end in @PROFILE", file)
 			}
 			owners[name] = file
-			scripts = append(scripts, Workload{Name: name, GCMode: GCAutomatic, Script: file})
+			scripts = append(scripts, Script(name, file))
 		}
 	}
 	return scripts, nil

@@ -1,11 +1,11 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
@@ -32,16 +32,19 @@ var (
 // A Selection is the user's choice of workloads.
 type Selection struct {
 	// Suite, when empty, is all built-in workloads, or none if there are scripts.
-	Suite    string
-	Filter   string
-	Scripts  []string
+	Suite string
+	// Filter is a regular expression that names must match. Empty matches all.
+	Filter string
+	// Scripts are Lua files, or folders of them.
+	Scripts []string
+	// Profiles, when empty, is the default profile alone.
 	Profiles []string
 	// Only, if set, is the exact name of the one workload to run.
 	Only string
 }
 
 // Workloads lists the selection, in the order of the reports. It is never empty.
-func (s Selection) Workloads() ([]Workload, error) {
+func (s Selection) Workloads() ([]evidence.Workload, error) {
 	filter, err := regexp.Compile(s.Filter)
 	if err != nil {
 		return nil, fmt.Errorf("--filter takes a regular expression: %w", err)
@@ -52,13 +55,13 @@ func (s Selection) Workloads() ([]Workload, error) {
 	}
 	if s.Only != "" {
 		offered = underProfiles(offered, Profiles)
-		at := slices.Index(Names(offered), s.Only)
+		at := slices.Index(evidence.Names(offered), s.Only)
 		if at < 0 {
-			return nil, fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, Names(offered)))
+			return nil, fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, evidence.Names(offered)))
 		}
 		return offered[at : at+1], nil
 	}
-	chosen := underProfiles(slices.DeleteFunc(offered, func(w Workload) bool { return !filter.MatchString(w.Name) }), s.Profiles)
+	chosen := underProfiles(slices.DeleteFunc(offered, func(w evidence.Workload) bool { return !filter.MatchString(w.Name) }), s.Profiles)
 	switch {
 	case len(chosen) == 0:
 		return nil, fmt.Errorf("--filter %q matches no selected workload; `embedbench list` shows their names", s.Filter)
@@ -68,7 +71,18 @@ func (s Selection) Workloads() ([]Workload, error) {
 	return chosen, nil
 }
 
-func (s Selection) offered() ([]Workload, error) {
+// WithProcess adds the workload that weighs a whole process to a selection's workloads,
+// whatever its suite or scripts, unless its filter leaves that out.
+func (s Selection) WithProcess(chosen []evidence.Workload) []evidence.Workload {
+	matches, _ := regexp.MatchString(s.Filter, wholeProcess)
+	if !matches || s.Only != "" || slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
+		return chosen
+	}
+	process := slices.DeleteFunc(InSuite(Host), func(w evidence.Workload) bool { return w.Kind != evidence.Process })
+	return append(chosen, underProfiles(process, s.Profiles)...)
+}
+
+func (s Selection) offered() ([]evidence.Workload, error) {
 	for _, profile := range s.Profiles {
 		if err := suggest.Check("profile", profile, Profiles); err != nil {
 			return nil, err
@@ -88,25 +102,22 @@ func (s Selection) offered() ([]Workload, error) {
 }
 
 // InSuite lists the built-in workloads of one of Suites.
-func InSuite(suite string) []Workload {
-	return slices.DeleteFunc(workloadsOf(Entries), func(w Workload) bool { return suite != All && w.Entry().Suite != suite })
-}
-
-// BuiltIn lists everything that runs without a script, under every profile.
-func BuiltIn() []Workload {
-	return append(underProfiles(InSuite(All), Profiles), Lifecycle(Profiles)...)
-}
-
-func workloadsOf(entries []Entry) []Workload {
-	list := make([]Workload, len(entries))
-	for i, e := range entries {
-		list[i] = e.workload()
+func InSuite(suite string) (list []evidence.Workload) {
+	for _, e := range entries {
+		if e.Suite == suite || suite == All && e.Suite != lifecycleSuite {
+			list = append(list, e.workload())
+		}
 	}
 	return list
 }
 
+// BuiltIn lists everything that runs without a script, under every profile.
+func BuiltIn() []evidence.Workload {
+	return append(underProfiles(InSuite(All), Profiles), Lifecycle(Profiles)...)
+}
+
 // underProfiles keeps the profiles of each workload side by side.
-func underProfiles(plain []Workload, profiles []string) (all []Workload) {
+func underProfiles(plain []evidence.Workload, profiles []string) (all []evidence.Workload) {
 	for _, w := range plain {
 		if len(profiles) == 0 || slices.Contains(profiles, DefaultProfile) {
 			all = append(all, w)
@@ -120,24 +131,4 @@ func underProfiles(plain []Workload, profiles []string) (all []Workload) {
 		}
 	}
 	return all
-}
-
-// Names lists the workloads' names.
-func Names(list []Workload) []string {
-	names := make([]string, len(list))
-	for i, w := range list {
-		names[i] = w.Name
-	}
-	return names
-}
-
-// Compare orders workloads as the catalog does, with scripts last and by name.
-func Compare(a, b Workload) int {
-	place := func(w Workload) int {
-		if w.IsScript() {
-			return len(Entries)
-		}
-		return slices.IndexFunc(Entries, func(e Entry) bool { return e.Name == w.Base })
-	}
-	return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.Name, b.Name))
 }

@@ -1,108 +1,124 @@
-// Package catalog knows the workloads: their units, their locked cells and the
-// checksums that a right engine gives.
+// Package catalog knows today's built-in workloads: their kinds, sizes and locked
+// cells, and the checksums that a right engine gives. It also selects workloads,
+// users' scripts among them.
 package catalog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/workloads"
 )
 
-// SuiteProtocol is the version of the workloads and of the exchange with workers.
-const SuiteProtocol = 5
-
-// UnitLimit bounds the units of any one sample.
-const UnitLimit = 100_000_000
-
-// An Entry describes a built-in workload.
+// An Entry describes a built-in workload. The worker has one of the same name.
 type Entry struct {
-	Name  string `json:"name"`
-	Suite string `json:"suite"`
+	Name string
+	// Kind is Timing unless set. GCMode is that of the kind unless set.
+	Kind   evidence.Kind
+	GCMode evidence.GCMode
 	// Unit says what one unit does.
-	Unit   string   `json:"unit"`
-	GCMode GCMode   `json:"gc_mode"`
-	Locked []Metric `json:"locked,omitempty"`
-	// Units is the size of a sample at scale 1: where memory allows, long enough to dilute
-	// a shared machine's hiccups, and short enough that a workload's samples end before it drifts.
-	Units int `json:"units"`
+	Unit   string
+	Locked []metric.Metric
+	// Units is the size of a sample in qualify at scale 1: about 80 ms of work, or what memory allows.
+	Units int
+	// Suite is set by inSuite.
+	Suite string
 
-	program  string
+	// program names a file in workloads/lua, without its extension, or is empty.
+	program string
+	// checksum works out what so many units must give.
 	checksum func(units int) sum
+	order    int
 }
 
-// Entries are the built-in workloads, in the order of the reports.
-var Entries = slices.Concat(core, host)
-
-// A Workload is an entry or a user's script, under one profile of state options.
-type Workload struct {
-	// Name is unique in a run: that of the entry or script, and "@profile" unless default.
-	Name string `json:"name"`
-	// Base is the entry's name. It is empty for a script.
-	Base    string `json:"base,omitempty"`
-	Profile string `json:"profile,omitempty"`
-	GCMode  GCMode `json:"gc_mode"`
-	// Script is the path of a script. Evidence has the digests of its files instead.
-	Script string `json:"-"`
-	// Files has the SHA-256 of a script and of the modules it requires, once it has run.
-	Files map[string]string `json:"files,omitempty"`
-}
-
-var entriesByName = sync.OnceValue(func() map[string]Entry {
-	byName := map[string]Entry{}
-	for _, e := range slices.Concat(Entries, lifecycle) {
-		byName[e.Name] = e
+// inSuite completes the entries of one suite.
+func inSuite(suite string, entries []Entry) []Entry {
+	for i := range entries {
+		e := &entries[i]
+		e.Suite, e.Kind = suite, cmp.Or(e.Kind, evidence.Timing)
+		if e.Kind == evidence.Retained || e.Kind == evidence.Process {
+			e.GCMode = evidence.GCRetained
+		}
+		e.GCMode = cmp.Or(e.GCMode, evidence.GCAutomatic)
 	}
-	return byName
-})
+	return entries
+}
 
-// Entry is the workload's catalog entry, or the zero Entry for a script.
-func (w Workload) Entry() Entry { return entriesByName()[w.Base] }
+// entries has every built-in workload, in the order of the reports.
+var entries = func() []Entry {
+	all := slices.Concat(core, host, lifecycle)
+	for i := range all {
+		all[i].order = i
+	}
+	return all
+}()
 
-func (e Entry) workload() Workload { return Workload{Name: e.Name, Base: e.Name, GCMode: e.GCMode} }
+// EntryOf is a built-in workload's entry. For a script it is the zero Entry.
+func EntryOf(w evidence.Workload) Entry {
+	if at := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == w.Base }); at >= 0 {
+		return entries[at]
+	}
+	return Entry{}
+}
 
-// IsScript reports whether the workload is the user's own.
-func (w Workload) IsScript() bool { return w.Base == "" }
-
-// IsRetained reports whether the workload measures live memory rather than wall time.
-func (w Workload) IsRetained() bool { return w.GCMode == GCRetained }
+func (e Entry) workload() evidence.Workload {
+	w := evidence.Workload{
+		Name: e.Name, Base: e.Name, Kind: e.Kind, GCMode: e.GCMode, Order: e.order, Metrics: e.Kind.Gated(), Locked: e.Locked,
+	}
+	w.Digest = digest(w, e.source())
+	return w
+}
 
 // Program is the Lua source that the worker needs for a built-in workload, if any.
-func (w Workload) Program() string {
-	name := w.Entry().program
-	if name == "" {
+func Program(w evidence.Workload) string { return EntryOf(w).source() }
+
+func (e Entry) source() string {
+	if e.program == "" {
 		return ""
 	}
-	text, err := workloads.Lua.ReadFile("lua/" + name + ".lua")
+	text, err := workloads.Lua.ReadFile("lua/" + e.program + ".lua")
 	if err != nil {
 		panic(err) // The catalog names a file that is not embedded.
 	}
 	return string(text)
 }
 
-// Digest identifies what the workload runs.
-func (w Workload) Digest() string {
-	content := fmt.Appendf(nil, "%d %s %q", SuiteProtocol, w.Base, w.Program())
+// WithFiles returns a script with more of the files that it loads, and the digest that follows.
+func WithFiles(w evidence.Workload, files map[string]string) evidence.Workload {
+	if len(files) > 0 {
+		all := maps.Clone(files)
+		maps.Copy(all, w.Files)
+		w.Files = all
+	}
+	w.Digest = digest(w, Program(w))
+	return w
+}
+
+func digest(w evidence.Workload, program string) string {
+	content := fmt.Appendf(nil, "%d %s %q", evidence.SuiteProtocol, w.Base, program)
 	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
 		content = fmt.Appendf(content, " %q %s", name, w.Files[name])
 	}
-	digest := sha256.Sum256(content)
-	return fmt.Sprintf("sha256:%x", digest[:8])
+	sum := sha256.Sum256(content)
+	return fmt.Sprintf("sha256:%x", sum[:8])
 }
 
 // UnitRange gives the step and the most units to which a sample may be sized.
 // Workloads that hold their memory stay bounded on a machine of any speed.
-func (w Workload) UnitRange() (step, most int) {
+func UnitRange(w evidence.Workload) (step, most int) {
 	switch w.GCMode {
-	case GCEvery64:
-		return 64, UnitLimit
-	case GCOff, GCRetained:
-		return 1, w.Entry().Units
+	case evidence.GCEvery64:
+		return 64, evidence.UnitLimit
+	case evidence.GCOff, evidence.GCRetained:
+		return 1, EntryOf(w).Units
 	default:
-		return 1, UnitLimit
+		return 1, evidence.UnitLimit
 	}
 }
 
@@ -111,32 +127,29 @@ type batch struct {
 	units int
 }
 
-// checksums remembers results: every sample of a workload has the same units.
+// checksums remembers results, as every sample of a workload has the same units.
 var checksums sync.Map
 
 // Verify checks a sample's own account of itself. A script's checksum has no
 // known right value, and is compared between samples instead.
-func (w Workload) Verify(mode GCMode, units int, checksum uint64) error {
-	if mode != w.GCMode {
+func Verify(w evidence.Workload, mode evidence.GCMode, units int, checksum uint64) error {
+	switch {
+	case mode != w.GCMode:
 		return fmt.Errorf("gc_mode is %q, but the workload's is %q", mode, w.GCMode)
-	}
-	if units < 1 || units > UnitLimit {
+	case units < 1 || units > evidence.UnitLimit:
 		return fmt.Errorf("%d units are out of range", units)
-	}
-	if w.IsScript() {
-		return nil
-	}
-	if want := w.Checksum(units); checksum != want {
-		return fmt.Errorf("wrong checksum: got %d, want %d", checksum, want)
+	case w.Kind != evidence.Script && checksum != Checksum(w, units):
+		return fmt.Errorf("wrong checksum: the worker accepted %d, but the runner works out %d, "+
+			"so the two disagree on the workload; build the worker again with this embedbench", checksum, Checksum(w, units))
 	}
 	return nil
 }
 
 // Checksum is what a right engine gives for so many units of a built-in workload.
-func (w Workload) Checksum(units int) uint64 {
+func Checksum(w evidence.Workload, units int) uint64 {
 	want, known := checksums.Load(batch{w.Base, units})
 	if !known {
-		want = uint64(w.Entry().checksum(units))
+		want = uint64(EntryOf(w).checksum(units))
 		checksums.Store(batch{w.Base, units}, want)
 	}
 	return want.(uint64)

@@ -1,92 +1,25 @@
-// Package cause finds the engine functions behind a cost, from both sides' profiles.
 package cause
 
 import (
 	"cmp"
 	"maps"
 	"math"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/google/pprof/profile"
+	"gonum.org/v1/gonum/stat"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 const (
-	hostProgram = "(the host program)"
-	goRuntime   = "(the collector and runtime)"
-	// neutralPackage stands for the engine's path, so that renamed forks match.
-	neutralPackage = "engine"
-	// leastShare hides what is too small to matter.
+	// leastShare of the reference's whole cost is the least that is worth naming.
 	leastShare = 0.02
+	// standardErrors is how far a function's extra CPU time must stand out of its noise.
+	// Of the few dozen functions in a profile, one does so by chance in about one run of a hundred.
+	standardErrors = 3.5
 )
-
-// A Profile covers so many units of one side's work.
-type Profile struct {
-	*profile.Profile
-	Units int
-	// grain is the cost per unit that one tick of a CPU profile stands for. A heap profile is exact.
-	grain float64
-}
-
-// neutralize renames the engine's functions and files as if every fork had one path.
-func (p Profile) neutralize(enginePackage string) {
-	// Symbols escape the dots in the last element of a package's path.
-	parent, last := path.Split(enginePackage)
-	own := parent + strings.ReplaceAll(last, ".", "%2e") + "."
-	for _, f := range p.Function {
-		if name, ok := strings.CutPrefix(f.Name, own); ok {
-			f.Name, f.Filename = neutralPackage+"/lua."+name, path.Base(f.Filename)
-		} else if name, ok := strings.CutPrefix(f.Name, enginePackage+"/"); ok {
-			folder, _, _ := strings.Cut(name, ".")
-			f.Name, f.Filename = neutralPackage+"/"+name, path.Join(folder, path.Base(f.Filename))
-		}
-		f.SystemName = f.Name
-	}
-}
-
-type site struct {
-	function, file string
-	line           int64
-}
-
-// siteOf charges a sample to the innermost function of the engine or the worker.
-// What that function had the runtime or a library do is its own cost.
-func siteOf(sample *profile.Sample) site {
-	for _, location := range sample.Location {
-		for _, line := range location.Line {
-			name := line.Function.Name
-			if name, ok := strings.CutPrefix(name, neutralPackage+"/"); ok {
-				return site{name, line.Function.Filename, line.Line}
-			}
-			if strings.HasPrefix(name, "main.") {
-				return site{function: hostProgram}
-			}
-		}
-	}
-	return site{function: goRuntime}
-}
-
-var sampleTypes = map[catalog.Metric]string{
-	catalog.CPU: "cpu", catalog.Wall: "cpu",
-	catalog.Bytes: "alloc_space", catalog.Allocs: "alloc_objects", catalog.Retained: "inuse_space",
-	catalog.LeakedBytes: "inuse_space", catalog.LeakedObjects: "inuse_objects",
-}
-
-// costs are a metric's amounts per unit.
-func (p Profile) costs(m catalog.Metric) map[site]float64 {
-	costs := map[site]float64{}
-	if column, err := p.SampleIndexByName(sampleTypes[m]); err == nil {
-		for _, sample := range p.Sample {
-			costs[siteOf(sample)] += float64(sample.Value[column]) / float64(p.Units)
-		}
-	}
-	return costs
-}
 
 func dearestFirst(costs map[site]float64) []site {
 	return slices.SortedFunc(maps.Keys(costs), func(a, b site) int {
@@ -94,42 +27,120 @@ func dearestFirst(costs map[site]float64) []site {
 	})
 }
 
-// Extra lists up to most functions in which the candidate spends more, largest first.
-// Functions are matched by name, since an edit moves lines.
-func Extra(workload string, m catalog.Metric, profiles side.Pair[Profile], most int) (causes []evidence.Cause) {
-	byFunction := map[string]*evidence.Cause{}
-	var whole side.Pair[float64]
+// A function is one function's cost per unit, over all the pairs of profiles.
+type function struct {
+	evidence.Cause
+	// differences has the candidate's extra cost in each pair.
+	differences []float64
+	// samplingVariance is that of the mean difference if ticks were the only noise: a count of them is Poisson.
+	samplingVariance float64
+}
+
+func (f *function) extra() float64 { return f.Cost.Candidate - f.Cost.Reference }
+
+// standardError is that of extra: from the spread between layouts, and at least that of the ticks.
+func (f *function) standardError() float64 {
+	variance := f.samplingVariance
+	if count := float64(len(f.differences)); count > 1 {
+		variance = max(variance, stat.Variance(f.differences, nil)/count)
+	}
+	return math.Sqrt(variance)
+}
+
+// byFunction adds the profiles up. Functions are matched by name, since an edit moves lines.
+// Each gets the place of its dearest line.
+func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*function {
+	functions, count := map[string]*function{}, float64(len(pairs))
 	for _, of := range side.Both {
-		costs := profiles.Of(of).costs(m)
-		for _, at := range dearestFirst(costs) {
-			if byFunction[at.function] == nil {
-				byFunction[at.function] = &evidence.Cause{Workload: workload, Metric: m, Function: at.function, File: at.file, Line: at.line}
+		sign := side.Pair[float64]{Candidate: 1, Reference: -1}.Of(of)
+		lines := map[site]float64{}
+		for i, pair := range pairs {
+			for at, cost := range pair.Of(of).costs(m) {
+				f := functions[at.function]
+				if f == nil {
+					f = &function{Cause: evidence.Cause{Metric: m, Function: at.function}, differences: make([]float64, len(pairs))}
+					functions[at.function] = f
+				}
+				*f.Cost.At(of) += cost / count
+				f.differences[i] += sign * cost
+				f.samplingVariance += cost * pair.Of(of).tick / (count * count)
+				lines[at] += cost
 			}
-			*byFunction[at.function].Cost.At(of) += costs[at]
-			*whole.At(of) += costs[at]
+		}
+		for _, at := range dearestFirst(lines) {
+			if f := functions[at.function]; f.File == "" {
+				f.File, f.Line = at.file, at.line
+			}
 		}
 	}
-	extra := func(c evidence.Cause) float64 { return c.Cost.Candidate - c.Cost.Reference }
-	for _, c := range byFunction {
-		// A count of ticks varies by about its square root.
-		noise := math.Sqrt(c.Cost.Candidate*profiles.Candidate.grain + c.Cost.Reference*profiles.Reference.grain)
-		if extra(*c) < max(leastShare*whole.Reference, 3*noise, 0.01) {
+	return functions
+}
+
+// addUnrecorded corrects for the tiny objects that a heap profile misses. They went into
+// blocks that it did record, so the candidate's extra ones are shared out like its extra blocks.
+func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
+	missed, extraBlocks := heaps.Candidate.unrecorded-heaps.Reference.unrecorded, map[string]float64{}
+	for at, count := range heaps.Candidate.blocks() {
+		extraBlocks[at.function] += count
+	}
+	for at, count := range heaps.Reference.blocks() {
+		extraBlocks[at.function] -= count
+	}
+	total := 0.0
+	for _, count := range extraBlocks {
+		total += max(count, 0)
+	}
+	for name, count := range extraBlocks {
+		if count > 0 && missed > 0 {
+			functions[name].Cost.Candidate += missed * count / total
+		}
+	}
+}
+
+// Extra lists up to most functions in which the candidate is shown to spend more, largest first.
+//
+// measured is the candidate's extra cost as a share of the reference's, from outside the profiles,
+// or +Inf if the profiles are exact. The causes' shares never add up to more than that, or than the
+// profiles' own difference: cost that has only moved from one function to another is no cause.
+func Extra(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) (causes []evidence.Cause) {
+	functions := byFunction(m, pairs)
+	whole := 0.0
+	if m == metric.Allocs {
+		addUnrecorded(functions, pairs[0])
+		whole = pairs[0].Reference.unrecorded
+	}
+	unexplained := 0.0
+	for _, f := range functions {
+		whole += f.Cost.Reference
+		unexplained += f.extra()
+	}
+	if whole > 0 {
+		unexplained = min(unexplained, measured*whole)
+	}
+	ranked := slices.SortedFunc(maps.Values(functions), func(a, b *function) int {
+		return cmp.Or(cmp.Compare(b.extra(), a.extra()), cmp.Compare(a.Function, b.Function))
+	})
+	for _, f := range ranked {
+		extra := min(f.extra(), unexplained)
+		if len(causes) == most || extra < max(leastShare*whole, 0.01) {
+			break
+		}
+		if f.extra() < standardErrors*f.standardError() {
 			continue
 		}
-		if whole.Reference > 0 {
-			c.Share = new(extra(*c) / whole.Reference)
+		unexplained -= extra
+		f.Workload = workload
+		if whole > 0 {
+			f.Share = new(extra / whole)
 		}
-		causes = append(causes, *c)
+		causes = append(causes, f.Cause)
 	}
-	slices.SortFunc(causes, func(a, b evidence.Cause) int {
-		return cmp.Or(cmp.Compare(extra(b), extra(a)), cmp.Compare(a.Function, b.Function))
-	})
-	return causes[:min(len(causes), most)]
+	return causes
 }
 
 // Kept lists up to most places in the engine whose allocations outlived their units.
-func Kept(workload string, m catalog.Metric, heap Profile, most int) (causes []evidence.Cause) {
-	objects, bytes, ranked := heap.costs(catalog.LeakedObjects), heap.costs(catalog.LeakedBytes), heap.costs(m)
+func Kept(workload string, m metric.Metric, heap Profile, most int) (causes []evidence.Cause) {
+	objects, bytes, ranked := heap.costs(metric.LeakedObjects), heap.costs(metric.LeakedBytes), heap.costs(m)
 	sites := slices.DeleteFunc(dearestFirst(ranked), func(at site) bool { return at.file == "" || ranked[at] == 0 })
 	for _, at := range sites[:min(len(sites), most)] {
 		if ranked[at] >= leastShare*ranked[sites[0]] {

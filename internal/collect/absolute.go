@@ -16,50 +16,54 @@ const (
 )
 
 // ForAbsolute readies workloads for Absolute. Scripts run once, to learn their files.
-func (s *Sampler) ForAbsolute(ctx context.Context, workloads []catalog.Workload) ([]evidence.Workload, error) {
-	ready := AtScale(workloads, 1)
-	return ready, s.Each(ctx, "preparing workloads", len(ready), func(ctx context.Context, i int) error {
-		w := &ready[i]
-		if !w.IsRetained() && w.Base != catalog.ColdStart {
-			w.Units = 0
+// It leaves out the workloads that fail, and lists them.
+func (s *Sampler) ForAbsolute(ctx context.Context, workloads []evidence.Workload) ([]evidence.Workload, []evidence.Failure, error) {
+	return prepareEach(ctx, s, "preparing workloads", workloads, func(ctx context.Context, w evidence.Workload) (evidence.Workload, error) {
+		w.Metrics = w.Kind.Measured()
+		switch w.Kind {
+		case evidence.Retained, evidence.Process, evidence.ColdStart:
+			w.Units = catalog.EntryOf(w).Units
+		case evidence.Script:
+			reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(1), 0)
+			return catalog.WithFiles(w, reply.Files), err
 		}
-		if !w.IsScript() {
-			return nil
-		}
-		reply, err := s.Ask(ctx, side.Candidate, w.Workload, timed(1))
-		w.Files = reply.Files
-		w.Digest = w.Workload.Digest()
-		return err
+		return w, nil
 	})
 }
 
-// Absolute measures one engine. A timing workload gets one process that runs many
-// batches. A retained one, which needs a clean heap, and a cold start get one process for each.
-func (s *Sampler) Absolute(ctx context.Context, out *evidence.Writer) error {
-	list := out.Run.Series
-	return s.Each(ctx, "measuring", len(list), func(ctx context.Context, i int) error {
-		w := list[i].Workload
-		step, most := w.UnitRange()
-		req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most}, 1, 1
-		if w.IsRetained() {
-			req, last = timed(w.Units), retainedSamples
-		} else if w.Base == catalog.ColdStart {
-			req, first, last = worker.Request{Mode: worker.ColdStart, Units: 1}, 1-coldStartWarmUp, coldStarts
+// Absolute measures one engine.
+func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
+	var tasks []task
+	for _, series := range r.sound() {
+		tasks = append(tasks, task{series, func(ctx context.Context) ([]evidence.Record, error) {
+			return s.measure(ctx, series.Workload)
+		}})
+	}
+	return s.record(ctx, "measuring", r, tasks)
+}
+
+// measure gives most workloads one process that runs many batches. One that needs a
+// clean heap, and a cold start, get a process for each batch.
+func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []evidence.Record, err error) {
+	step, most := catalog.UnitRange(w)
+	req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most}, 1, 1
+	switch w.Kind {
+	case evidence.Retained, evidence.Process:
+		req, last = s.sampleRequest(w.Units), retainedSamples
+	case evidence.ColdStart:
+		req, first, last = worker.Request{Mode: worker.ColdStart, Units: 1}, 1-coldStartWarmUp, coldStarts
+	}
+	for round := first; round <= last; round++ {
+		reply, err := s.ask(ctx, side.Candidate, w, req, 0)
+		if err != nil {
+			return nil, err
 		}
-		for round := first; round <= last; round++ {
-			reply, err := s.Ask(ctx, side.Candidate, w.Workload, req)
-			if err != nil {
-				return err
-			}
-			if req.Mode == worker.ColdStart {
-				reply.WallNS = reply.FirstResultAt - reply.Started.UnixNano()
-			}
-			if round >= 1 {
-				if err := out.Write(sampleOf(w.Workload, side.Candidate, round, reply)); err != nil {
-					return err
-				}
-			}
+		if w.Kind == evidence.ColdStart {
+			reply.WallNS = reply.FirstResultAt - reply.Started.UnixNano()
 		}
-		return nil
-	})
+		if round >= 1 {
+			records = append(records, sampleOf(w, side.Candidate, round, reply))
+		}
+	}
+	return records, nil
 }

@@ -2,57 +2,94 @@ package collect
 
 import (
 	"context"
+	"math"
+	"slices"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/system"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
-// Fixed takes the policy's exact number of pairs, one at a time: a second pair would
-// add to the noise that the guard measures. Each workload's come in a row, so that
-// a machine's slow drift does not count as their noise.
-func (s *Sampler) Fixed(ctx context.Context, out *evidence.Writer) error {
-	rule, lane := out.Run.Policy.Rule, s.lanes[0]
-	// A median shrugs off one slow sample, but the noise guard does not.
-	if len(lane) == 1 {
-		watching, stop := context.WithCancel(ctx)
-		defer stop()
-		s.sentinel = &sentinel{}
-		go s.sentinel.watch(watching, lane)
-	}
-	pairs := len(out.Run.Series) * (rule.Warmups + rule.Pairs)
-	// On a busy machine, retakes may at most about double the run.
-	retakesLeft := pairs + rule.Retakes
-	mayRetake := func() bool {
-		retakesLeft--
-		return retakesLeft >= 0
-	}
-	s.Meter.Phase("sampling", pairs)
-	return system.OnCPUs(lane, func() error {
-		for _, series := range out.Run.Shuffled(0, out.Run.Series) {
-			if err := s.takeSeries(ctx, out, series, mayRetake); err != nil {
-				return err
-			}
+const (
+	// fixedTurns makes a turn of a sample at scale 1 about 1 ms. Shorter ones would dilute ratios: in a ring, each turn starts with a cold cache.
+	fixedTurns = 96
+	// codePlacements is how many places in physical memory a sample runs its code from.
+	// One bad place of so many stays within the noise guard.
+	codePlacements = 4
+	// mostRingPairs bounds the processes and open files of one ring.
+	mostRingPairs = 25
+	// programMemory is about what a worker has resident besides its peak_rss: its code.
+	programMemory = 4 << 20
+)
+
+// AtScale gives workloads the catalog's units, times scale, and their method.
+func (s *Sampler) AtScale(workloads []evidence.Workload, scale float64) []evidence.Workload {
+	sized := slices.Clone(workloads)
+	for i := range sized {
+		w := &sized[i]
+		w.Units = int(min(max(1, math.Round(float64(catalog.EntryOf(*w).Units)*scale)), evidence.UnitLimit))
+		s.takeTurns(w, int(fixedTurns*max(scale, 1)))
+		if w.Kind.Repeats() && w.Turns >= fixedTurns {
+			w.MoveCodeEvery = w.Turns / codePlacements
 		}
-		return nil
+	}
+	return sized
+}
+
+// Fixed takes the policy's exact number of pairs. All samples of a workload take turns in
+// one ring, so that the machine's changing speed does not count as their noise. Where they
+// would not fit in memory, they form several. Round n runs layout n, and starts again at 1 after the last.
+// The layouts are hashed again at the end.
+func (s *Sampler) Fixed(ctx context.Context, r *Recorder, layouts []Layout) error {
+	policy, memory := &r.Out.Run.Policy, semaphore.NewWeighted(s.ringMemory)
+	var tasks []task
+	for _, series := range policy.Seed.Shuffled(0, r.sound()) {
+		tasks = append(tasks, task{series, func(ctx context.Context) ([]evidence.Record, error) {
+			return s.takeSeries(ctx, policy, series.Workload, layouts, memory)
+		}})
+	}
+	if err := s.record(ctx, "sampling", r, tasks); err != nil {
+		return err
+	}
+	return eachWorker(ctx, layouts, func(_ context.Context, layout *Layout, of side.Side) error {
+		return layout.Workers.Of(of).Unchanged()
 	})
 }
 
-func (s *Sampler) takeSeries(ctx context.Context, out *evidence.Writer, series *evidence.Series, mayRetake func() bool) error {
-	workers, err := s.quickestFiles(ctx, series.Workload)
-	if err != nil {
-		return err
+func (s *Sampler) takeSeries(
+	ctx context.Context, policy *evidence.Policy, w evidence.Workload, layouts []Layout, memory *semaphore.Weighted,
+) (records []evidence.Record, err error) {
+	rounds := make([]pair, policy.Rule.Pairs)
+	for i := range rounds {
+		rounds[i] = pair{i + 1, layouts[i%len(layouts)]}
 	}
-	policy := &out.Run.Policy
-	for round := 1 - policy.Rule.Warmups; round <= policy.Rule.Pairs; round++ {
-		warmUp := round < 1
-		records, err := s.takePair(ctx, policy, pair{series, round, workers}, func() bool { return !warmUp && mayRetake() })
-		if err == nil && !warmUp {
-			err = out.Write(records...)
-		}
+	// The warm-ups also show how much memory a pair needs, so a ring of several pairs follows at least one.
+	var pairMemory int64
+	for warmup := range max(policy.Rule.Warmups, min(len(rounds)-1, 1)) {
+		samples, err := s.takePairs(ctx, policy.Seed, w, rounds[warmup%len(rounds)])
 		if err != nil {
-			return err
+			return nil, err
 		}
-		s.Meter.Step()
+		for _, sample := range samples {
+			pairMemory = max(pairMemory, 2*(sample.(evidence.Sample).PeakRSS+programMemory))
+		}
 	}
-	return nil
+
+	fitting := int(min(max(s.ringMemory/max(pairMemory, 1), 1), mostRingPairs))
+	rings := (len(rounds) + fitting - 1) / fitting
+	for ring := range slices.Chunk(rounds, (len(rounds)+rings-1)/rings) {
+		need := min(pairMemory*int64(len(ring)), s.ringMemory)
+		if err := memory.Acquire(ctx, need); err != nil {
+			return nil, err
+		}
+		samples, err := s.takePairs(ctx, policy.Seed, w, ring...)
+		memory.Release(need)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, samples...)
+	}
+	return records, nil
 }

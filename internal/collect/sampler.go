@@ -1,4 +1,5 @@
-// Package collect takes samples: it decides their size, their order and their cores.
+// Package collect takes samples: it decides their size, their order and their cores,
+// and when there are enough. docs/method.md explains the method.
 package collect
 
 import (
@@ -6,10 +7,10 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/progress"
 	"github.com/embedbench/embedbench/internal/side"
@@ -17,59 +18,82 @@ import (
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// A Sampler runs workers on lanes: one worker at a time on each, pinned to the lane's cores.
+// Options are the user's choices of how to sample.
+type Options struct {
+	Limits worker.Limits
+	// Jobs is the number of lanes. With 0 there is one for each free core.
+	Jobs int
+	// Pin holds workers to their lane's cores, and WaitClock leaves their wait for a
+	// core out of wall time. Each applies only where the system can do it.
+	Pin, WaitClock bool
+	// BackToBack has the two sides run whole samples in place of short turns.
+	BackToBack bool
+}
+
+// A Sampler runs workers on lanes. A lane is a core, or --procs of them, and runs one ring at a time.
 type Sampler struct {
-	// Workers serve every sample that has no layout of its own.
+	// Workers serve every request that has no layout of its own. One engine alone has no reference.
 	Workers side.Pair[worker.Binary]
-	Limits  worker.Limits
-	Meter   *progress.Meter
+	// Host describes the machine as this sampler uses it.
+	Host  evidence.Host
+	Meter *progress.Meter
 
-	lanes [][]int
-	// spares are further files of the workers, for a fixed run to choose from.
-	spares side.Pair[[]worker.Binary]
-	// sentinel watches the one lane of a fixed run.
-	sentinel *sentinel
+	// lanes has the CPUs of each lane, which are none for a lane that is not pinned.
+	lanes      [][]int
+	backToBack bool
+	// ringMemory bounds the resident bytes of all rings that are alive at once.
+	ringMemory int64
+	// run and now are the way out to processes and to the clock, which tests replace.
+	run func(context.Context, worker.Ring) ([]worker.Reply, error)
+	now func() time.Time
 }
 
-// NewSampler sets up jobs lanes. With 0 it uses every physical core that the
-// process may, or one lane where workers cannot be pinned.
-func NewSampler(limits worker.Limits, jobs int, meter *progress.Meter) (*Sampler, error) {
-	cpus, physical := system.Cores()
-	if most := max(1, runtime.NumCPU()/limits.Procs); jobs > most {
-		return nil, fmt.Errorf("--jobs %d would make workers share cores; this machine has room for %d", jobs, most)
+// coarseClock is a step of the CPU clock that is too long to time a turn with.
+const coarseClock = 100 * time.Microsecond
+
+// NewSampler reserves cores for the lanes until release is called.
+func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), err error) {
+	procs := o.Limits.Procs
+	if most := max(1, runtime.NumCPU()/procs); o.Jobs > most {
+		return nil, nil, fmt.Errorf("--jobs %d would make workers share cores; this machine has room for %d", o.Jobs, most)
 	}
-	if jobs == 0 {
-		// GOMAXPROCS follows a container's CPU quota.
-		jobs = max(1, min(physical, runtime.GOMAXPROCS(0))/limits.Procs)
+	var cpus []int
+	release = func() {}
+	if o.Pin {
+		cpus, release = system.Reserve(o.Jobs, procs)
 	}
-	s := &Sampler{Limits: limits, Meter: meter, lanes: make([][]int, jobs)}
+	s = &Sampler{
+		Meter: meter, lanes: make([][]int, max(1, o.Jobs, len(cpus)/procs)), backToBack: o.BackToBack,
+		ringMemory: int64(o.Limits.Memory), run: o.Limits.Run, now: time.Now,
+	}
 	for lane := range s.lanes {
-		s.lanes[lane] = cpus[min(lane*limits.Procs, len(cpus)):min((lane+1)*limits.Procs, len(cpus))]
+		s.lanes[lane] = cpus[min(lane*procs, len(cpus)):min((lane+1)*procs, len(cpus))]
 	}
-	return s, nil
-}
-
-// Host describes the machine as this sampler uses it.
-func (s *Sampler) Host() evidence.Host {
-	return evidence.Host{
+	if available := system.AvailableMemory(); available > 0 {
+		s.ringMemory = min(s.ringMemory, int64(available/4*3))
+	}
+	step := system.CPUClockStep()
+	s.Host = evidence.Host{
 		OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: system.CPUModel(), CPUs: runtime.NumCPU(),
-		Jobs: len(s.lanes), Procs: s.Limits.Procs, Pinned: len(s.lanes[0]) > 0, WaitClock: system.HasWaitClock(),
-		Environment: s.Limits.Environment(),
+		Jobs: len(s.lanes), Procs: procs, Environment: o.Limits.Environment(),
+		Pinned: len(cpus) > 0, WaitClock: o.WaitClock && system.HasWaitClock() && step < coarseClock, CPUClockStep: step,
 	}
+	return s, release, nil
 }
 
-// Each runs tasks 0 to count-1 on the lanes, starting them in order, until one fails.
-func (s *Sampler) Each(ctx context.Context, phase string, count int, task func(ctx context.Context, i int) error) error {
+// each runs tasks 0 to count-1 on the lanes, starting them in order, until one fails.
+func (s *Sampler) each(ctx context.Context, phase string, count int, task func(ctx context.Context, i int) error) error {
 	if count == 0 {
 		return nil
 	}
 	s.Meter.Phase(phase, count)
 	group, ctx := errgroup.WithContext(ctx)
 	var started atomic.Int64
+	next := func() int { return int(started.Add(1)) - 1 }
 	for _, cpus := range s.lanes {
 		group.Go(func() error {
 			return system.OnCPUs(cpus, func() error {
-				for i := int(started.Add(1)) - 1; i < count; i = int(started.Add(1)) - 1 {
+				for i := next(); i < count; i = next() {
 					if err := task(ctx, i); err != nil {
 						return err
 					}
@@ -82,19 +106,30 @@ func (s *Sampler) Each(ctx context.Context, phase string, count int, task func(c
 	return group.Wait()
 }
 
-// Ask runs one side's worker.
-func (s *Sampler) Ask(ctx context.Context, of side.Side, w catalog.Workload, req worker.Request) (worker.Reply, error) {
-	return s.run(ctx, s.Workers.Of(of), w, req)
-}
-
-func (s *Sampler) run(ctx context.Context, binary worker.Binary, w catalog.Workload, req worker.Request) (worker.Reply, error) {
-	reply, err := binary.Run(ctx, s.Limits, w, req)
-	for name, digest := range reply.Files {
-		if before, known := w.Files[name]; known && before != digest {
-			return worker.Reply{}, fmt.Errorf("%s, a file of the script %s, changed during the run; run again when it is saved", name, w.Name)
+// runRing runs workers, and refuses the replies of a script whose files have changed.
+func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply, error) {
+	replies, err := s.run(ctx, ring)
+	if err != nil {
+		return nil, err
+	}
+	w := ring.Workload
+	for _, reply := range replies {
+		for name, digest := range reply.Files {
+			if before, known := w.Files[name]; known && before != digest {
+				return nil, fmt.Errorf("%s, a file of the script %s, changed during the run; run again when it is saved", name, w.Name)
+			}
 		}
 	}
-	return reply, err
+	return replies, nil
+}
+
+// ask runs one side's worker alone. It may take extraTime longer than the timeout.
+func (s *Sampler) ask(ctx context.Context, of side.Side, w evidence.Workload, req worker.Request, extraTime time.Duration) (worker.Reply, error) {
+	replies, err := s.runRing(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: s.Workers.Of(of), Request: req}}, ExtraTime: extraTime})
+	if err != nil {
+		return worker.Reply{}, err
+	}
+	return replies[0], nil
 }
 
 // sides are those that have a worker, the reference first: what fails on both is
@@ -106,15 +141,12 @@ func (s *Sampler) sides() []side.Side {
 	return []side.Side{side.Reference, side.Candidate}
 }
 
-// timed is the request for a sample, with a short warm-up for first-call costs.
-func timed(units int) worker.Request {
-	return worker.Request{Mode: worker.Sample, Units: units, Warmup: max(1, units/64)}
-}
-
-func sampleOf(w catalog.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {
-	return evidence.Sample{
-		Workload: w.Name, Side: of, Round: round, Units: reply.Units, GCMode: reply.GCMode, Checksum: reply.Checksum,
-		CPUNS: int64(reply.CPU), WallNS: reply.WallNS, WaitNS: reply.WaitNS,
-		Bytes: reply.Bytes, Allocs: reply.Allocs, RetainedBytes: reply.LiveBytes, Batches: reply.Batches,
+// Unchanged hashes the sampler's own workers again.
+func (s *Sampler) Unchanged() error {
+	for _, of := range s.sides() {
+		if err := s.Workers.Of(of).Unchanged(); err != nil {
+			return err
+		}
 	}
+	return nil
 }

@@ -24,7 +24,7 @@ func (s *Sampler) checkScript(ctx context.Context, w evidence.Workload) error {
 	var first side.Pair[worker.Reply]
 	for run := range repeats {
 		for _, of := range s.sides() {
-			reply, err := s.Ask(ctx, of, w.Workload, req)
+			reply, err := s.ask(ctx, of, w, req, 0)
 			switch {
 			case err != nil:
 				return err

@@ -3,110 +3,153 @@ package collect
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
-	"runtime"
 	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/worker"
 )
 
 const (
-	// DefaultMaxTime is the limit on sampling, unless the first rounds took over a third of it.
+	// DefaultMaxTime is the limit on sampling, unless the first pairs took over a third of it.
 	DefaultMaxTime = time.Minute
 	// MostPairs bounds a workload's pairs, whatever the time.
 	MostPairs = 2000
+	// layoutsAtOnce bounds the linked workers on disk.
+	layoutsAtOnce = 32
+	// laterPairs share each layout after the first pairs, since a link takes as long as several.
+	laterPairs = 4
+	// graceShare of the time so far is what undecided cells still get once the verdict is certain.
+	graceShare = 0.2
 )
 
-// A Linker makes one side's worker with the layout of a round.
-type Linker func(ctx context.Context, of side.Side, round int, seed int64) (worker.Binary, error)
-
-// Sequential takes the least pairs of every workload, and then a round at a time
-// of those that are undecided, until none is or the time is up.
-func (s *Sampler) Sequential(ctx context.Context, out *evidence.Writer, link Linker) error {
-	// The clock starts with the first sample, so a cold cache leaves as much time as a warm one.
-	policy, start := &out.Run.Policy, sync.OnceValue(time.Now)
-	maxTime := cmp.Or(policy.Rule.MaxTime, DefaultMaxTime)
-	inTime := func() bool { return time.Since(start()) <= maxTime }
-	open := slices.Clone(out.Run.Series)
-	for first, last := 1, policy.Rule.Pairs; len(open) > 0 && last <= MostPairs; first, last = last+1, last+1 {
-		if err := s.takeRounds(ctx, out, link, open, first, last, inTime); err != nil {
-			return err
-		}
-		if first == 1 && policy.Rule.MaxTime == 0 {
-			maxTime = max(maxTime, 3*time.Since(start()))
-		}
-		// With very many cells, the least pairs are too few for even a plain regression to show.
-		if !inTime() && gate.CanFail(policy.Rule, last) {
-			break
-		}
-		open = slices.DeleteFunc(open, func(series *evidence.Series) bool { return gate.Decided(policy, series, last) })
-	}
-	return nil
+// A sequence is the state of a run under the sequential rule.
+type sequence struct {
+	*Sampler
+	recorder *Recorder
+	policy   *evidence.Policy
+	link     Linker
+	// layouts counts those used so far.
+	layouts int
+	// started is the time of the first sample, so a cold cache leaves as much time as a warm one.
+	started time.Time
 }
 
-// takeRounds links first and samples after, so that no link runs beside a sample.
-func (s *Sampler) takeRounds(ctx context.Context, out *evidence.Writer, link Linker, open []*evidence.Series, first, last int, inTime func() bool) error {
-	linking, sampling := "linking layouts", "sampling"
-	if first > 1 {
-		linking, sampling = "sampling undecided workloads", "sampling undecided workloads"
+// Sequential takes the first pairs of every workload, each on a layout of its own, and counts
+// leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
+// With a nil link, every pair runs the sampler's own workers.
+func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leakTime time.Duration) error {
+	q := &sequence{Sampler: s, recorder: r, policy: &r.Out.Run.Policy, link: link}
+	if err := q.takeFirstPairs(ctx); err != nil {
+		return err
 	}
-	rounds := slices.Repeat([]side.Pair[worker.Binary]{s.Workers}, last-first+1)
-	fresh := out.Run.Policy.Rule.FreshLayouts
-	if fresh {
-		s.Meter.Phase(linking, 2*len(rounds))
-		if err := s.linkRounds(ctx, out, link, first, rounds); err != nil {
+	beforeLeaks := s.now()
+	if err := s.Leaks(ctx, r, leakTime); err != nil {
+		return err
+	}
+	firstPairs := beforeLeaks.Sub(q.started)
+	q.started = s.now().Add(-firstPairs) // Counting leaks takes none of the time for sampling.
+	return q.settle(ctx, cmp.Or(q.policy.Rule.MaxTime, max(DefaultMaxTime, 3*firstPairs)))
+}
+
+func (q *sequence) takeFirstPairs(ctx context.Context) error {
+	for {
+		rounds := 0
+		for _, series := range q.recorder.sound() {
+			rounds = max(rounds, q.policy.Rule.LeastPairs(series.Workload))
+		}
+		if q.layouts >= rounds {
+			return nil
+		}
+		count := min(rounds-q.layouts, layoutsAtOnce)
+		err := q.sample(ctx, "linking layouts", "sampling", count, func(layout Layout) (tasks []task) {
+			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
+				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) {
+					tasks = append(tasks, q.pairTask(series, pair{layout.Number, layout}))
+				}
+			}
+			return tasks
+		})
+		if err != nil {
 			return err
 		}
 	}
-	var pairs []pair
-	for i, workers := range rounds {
-		for _, series := range out.Run.Shuffled(first+i, open) {
-			pairs = append(pairs, pair{series: series, round: first + i, workers: workers})
+}
+
+// settle gives the undecided workloads one more layout at a time.
+func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
+	const phase = "sampling undecided workloads"
+	failing := map[*evidence.Series]bool{}
+	// certainAfter is when the verdict became certain, or 0 while it is not.
+	var certainAfter time.Duration
+	for open := q.recorder.sound(); ; {
+		for _, series := range open {
+			if gate.Fails(q.policy, series) {
+				failing[series] = true
+			} else {
+				delete(failing, series)
+			}
+		}
+		open = slices.DeleteFunc(open, func(series *evidence.Series) bool {
+			return series.Failed || series.Taken() >= MostPairs || gate.Decided(q.policy, series, series.Taken())
+		})
+
+		elapsed, limit := q.now().Sub(q.started), maxTime
+		if len(failing)+len(q.recorder.Out.Run.Failures) == 0 {
+			certainAfter = 0
+		} else {
+			certainAfter = cmp.Or(certainAfter, elapsed)
+			limit = min(maxTime, certainAfter+time.Duration(graceShare*float64(certainAfter)))
+		}
+		if len(open) == 0 || elapsed >= limit {
+			return nil
+		}
+		err := q.sample(ctx, phase, phase, 1, func(layout Layout) (tasks []task) {
+			for more := 1; more <= laterPairs; more++ {
+				for _, series := range q.policy.Seed.Shuffled(layout.Number, open) {
+					if round := series.Taken() + more; round <= MostPairs {
+						tasks = append(tasks, q.pairTask(series, pair{round, layout}))
+					}
+				}
+			}
+			return tasks
+		})
+		if err != nil {
+			return err
 		}
 	}
-	inTime() // Starts the clock.
-	if err := s.takePairs(ctx, sampling, out, pairs, inTime); err != nil || !fresh {
-		return err
-	}
-	for _, workers := range rounds {
-		for _, of := range side.Both {
-			if err := errors.Join(workers.Of(of).Unchanged(), os.Remove(workers.Of(of).Path)); err != nil {
+}
+
+// sample links so many more layouts, and runs the tasks of each.
+func (q *sequence) sample(ctx context.Context, linking, sampling string, count int, tasksOf func(Layout) []task) error {
+	seed, first := q.policy.Seed, q.layouts+1
+	q.layouts += count
+	return q.withLayouts(ctx, linking, q.link, seed, first, q.layouts, func(layouts []Layout) error {
+		var records []evidence.Record
+		var tasks []task
+		for _, layout := range layouts {
+			tasks = append(tasks, tasksOf(layout)...)
+			for _, of := range side.Both {
+				records = append(records, evidence.Layout{
+					Number: layout.Number, Side: of, Seed: seed.Layout(of, layout.Number), SHA256: layout.Workers.Of(of).SHA256,
+				})
+			}
+		}
+		if q.link != nil {
+			if err := q.recorder.Out.Write(records...); err != nil {
 				return err
 			}
 		}
-	}
-	return nil
+		if first == 1 {
+			q.started = q.now()
+		}
+		return q.record(ctx, sampling, q.recorder, tasks)
+	})
 }
 
-func (s *Sampler) linkRounds(ctx context.Context, out *evidence.Writer, link Linker, first int, rounds []side.Pair[worker.Binary]) error {
-	seed := out.Run.Policy.Seed
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range rounds {
-		for _, of := range side.Both {
-			group.Go(func() (err error) {
-				defer s.Meter.Step()
-				*rounds[i].At(of), err = link(ctx, of, first+i, seed.Layout(of, first+i))
-				return err
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	var records []evidence.Record
-	for i, workers := range rounds {
-		for _, of := range side.Both {
-			records = append(records, evidence.Layout{Round: first + i, Side: of, Seed: seed.Layout(of, first+i), SHA256: workers.Of(of).SHA256})
-		}
-	}
-	return out.Write(records...)
+func (q *sequence) pairTask(series *evidence.Series, p pair) task {
+	return task{series, func(ctx context.Context) ([]evidence.Record, error) {
+		return q.takePairs(ctx, q.policy.Seed, series.Workload, p)
+	}}
 }

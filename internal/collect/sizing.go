@@ -2,26 +2,46 @@ package collect
 
 import (
 	"context"
-	"maps"
 	"math"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/gate"
 )
 
 const (
-	// SampleTime spans several collections, and is many times a process's start-up.
-	SampleTime = 20 * time.Millisecond
-	// CountingTime is enough when only memory is judged.
-	CountingTime = 3 * time.Millisecond
+	// sampleTime spans several collections. Much of a pair's noise comes with the
+	// process, so many short samples give a better ratio than few long ones.
+	sampleTime = 10 * time.Millisecond
+	// countingTime is enough when only memory is judged.
+	countingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
-	scaleOneTime    = 80 * time.Millisecond
+	scaleOneTime = 80 * time.Millisecond
+	// longestForSetUp bounds how far a sample is lengthened to outweigh its set-up.
 	longestForSetUp = time.Second
 	// slowSideLimit keeps a far slower side from making the run long.
 	slowSideLimit = 8
+
+	// turnTime is short against a host's changes of speed, and long against passing the token.
+	turnTime = 160 * time.Microsecond
+	// schedulerSlice is about how long Linux lets one of two busy processes run.
+	schedulerSlice = 3 * time.Millisecond
+	// leastAlternations is how often the sides should take over from each other in a sample.
+	leastAlternations = 16
+
+	// timedPairs is the least number for a workload whose wall time is judged, unless a sample takes over longSample.
+	timedPairs = 30
+	longSample = 250 * time.Millisecond
 )
+
+// A Sizing says what samples are needed for.
+type Sizing struct {
+	// Timed is set if times are judged, and not only memory.
+	Timed bool
+	// CheckScripts has scripts give the same output on both engines.
+	CheckScripts bool
+}
 
 // A Sized workload has one unit count for both sides.
 type Sized struct {
@@ -30,71 +50,109 @@ type Sized struct {
 	UnitTime time.Duration
 }
 
-// AtScale gives workloads the catalog's units, times scale.
-func AtScale(workloads []catalog.Workload, scale float64) []evidence.Workload {
-	sized := make([]evidence.Workload, len(workloads))
-	for i, w := range workloads {
-		units := min(max(1, math.Round(float64(w.Entry().Units)*scale)), catalog.UnitLimit)
-		sized[i] = evidence.Workload{Workload: w, Digest: w.Digest(), Units: int(units)}
-	}
-	return sized
-}
-
-// Size finds, by trial, the units that make a sample last about target on this
-// machine. With checkScripts, scripts must give the same output on both engines.
-func (s *Sampler) Size(ctx context.Context, workloads []catalog.Workload, target time.Duration, checkScripts bool) ([]Sized, error) {
-	sized := make([]Sized, len(workloads))
-	return sized, s.Each(ctx, "sizing samples", len(workloads), func(ctx context.Context, i int) (err error) {
-		if sized[i], err = s.size(ctx, workloads[i], target); err != nil || !checkScripts || !workloads[i].IsScript() {
-			return err
+// Size finds, by trial, the units and the method that suit each workload on this machine.
+// It leaves out the workloads that fail, and lists them.
+func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizing Sizing) ([]Sized, []evidence.Failure, error) {
+	return prepareEach(ctx, s, "sizing samples", workloads, func(ctx context.Context, w evidence.Workload) (Sized, error) {
+		sized, err := s.size(ctx, w, sizing.Timed)
+		if err == nil && sizing.CheckScripts && w.Kind == evidence.Script {
+			err = s.checkScript(ctx, sized.Workload)
 		}
-		return s.checkScript(ctx, sized[i].Workload)
+		return sized, err
 	})
 }
 
-func (s *Sampler) size(ctx context.Context, w catalog.Workload, target time.Duration) (Sized, error) {
-	step, most := w.UnitRange()
-	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
-	usual := scaleOneTime
-	if most < catalog.UnitLimit {
-		usual = SampleTime // Its units are bounded by memory, not by time.
+// prepareEach prepares every workload on the lanes. Its error is only for what ends the whole run.
+func prepareEach[T any](
+	ctx context.Context, s *Sampler, phase string, workloads []evidence.Workload, prepare func(context.Context, evidence.Workload) (T, error),
+) (ready []T, failures []evidence.Failure, err error) {
+	results, errs := make([]T, len(workloads)), make([]error, len(workloads))
+	err = s.each(ctx, phase, len(workloads), func(ctx context.Context, i int) error {
+		results[i], errs[i] = prepare(ctx, workloads[i])
+		return context.Cause(ctx)
+	})
+	for i, w := range workloads {
+		if errs[i] != nil {
+			failures = append(failures, evidence.Failure{Workload: w.Name, Error: errs[i].Error()})
+		} else {
+			ready = append(ready, results[i])
+		}
 	}
-	units := fit(float64(w.Entry().Units) * float64(target) / float64(usual) / 2)
-	if w.IsRetained() {
-		target /= 2 // The collections and the reading back take as long again.
+	return ready, failures, err
+}
+
+// A trial is what a sample of so many units took, in nanoseconds.
+type trial struct {
+	units int
+	// fastest and slowest are the intervals of the two sides.
+	fastest, slowest float64
+	// setUp is the least CPU time that a side spent outside its units.
+	setUp float64
+}
+
+func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Sized, error) {
+	step, most := catalog.UnitRange(w)
+	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
+	// The first trial is short, but long enough to tell a unit's time.
+	units := fit(float64(catalog.EntryOf(w).Units) * float64(sampleTime/2) / float64(scaleOneTime))
+	if most < evidence.UnitLimit {
+		units = fit(float64(most) / 8) // Its units are bounded by memory, not by time.
 	}
 	for {
-		fastest, slowest, wanted := math.Inf(1), 0.0, float64(target)
+		t := trial{units: units, fastest: math.Inf(1), setUp: math.Inf(1)}
 		for _, of := range s.sides() {
-			reply, err := s.Ask(ctx, of, w, timed(units))
+			reply, err := s.ask(ctx, of, w, s.sampleRequest(units), 0)
 			if err != nil {
 				return Sized{}, err
 			}
-			w.Files = withFiles(w.Files, reply)
-			took := float64(workingTime(reply.WallNS, reply.WaitNS))
-			fastest, slowest = min(fastest, took), max(slowest, took)
-			if setUp := float64(reply.CPU) - took - took/float64(units); w.IsScript() && target >= SampleTime {
-				// The cpu cell covers the whole process, and should not be mostly set-up.
-				wanted = max(wanted, min(2*setUp, float64(longestForSetUp)))
-			}
+			w = catalog.WithFiles(w, reply.Files)
+			took := float64(reply.NetWallNS())
+			t.fastest, t.slowest = min(t.fastest, took), max(t.slowest, took)
+			t.setUp = min(t.setUp, float64(reply.CPUNS)-took-took/float64(units))
 		}
-		growth := wanted / max(fastest, slowest/slowSideLimit)
-		next := fit(float64(units) * min(growth, 100))
-		if growth < 4 || next == units {
-			return Sized{evidence.Workload{Workload: w, Digest: w.Digest(), Units: next}, time.Duration(slowest/float64(units)) + 1}, nil
+		growth := s.wantedTime(w, t, timed) / max(t.fastest, t.slowest/slowSideLimit)
+		w.Units = fit(float64(units) * min(growth, 100))
+		if growth < 4 || w.Units == units {
+			s.chooseMethod(&w, time.Duration(t.fastest/float64(units)), timed)
+			return Sized{w, time.Duration(t.slowest/float64(units)) + 1}, nil
 		}
-		units = next
+		units = w.Units
 	}
 }
 
-// workingTime is an interval without its wait for a core. The wait is read just
-// outside the interval and can exceed a short one, so it never takes all of it.
-func workingTime(wallNS, waitNS int64) int64 { return max(wallNS-waitNS, wallNS/8, 1) }
-
-func withFiles(files map[string]string, reply worker.Reply) map[string]string {
-	if files == nil {
-		return reply.Files
+// wantedTime is how long the faster side's interval should be, in nanoseconds.
+func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
+	if !timed {
+		return float64(countingTime)
 	}
-	maps.Copy(files, reply.Files)
-	return files
+	// A coarse CPU clock must still step many times in a sample.
+	wanted := float64(2 * gate.LeastClockSteps * s.Host.CPUClockStep)
+	if !w.Kind.Repeats() {
+		return max(wanted, float64(sampleTime/2)) // The collections and the reading back take as long again.
+	}
+	unit := t.fastest / float64(t.units)
+	return max(wanted, float64(sampleTime), leastAlternations*min(unit, float64(schedulerSlice)),
+		min(2*t.setUp, float64(longestForSetUp))) // The cpu cell covers the whole process, and should not be mostly set-up.
+}
+
+func (s *Sampler) chooseMethod(w *evidence.Workload, unit time.Duration, timed bool) {
+	interval := unit * time.Duration(w.Units)
+	if timed && w.Kind.Repeats() && interval < longSample {
+		w.Pairs = timedPairs
+	}
+	s.takeTurns(w, int(interval/turnTime))
+	// A turn cannot end within a unit, but the scheduler can interrupt one. That needs
+	// both workers on one core, and a clock that leaves out the other's slices.
+	if w.Method == evidence.Turns && unit > schedulerSlice && s.Host.Pinned && s.Host.WaitClock {
+		w.Method, w.Turns = evidence.Together, 0
+	}
+}
+
+// takeTurns gives a workload up to so many turns. A worker with several Ps takes just
+// one: it could not stop its other Ps from working, untimed, in its partner's turns.
+func (s *Sampler) takeTurns(w *evidence.Workload, turns int) {
+	w.Method, w.Turns = evidence.Turns, max(1, min(turns, w.Units))
+	if s.Host.Procs > 1 || s.backToBack {
+		w.Method, w.Turns = evidence.BackToBack, 1
+	}
 }

@@ -13,6 +13,9 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/git"
 )
 
 // gopathGoVersion is the language that Go gives to code outside any module.
@@ -25,6 +28,8 @@ type location struct {
 	top string
 	// original is the working tree that top was exported from, if it was.
 	original string
+	// missing are the folders of the submodules that the export had to leave empty.
+	missing []string
 }
 
 // moduleRoot is the nearest folder with a go.mod, or "".
@@ -39,17 +44,36 @@ func (l location) moduleRoot() string {
 	}
 }
 
-// folder finds the target of a replace line. One that leads out of an exported
-// commit is looked for beside the repository.
+// folder finds the target of a replace line. In an exported commit, one that leads out of the
+// repository is looked for beside the original, and one that leads into it is taken from the commit.
 func (l location) folder(root, target string) string {
-	if filepath.IsAbs(target) {
-		return target
+	dir := target
+	if !filepath.IsAbs(target) {
+		dir = filepath.Join(root, target)
 	}
-	dir := filepath.Join(root, target)
-	if relative, err := filepath.Rel(l.top, dir); l.original != "" && err == nil && !filepath.IsLocal(relative) {
-		return filepath.Join(l.original, relative)
+	if l.original == "" {
+		return dir
+	}
+	if relative, err := filepath.Rel(l.top, dir); err == nil && filepath.IsLocal(relative) {
+		return dir
+	} else if !filepath.IsAbs(target) {
+		dir = filepath.Join(l.original, relative)
+	}
+	if inside, ok := git.Inside(l.original, dir); ok {
+		return filepath.Join(l.top, inside)
 	}
 	return dir
+}
+
+// checkPresent refuses a folder that lies in a submodule which could not be exported.
+func (l location) checkPresent(dir string) error {
+	for _, submodule := range l.missing {
+		if relative, err := filepath.Rel(submodule, dir); err == nil && filepath.IsLocal(relative) {
+			return fmt.Errorf("the engine needs the submodule %s, whose commit this clone lacks; "+
+				"run `git submodule update --init --recursive`, and then `git fetch` in the submodule", submodule)
+		}
+	}
+	return nil
 }
 
 // readModule reads a folder's go.mod and go.sum, where it has them.
@@ -73,7 +97,8 @@ func readModule(modulePath, dir string) (*Module, *modfile.File, error) {
 	if file.Module != nil {
 		m.Path = cmp.Or(modulePath, file.Module.Mod.Path)
 	}
-	if m.GoVersion = ""; file.Go != nil {
+	m.GoVersion = ""
+	if file.Go != nil {
 		m.GoVersion = file.Go.Version
 	}
 	for _, required := range file.Require {
@@ -94,7 +119,7 @@ func ownPath(dir string, imports []string) string {
 }
 
 // readModules names the engine, and finds where its dependencies come from.
-func (e *Engine) readModules(at location, imports []string) (vendorFolder, error) {
+func (e *Source) readModules(at location, imports []string) (vendorFolder, error) {
 	root, self := cmp.Or(at.moduleRoot(), at.dir), ownPath(at.dir, imports)
 	own, file, err := readModule("", root)
 	if err != nil {
@@ -104,7 +129,8 @@ func (e *Engine) readModules(at location, imports []string) (vendorFolder, error
 	if err != nil {
 		return vendorFolder{}, err
 	}
-	own.Path = cmp.Or(own.Path, self, Upstream)
+	own.Path = cmp.Or(own.Path, self, evidence.Upstream)
+	e.at = at
 	e.Package = path.Join(own.Path, filepath.ToSlash(inside))
 	switch {
 	case self == "" || self == e.Package:
@@ -127,7 +153,7 @@ func (e *Engine) readModules(at location, imports []string) (vendorFolder, error
 
 // readReplacements keeps the engine's replace lines, which Go would otherwise
 // ignore in a dependency.
-func (e *Engine) readReplacements(at location, root string, lines []*modfile.Replace) error {
+func (e *Source) readReplacements(at location, root string, lines []*modfile.Replace) error {
 	own := e.Modules[0]
 	for _, line := range lines {
 		dir := at.folder(root, line.New.Path)
@@ -135,7 +161,7 @@ func (e *Engine) readReplacements(at location, root string, lines []*modfile.Rep
 		case line.Old.Path == own.Path:
 		case line.New.Version != "":
 			e.Replacements = append(e.Replacements, Replacement{line.Old, line.New})
-		case isDir(dir):
+		case isDir(dir) || at.checkPresent(dir) != nil:
 			m, _, err := readModule(line.Old.Path, dir)
 			if err != nil {
 				return err

@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+	"golang.org/x/mod/zip"
 
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/git"
 	"github.com/embedbench/embedbench/internal/gotool"
 	"github.com/embedbench/embedbench/internal/workersource"
@@ -19,13 +21,13 @@ import (
 const forms = "name a release (v1.1.2), module@version, a folder with GopherLua's source, or DIR@REF"
 
 // Resolve reads the engine that spec names. An empty spec is the frozen
-// reference. A git ref is checked out into the new folder checkout.
-func Resolve(ctx context.Context, tool *gotool.Tool, spec, checkout string) (*Engine, error) {
+// reference. A git ref is checked out into the new folder checkout, whose parent must exist.
+func Resolve(ctx context.Context, tool *gotool.Tool, spec, checkout string) (*Source, error) {
 	if spec == "" {
-		return frozen(ctx, tool)
+		return frozen(ctx, tool, checkout)
 	}
 	if semver.IsValid(spec) && (semver.Canonical(spec) == spec || !isDir(spec)) {
-		return release(ctx, tool, Upstream, spec)
+		return release(ctx, tool, evidence.Upstream, spec, checkout)
 	}
 	if isDir(spec) {
 		return Open(ctx, spec)
@@ -37,7 +39,7 @@ func Resolve(ctx context.Context, tool *gotool.Tool, spec, checkout string) (*En
 		}
 	}
 	if path, version, ok := strings.Cut(spec, "@"); ok && module.CheckPath(path) == nil {
-		return release(ctx, tool, path, version)
+		return release(ctx, tool, path, version, checkout)
 	}
 	return nil, fmt.Errorf("%q is no folder and no version; %s", spec, forms)
 }
@@ -47,19 +49,25 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func frozen(ctx context.Context, tool *gotool.Tool) (*Engine, error) {
-	version, sum := workersource.Frozen(Upstream)
-	e, err := release(ctx, tool, Upstream, version)
+func frozen(ctx context.Context, tool *gotool.Tool, checkout string) (*Source, error) {
+	version, sum := workersource.Frozen(evidence.Upstream)
+	e, err := release(ctx, tool, evidence.Upstream, version, checkout)
 	if err == nil && e.Sum != sum {
 		return nil, fmt.Errorf("the frozen reference should have the sum %s and has %s; check GOPROXY and run `go clean -modcache`", sum, e.Sum)
 	}
 	return e, err
 }
 
-func release(ctx context.Context, tool *gotool.Tool, path, query string) (*Engine, error) {
+func release(ctx context.Context, tool *gotool.Tool, path, query, checkout string) (*Source, error) {
 	download, err := tool.Download(ctx, path, query)
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %s@%s; check the network, and the version with `go list -m -versions %s`: %w", path, query, path, err)
+	}
+	if download.Dir == "" { // The go command does not unpack a module that asks for a newer Go.
+		download.Dir = checkout
+		if err := zip.Unzip(checkout, module.Version{Path: path, Version: download.Version}, download.Zip); err != nil {
+			return nil, err
+		}
 	}
 	e, err := read(location{dir: download.Dir, top: download.Dir})
 	if err != nil {
@@ -78,7 +86,7 @@ func realPath(dir string) (string, error) {
 }
 
 // Open reads the engine in a folder as it is now. It needs no Go toolchain.
-func Open(ctx context.Context, dir string) (*Engine, error) {
+func Open(ctx context.Context, dir string) (*Source, error) {
 	dir, err := realPath(dir)
 	if err != nil {
 		return nil, err
@@ -89,7 +97,8 @@ func Open(ctx context.Context, dir string) (*Engine, error) {
 	}
 	e.Dir = dir
 	repository, err := git.Open(ctx, dir)
-	if errors.Is(err, git.ErrNoRepository) {
+	if errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrNotTrusted) {
+		e.NoRevision = err
 		return e, nil
 	} else if err != nil {
 		return nil, err
@@ -101,7 +110,7 @@ func Open(ctx context.Context, dir string) (*Engine, error) {
 }
 
 // readSettled reads until two readings agree, so that an edit cannot land in the middle of one.
-func readSettled(at location) (*Engine, error) {
+func readSettled(at location) (*Source, error) {
 	previous := ""
 	for range 10 {
 		e, err := read(at)
@@ -113,30 +122,33 @@ func readSettled(at location) (*Engine, error) {
 	return nil, fmt.Errorf("the source in %s keeps changing; stop what writes to it, or name a commit as DIR@REF", at.dir)
 }
 
-func atRef(ctx context.Context, dir, ref, checkout string) (*Engine, error) {
+func atRef(ctx context.Context, dir, ref, checkout string) (*Source, error) {
 	dir, err := realPath(dir)
 	if err != nil {
 		return nil, err
 	}
+	parent, err := realPath(filepath.Dir(checkout))
+	if err != nil {
+		return nil, err
+	}
+	checkout = filepath.Join(parent, filepath.Base(checkout))
 	repository, err := git.Open(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("%w; DIR@REF needs one", err)
+		return nil, fmt.Errorf("DIR@REF needs a repository that git can read: %w", err)
 	}
 	commit, err := repository.Commit(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	if err := repository.Export(ctx, commit, checkout); err != nil {
+	missing, err := repository.Export(ctx, commit, checkout)
+	if err != nil {
 		return nil, err
 	}
 	inside, err := filepath.Rel(repository.Root, dir)
 	if err != nil {
 		return nil, err
 	}
-	if checkout, err = realPath(checkout); err != nil {
-		return nil, err
-	}
-	e, err := read(location{dir: filepath.Join(checkout, inside), top: checkout, original: repository.Root})
+	e, err := read(location{dir: filepath.Join(checkout, inside), top: checkout, original: repository.Root, missing: missing})
 	if err != nil {
 		return nil, fmt.Errorf("at %s: %s", ref, strings.ReplaceAll(err.Error(), checkout, repository.Root))
 	}

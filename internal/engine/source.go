@@ -1,3 +1,4 @@
+// Package engine turns what the user named into source and an identity.
 package engine
 
 import (
@@ -16,14 +17,17 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 // SourceLimit bounds the files that go into an engine's build. GopherLua has under 1 MiB.
 const SourceLimit = 256 << 20
 
-// An Engine is source held in memory, so that later edits cannot reach it.
-type Engine struct {
-	Identity
+// A Source is an engine's source, held in memory, so that later edits cannot reach it.
+type Source struct {
+	// Engine is the identity that evidence records.
+	evidence.Engine
 	// PackageDir is the folder that was read.
 	PackageDir string
 	// Modules are the engine's own, first, and those it has in folders or vendored.
@@ -33,6 +37,10 @@ type Engine struct {
 	// Changes say why the engine is Dirty.
 	Changes []string
 
+	// NoRevision says why a folder in a repository has no Revision, if git would not tell.
+	NoRevision error
+
+	at   location
 	size int64
 }
 
@@ -55,7 +63,7 @@ var (
 )
 
 // readPackage reads the files of a folder that a build can compile.
-func (e *Engine) readPackage(dir string) (map[string][]byte, error) {
+func (e *Source) readPackage(dir string) (map[string][]byte, error) {
 	listing, err := os.ReadDir(dir)
 	files := map[string][]byte{}
 	for _, item := range listing {
@@ -68,12 +76,13 @@ func (e *Engine) readPackage(dir string) (map[string][]byte, error) {
 	return files, err
 }
 
-func (e *Engine) readFile(name string) ([]byte, error) {
+func (e *Source) readFile(name string) ([]byte, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, err
 	}
-	if e.size += info.Size(); e.size > SourceLimit {
+	e.size += info.Size()
+	if e.size > SourceLimit {
 		return nil, fmt.Errorf("with %s, the engine's source is over the limit of %d MiB", name, SourceLimit>>20)
 	}
 	return os.ReadFile(name)
@@ -92,8 +101,11 @@ func importsOf(files map[string][]byte) (imports []string) {
 	return slices.Compact(imports)
 }
 
-func read(at location) (*Engine, error) {
-	e := &Engine{PackageDir: at.dir}
+func read(at location) (*Source, error) {
+	e := &Source{PackageDir: at.dir}
+	if err := at.checkPresent(at.dir); err != nil {
+		return nil, err
+	}
 	files, err := e.readPackage(at.dir)
 	if err != nil {
 		return nil, err
@@ -128,11 +140,18 @@ func Within(importPath, parent string) bool {
 // follow reads a package, and the packages that it imports from local modules.
 // Only they count, so an engine in a large repository stays cheap, and a change
 // to its docs or tests is no new engine.
-func (e *Engine) follow(importPath string, vendored vendorFolder, seen map[string]bool) error {
+func (e *Source) follow(importPath string, vendored vendorFolder, seen map[string]bool) error {
 	if seen[importPath] {
 		return nil
 	}
 	seen[importPath] = true
+	for _, m := range e.Modules {
+		if inside, ok := strings.CutPrefix(importPath, m.Path); ok && Within(importPath, m.Path) {
+			if err := e.at.checkPresent(filepath.Join(m.Dir, inside)); err != nil {
+				return err
+			}
+		}
+	}
 	owner := e.ownerOf(importPath, vendored)
 	if owner == nil {
 		return nil
@@ -153,8 +172,9 @@ func (e *Engine) follow(importPath string, vendored vendorFolder, seen map[strin
 		owner.Files[path.Join(".", inside, name)] = text
 	}
 	for _, imported := range imports {
-		if e.isForeignPart(imported) {
-			return fmt.Errorf("%s imports %s, which would mix in another copy of the engine; rename its imports so that parse, ast and pm come from %s", dir, imported, e.Package)
+		if e.isForeignPart(imported, vendored) {
+			return fmt.Errorf("%s imports %s, though other files import the engine's packages from %s, which would mix in another copy "+
+				"of the engine; rename its imports so that parse, ast and pm all come from one path", dir, imported, e.Package)
 		}
 		if err := e.follow(imported, vendored, seen); err != nil {
 			return err
@@ -163,15 +183,22 @@ func (e *Engine) follow(importPath string, vendored vendorFolder, seen map[strin
 	return nil
 }
 
-var enginePart = regexp.MustCompile(`(?i)^(.*lua.*)/(parse|ast|pm)$`)
-
-// isForeignPart reports whether an import is some other engine's copy of a package that this one has.
-func (e *Engine) isForeignPart(importPath string) bool {
-	part := enginePart.FindStringSubmatch(importPath)
-	return part != nil && !Within(importPath, e.Package) && isDir(filepath.Join(e.PackageDir, part[2]))
+// isForeignPart reports whether an import is one of this engine's own packages under another path. Such a path
+// ends like one of its folders, and either has "lua" in it or lies in no module that the engine requires.
+func (e *Source) isForeignPart(importPath string, vendored vendorFolder) bool {
+	parent, part := path.Split(importPath)
+	host, _, _ := strings.Cut(parent, "/")
+	if !slices.Contains([]string{"parse", "ast", "pm"}, part) || !strings.Contains(host, ".") ||
+		Within(importPath, e.Package) || !isDir(filepath.Join(e.PackageDir, part)) {
+		return false
+	}
+	required := vendored.moduleOf(importPath) != nil || slices.ContainsFunc(e.Modules, func(m *Module) bool {
+		return Within(importPath, m.Path) || slices.ContainsFunc(m.Requires, func(v module.Version) bool { return Within(importPath, v.Path) })
+	})
+	return strings.Contains(strings.ToLower(parent), "lua") || !required
 }
 
-func (e *Engine) ownerOf(importPath string, vendored vendorFolder) (owner *Module) {
+func (e *Source) ownerOf(importPath string, vendored vendorFolder) (owner *Module) {
 	for _, m := range e.Modules {
 		if Within(importPath, m.Path) && isDir(filepath.Join(m.Dir, strings.TrimPrefix(importPath, m.Path))) &&
 			(owner == nil || len(m.Path) > len(owner.Path)) {
@@ -186,7 +213,7 @@ func (e *Engine) ownerOf(importPath string, vendored vendorFolder) (owner *Modul
 }
 
 // pathsFrom lists the engine's files relative to a folder.
-func (e *Engine) pathsFrom(root string) (paths []string) {
+func (e *Source) pathsFrom(root string) (paths []string) {
 	for _, m := range e.Modules {
 		for name := range m.Files {
 			relative, _ := filepath.Rel(root, filepath.Join(m.Dir, name))

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -16,7 +18,9 @@ type vendorFolder struct {
 
 func openVendor(root string) vendorFolder {
 	v := vendorFolder{filepath.Join(root, "vendor"), map[string]string{}}
-	if !isDir(v.dir) {
+	// A published module keeps modules.txt but loses the packages, and then needs the versions in its go.mod.
+	items, _ := os.ReadDir(v.dir)
+	if !slices.ContainsFunc(items, fs.DirEntry.IsDir) {
 		return vendorFolder{}
 	}
 	listing, _ := os.ReadFile(filepath.Join(v.dir, "modules.txt")) // Tools older than modules wrote none.

@@ -21,12 +21,15 @@ type Fault struct {
 	Err  error
 }
 
+// Error starts with the line.
 func (f *Fault) Error() string { return fmt.Sprintf("line %d: %v", f.Line, f.Err) }
+
+// Unwrap returns what is wrong there.
 func (f *Fault) Unwrap() error { return f.Err }
 
 var decoders = map[string]func([]byte) (Record, error){
 	Policy{}.kind(): decode[Policy], Layout{}.kind(): decode[Layout],
-	Sample{}.kind(): decode[Sample], Retaken{}.kind(): decode[Retaken],
+	Sample{}.kind(): decode[Sample], retaken{}.kind(): decode[retaken], Failure{}.kind(): decode[Failure],
 	LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
 	Summary{}.kind(): decode[Summary], Completion{}.kind(): decode[Completion],
 }
@@ -63,7 +66,7 @@ func Read(source io.Reader) (*Run, error) {
 		return nil, err
 	case run.byName == nil:
 		return nil, &Fault{1, errors.New("the file is empty; evidence is written with --output")}
-	case run.Completion == nil:
+	case !run.Ended():
 		return run, &Fault{run.Line, ErrIncomplete}
 	}
 	return run, nil

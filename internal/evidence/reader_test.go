@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/report"
 	"github.com/embedbench/embedbench/internal/synthetic"
 )
@@ -30,7 +30,7 @@ func audit(text string) (*gate.Result, error) {
 
 // small has the policy, 60 samples, two summaries and the completion.
 func small() *synthetic.Run {
-	return synthetic.New(evidence.Sequential, synthetic.Named("go_to_lua"), synthetic.Named("userdata")).With(catalog.Wall, 1_500_000)
+	return synthetic.New(evidence.Sequential, synthetic.Named("go_to_lua"), synthetic.Named("userdata")).With(metric.Wall, 1_500_000)
 }
 
 func linesOf(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
@@ -66,7 +66,7 @@ func TestFileReadsAsItWasSaved(t *testing.T) {
 
 func TestDamageIsFoundAtItsLine(t *testing.T) {
 	original := linesOf(small().Text(t))
-	foreign := linesOf(small().With(catalog.CPU, 5).Text(t))
+	foreign := linesOf(small().With(metric.CPU, 5).Text(t))
 	synthetic.Check(t, func(t *rapid.T) {
 		lines, at := slices.Clone(original), rapid.IntRange(0, len(original)-2).Draw(t, "line")
 		switch rapid.SampledFrom([]string{"edit", "drop", "swap", "splice"}).Draw(t, "damage") {
@@ -110,6 +110,8 @@ func TestForgeryWithASoundChain(t *testing.T) {
 		{1, `"alpha":0.05`, `"alpha":0.5`, 1, "stopping rule"},
 		{1, `"wall":1.1`, `"wall":2`, 62, "summary of go_to_lua"},
 		{9, `"checksum":"`, `"checksum":"1","x":"`, 9, "wrong checksum"},
+		{1, `"version":2`, `"version":3`, 1, "use the release that wrote"},
+		{1, `"peak_rss",`, `"future",`, 1, "unknown metric"},
 		{9, `"automatic"`, `"off"`, 9, "gc_mode"},
 		{9, `"units":100`, `"units":101`, 9, "101 units"},
 		{9, `"round":4`, `"round":5`, 9, "round 5"},
@@ -149,7 +151,8 @@ func TestWhatIsNotEvidence(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for _, kind := range []evidence.RuleKind{evidence.Sequential, evidence.Fixed, evidence.Absolute} {
 		run := synthetic.New(kind, synthetic.Named("retained_dense_tables"))
-		if run.Policy.Gates = (evidence.Gates{}); kind != evidence.Sequential {
+		run.Policy.Gates = evidence.Gates{}
+		if kind != evidence.Sequential {
 			run.Pairs = 1
 		}
 		f.Add(run.Text(f))
@@ -168,4 +171,41 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A file must be judged by what it says, whatever the catalog holds by then.
+func TestEvidenceDescribesItsOwnWorkloads(t *testing.T) {
+	gone := synthetic.Named("userdata")
+	gone.Name, gone.Base, gone.Locked = "since_removed", "since_removed", []metric.Metric{metric.Wall}
+	unlocked := synthetic.Named("compile_execute")
+	unlocked.Locked = nil
+	for _, kind := range []evidence.RuleKind{evidence.Sequential, evidence.Fixed} {
+		run := synthetic.New(kind, gone, unlocked).With(metric.Wall, 1_500_000)
+		run.Policy.Gates.Ceilings[metric.Wall] = 2
+		result, err := audit(string(run.Text(t)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if failing := result.With(evidence.Regression); len(failing) != 1 || failing[0].Workload != gone.Name {
+			t.Errorf("%s: failing %+v", kind, failing)
+		}
+	}
+}
+
+func TestQualificationKeepsItsOrder(t *testing.T) {
+	lines := linesOf(synthetic.New(evidence.Fixed, synthetic.Named("go_to_lua"), synthetic.Named("userdata")).Text(t))
+	wantFault(t, reseal(slices.Concat(lines[:1], lines[31:61], lines[1:31], lines[61:])), 3, "order that the seed gives")
+}
+
+func TestFailedWorkloadLeavesNoCompletion(t *testing.T) {
+	run := small()
+	run.More = []evidence.Record{evidence.Failure{Workload: "userdata", Error: "crashed"}, evidence.Failure{Workload: "rules", Error: "bad"}}
+	text := string(run.Text(t))
+	result, err := audit(text)
+	if err != nil || result.Verdict != evidence.Error || len(result.Failures) != 2 || strings.Contains(text, `"completion"`) {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	if failing := result.With(evidence.Regression); len(failing) != 1 || failing[0].Workload != "go_to_lua" {
+		t.Errorf("failing: %+v", failing)
+	}
 }

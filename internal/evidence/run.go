@@ -3,9 +3,10 @@ package evidence
 import (
 	"errors"
 	"fmt"
+	"time"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
 )
 
 // A Record is one line of evidence.
@@ -19,23 +20,25 @@ type Record interface {
 func (Policy) kind() string     { return "policy" }
 func (Layout) kind() string     { return "layout" }
 func (Sample) kind() string     { return "sample" }
-func (Retaken) kind() string    { return "retaken" }
 func (LeakSample) kind() string { return "leak_sample" }
+func (Failure) kind() string    { return "failure" }
 func (Cause) kind() string      { return "cause" }
 func (Summary) kind() string    { return "summary" }
 func (Completion) kind() string { return "completion" }
 
-// A Run is the records of one run, so far.
+// A Run is the records of one run, so far. The zero Run is ready for its policy.
 type Run struct {
 	Policy Policy
 	// Series has the samples of each of the policy's workloads, in its order.
-	Series     []*Series
-	Layouts    side.Pair[[]Layout]
+	Series  []*Series
+	Layouts side.Pair[[]Layout]
+	// Failures also has the workloads that failed before the policy was fixed, and so are not in it.
+	Failures   []Failure
 	Causes     []Cause
 	Summaries  []Summary
 	Completion *Completion
 
-	// Line is that of the latest record.
+	// Line is that of the latest record, counted from 1.
 	Line int
 	// SummaryLines has the line of each summary.
 	SummaryLines []int
@@ -45,8 +48,6 @@ type Run struct {
 	open *Sample
 	// awaitingDisturbed is set after a calm retaken sample, whose partner must justify it.
 	awaitingDisturbed bool
-	// queue has the workloads that the fixed rule has yet to finish, in order.
-	queue []*Series
 }
 
 // A Series is the samples of one workload.
@@ -55,35 +56,54 @@ type Series struct {
 	Samples side.Pair[[]Sample]
 	// PairLines has the line on which each pair ends.
 	PairLines []int
-	Retaken   int
-	// Leaks and ConfirmedLeaks are the first and the second set of leak samples.
-	Leaks, ConfirmedLeaks side.Pair[[]LeakSample]
+	// Screening and Confirming are the first and the second set of leak samples.
+	Screening, Confirming side.Pair[[]LeakSample]
+	// Failed is set once the workload has a Failure. Its samples are then not judged.
+	Failed bool
+	// Retaken counts the pairs that rule version 1 gave up and took again.
+	Retaken int
 }
 
-// Pairs is the number of whole pairs.
-func (s *Series) Pairs() int { return min(len(s.Samples.Candidate), len(s.Samples.Reference)) }
+// Taken is the number of whole pairs.
+func (s *Series) Taken() int { return min(len(s.Samples.Candidate), len(s.Samples.Reference)) }
+
+// UnitTime is how long a unit took on the slower side. It is at least a nanosecond.
+func (s *Series) UnitTime() time.Duration {
+	medians := side.Map(s.Samples, func(samples []Sample) float64 {
+		var times []float64
+		for _, sample := range samples {
+			times = append(times, float64(sample.NetWallNS())/float64(sample.Units))
+		}
+		return stats.Median(times)
+	})
+	return time.Duration(max(medians.Candidate, medians.Reference)) + 1
+}
+
+// LeastPairs is how many pairs a workload needs before any of its cells is decided.
+func (r Rule) LeastPairs(w Workload) int { return max(r.Pairs, w.Pairs) }
 
 // Named is the series of a workload, or nil.
 func (r *Run) Named(workload string) *Series { return r.byName[workload] }
 
+// Ended reports whether the run got to its end: it has a completion, or failures and every summary.
+func (r *Run) Ended() bool {
+	return r.Completion != nil || len(r.Failures) > 0 && len(r.Summaries) == len(r.Series)
+}
+
 // Add checks the next record against those before it and keeps it.
 func (r *Run) Add(record Record) error {
-	_, isPolicy := record.(Policy)
-	_, isSample := record.(Sample)
-	_, isRetaken := record.(Retaken)
-	_, isSummary := record.(Summary)
-	_, isCompletion := record.(Completion)
+	kind := record.kind()
 	switch {
 	case r.Completion != nil:
 		return errors.New("a record follows the completion")
-	case isPolicy != (r.byName == nil):
+	case (kind == Policy{}.kind()) != (r.byName == nil):
 		return errors.New("the policy must be the first record, and come once")
-	case r.open != nil && !isSample:
+	case r.open != nil && kind != Sample{}.kind():
 		return fmt.Errorf("the pair of %s lacks its %s sample", r.open.Workload, r.open.Side.Other())
-	case r.awaitingDisturbed && !isRetaken:
-		return errors.New("a pair was retaken that was not disturbed")
-	case len(r.Summaries) > 0 && !isSummary && !isCompletion:
-		return fmt.Errorf("a %s follows the summaries", record.kind())
+	case r.awaitingDisturbed && kind != retaken{}.kind():
+		return errNotDisturbed
+	case len(r.Summaries) > 0 && kind != Summary{}.kind() && kind != Completion{}.kind():
+		return fmt.Errorf("a %s follows the summaries", kind)
 	}
 	return record.addTo(r)
 }
@@ -106,20 +126,4 @@ func (r *Run) SampleCounts() map[string]side.Pair[int] {
 		counts[s.Name] = side.Map(s.Samples, func(samples []Sample) int { return len(samples) })
 	}
 	return counts
-}
-
-// Total is the raw amount of a ratio metric in the whole sample.
-func (s Sample) Total(m catalog.Metric) int64 {
-	switch m {
-	case catalog.CPU:
-		return s.CPUNS
-	case catalog.Wall:
-		return s.WallNS
-	case catalog.Bytes:
-		return s.Bytes
-	case catalog.Allocs:
-		return s.Allocs
-	default:
-		return s.RetainedBytes
-	}
 }

@@ -1,69 +1,92 @@
 package evidence
 
 import (
-	"github.com/embedbench/embedbench/internal/catalog"
+	"cmp"
+
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// A Layout is the link that one side ran in one round.
+// A Layout is one link of one side's worker, with its functions in an order of its own.
 type Layout struct {
-	Round  int       `json:"round"`
+	// Number counts from 1 on each side.
+	Number int       `json:"round"`
 	Side   side.Side `json:"side"`
-	Seed   int64     `json:"seed"`
-	SHA256 string    `json:"sha256"`
+	// Seed is the linker's -randlayout, where 0 is its usual order.
+	Seed   int64  `json:"seed"`
+	SHA256 string `json:"sha256"`
 }
 
 // A Sample has the raw totals of one workload in one fresh process.
 type Sample struct {
 	Workload string    `json:"workload"`
 	Side     side.Side `json:"side"`
-	// Round counts from 1.
-	Round         int            `json:"round"`
-	Units         int            `json:"units"`
-	GCMode        catalog.GCMode `json:"gc_mode"`
-	Checksum      uint64         `json:"checksum,string"`
-	CPUNS         int64          `json:"cpu_ns"`
-	WallNS        int64          `json:"wall_ns"`
-	WaitNS        int64          `json:"wait_ns"`
-	SlowedNS      int64          `json:"slowed_ns,omitempty"`
-	Bytes         int64          `json:"bytes"`
-	Allocs        int64          `json:"allocs"`
-	RetainedBytes int64          `json:"retained_bytes,omitempty"`
-	// Batches, of Units each, take the place of the totals under the absolute rule.
-	Batches []worker.Batch `json:"batches,omitempty"`
+	// Round counts a workload's pairs from 1.
+	Round int `json:"round"`
+	// Layout is the number of the layout that ran, or 0 if that is the same as Round.
+	Layout int `json:"layout,omitempty"`
+	// Ring is how many workers took turns, if more than a pair.
+	Ring     int    `json:"ring,omitempty"`
+	Units    int    `json:"units"`
+	GCMode   GCMode `json:"gc_mode"`
+	Checksum uint64 `json:"checksum,string"`
+	metric.Totals
+	// Batches, of Units each, take the place of their totals under the absolute rule.
+	Batches []Batch `json:"batches,omitempty"`
 }
 
-// Intervals are the sample's batches. A sample without batches is one.
-func (s Sample) Intervals() []worker.Batch {
-	if len(s.Batches) > 0 {
-		return s.Batches
+// LayoutNumber is the number of the layout that ran.
+func (s Sample) LayoutNumber() int { return cmp.Or(s.Layout, s.Round) }
+
+// A Batch has the raw totals of one of many intervals in a process.
+type Batch struct {
+	WallNS int64 `json:"wall_ns"`
+	Bytes  int64 `json:"bytes"`
+	Allocs int64 `json:"allocs"`
+}
+
+// Impossible reports whether a total is negative.
+func (b Batch) Impossible() bool { return min(b.WallNS, b.Bytes, b.Allocs) < 0 }
+
+// Intervals has the totals of each of the sample's batches. A sample without batches is one.
+func (s Sample) Intervals() []metric.Totals {
+	if len(s.Batches) == 0 {
+		return []metric.Totals{s.Totals}
 	}
-	return []worker.Batch{{WallNS: s.WallNS, Bytes: s.Bytes, Allocs: s.Allocs}}
+	intervals := make([]metric.Totals, len(s.Batches))
+	for i, b := range s.Batches {
+		intervals[i] = s.Totals
+		intervals[i].WallNS, intervals[i].Bytes, intervals[i].Allocs = b.WallNS, b.Bytes, b.Allocs
+	}
+	return intervals
 }
 
-// Retaken is a sample of a pair that was disturbed and taken again. It is not judged.
-type Retaken Sample
+// LeakSamples is the most samples that a side has in one set of leak samples.
+const LeakSamples = 3
 
-// A LeakSample is what a batch left alive. The counts can be negative.
+// A LeakSample is what a batch of Units left alive.
 type LeakSample struct {
 	Workload string    `json:"workload"`
 	Side     side.Side `json:"side"`
 	// Confirming marks the second, longer set, taken when the first is over the limit.
-	Confirming bool `json:"confirming,omitempty"`
-	// Units were counted, after as many to warm up.
-	Units    int    `json:"units"`
-	Checksum uint64 `json:"checksum,string"`
-	Objects  int64  `json:"objects"`
-	Bytes    int64  `json:"bytes"`
+	Confirming bool   `json:"confirming,omitempty"`
+	Units      int    `json:"units"`
+	Checksum   uint64 `json:"checksum,string"`
+	metric.Leftovers
 }
 
-// A Cause is a place in the engine that a failing cell's extra cost comes from.
+// A Failure is a workload that could not be compared. A run that has one gets no completion.
+type Failure struct {
+	Workload string `json:"workload"`
+	Error    string `json:"error"`
+}
+
+// A Cause is a place in the engine that a cell's extra cost comes from.
 type Cause struct {
-	Workload string         `json:"workload"`
-	Metric   catalog.Metric `json:"metric"`
-	Function string         `json:"function"`
-	// File is relative to the engine.
+	Workload string        `json:"workload"`
+	Metric   metric.Metric `json:"metric"`
+	Function string        `json:"function"`
+	// File is relative to the engine. It is empty for a cost outside the engine.
 	File string `json:"file,omitempty"`
 	Line int64  `json:"line,omitempty"`
 	// Share is the function's extra cost over the reference's whole cost. It is

@@ -1,8 +1,8 @@
 package gate
 
 import (
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
@@ -10,39 +10,33 @@ import (
 var Statistics = []string{"min", "median", "mean", "p95"}
 
 // figureOf describes a workload's batches.
-func figureOf(series *evidence.Series) *evidence.Figure {
-	figure := &evidence.Figure{Workload: series.Name}
-	var wall, bytes, allocs, retained []float64
-	for _, s := range series.Samples.Candidate {
-		retained = append(retained, total(s, catalog.Retained))
-		for _, b := range s.Intervals() {
-			wall, bytes, allocs = append(wall, float64(b.WallNS)), append(bytes, float64(b.Bytes)), append(allocs, float64(b.Allocs))
+func (r rule) figureOf(series *evidence.Series) *evidence.Figure {
+	samples := series.Samples.Candidate
+	figure := &evidence.Figure{Workload: series.Name, Units: samples[0].Units, Of: map[metric.Metric]stats.Distribution{}}
+	for _, m := range series.Ratios() {
+		var totals []float64
+		for _, s := range samples {
+			for _, interval := range s.Intervals() {
+				totals = append(totals, r.total(interval, m))
+			}
 		}
-		figure.Units = s.Units
-	}
-	figure.Batches = len(wall)
-	figure.Wall = stats.Describe(wall, figure.Units)
-	figure.Bytes, figure.Allocs = stats.Describe(bytes, figure.Units), stats.Describe(allocs, figure.Units)
-	if series.IsRetained() {
-		figure.Retained = new(stats.Describe(retained, figure.Units))
+		figure.Batches, figure.Of[m] = len(totals), stats.Describe(totals, m.Divisor(figure.Units))
 	}
 	return figure
 }
 
 // Measured is the figure that a line of a budget judges, if the run has it.
 func (r *Result) Measured(a evidence.Allowance) (amount float64, ok bool) {
-	if a.Workload == catalog.MinimalProgram {
-		return float64(r.Policy.ProgramSize), a.Metric == catalog.Size && r.Policy.ProgramSize > 0
+	if a.Workload == evidence.MinimalProgram {
+		return float64(r.Policy.ProgramSize), a.Metric == metric.Size && r.Policy.ProgramSize > 0
 	}
 	figure, ok := r.figuresByName[a.Workload]
 	if !ok {
 		return 0, false
 	}
-	d := map[catalog.Metric]*stats.Distribution{
-		catalog.Wall: &figure.Wall, catalog.Bytes: &figure.Bytes, catalog.Allocs: &figure.Allocs, catalog.Retained: figure.Retained,
-	}[a.Metric]
+	d, ok := figure.Of[a.Metric]
 	switch {
-	case d == nil:
+	case !ok:
 		return 0, false
 	case a.Statistic != "":
 		return map[string]float64{"min": d.Min, "median": d.Median, "mean": d.Mean, "p95": d.P95}[a.Statistic], true
@@ -62,9 +56,8 @@ func (r *Result) budgetCell(a evidence.Allowance) evidence.Cell {
 		return cell
 	}
 	cell.Candidate = amount
-	if cell.Ratio = finite(stats.Ratio(amount, a.Baseline)); cell.Ratio == nil {
-		cell.FromZero = evidence.Introduced(a.Metric)
-	}
+	cell.Ratio = finite(stats.Ratio(amount, a.Baseline))
+	cell.FromZero = cell.Ratio == nil
 	if amount > a.Budget || amount == a.Budget && a.Comparator == "<" {
 		cell.Mark = evidence.OverBudget
 		if !a.WarnOnly {

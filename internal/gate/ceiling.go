@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
 // DefaultCeiling is each gate's default, and the most that a locked cell ever gets.
 const DefaultCeiling = 1.10
 
-// Defaults are the ratio gates with no flag set.
-func Defaults() evidence.Gates {
-	gates := evidence.Gates{Ceilings: map[catalog.Metric]float64{}}
-	for _, m := range catalog.RatioMetrics {
+// Defaults are the gates on some ratio metrics with no flag set.
+func Defaults(metrics []metric.Metric) evidence.Gates {
+	gates := evidence.Gates{Ceilings: map[metric.Metric]float64{}}
+	for _, m := range metrics {
 		gates.Ceilings[m] = DefaultCeiling
 	}
 	return gates
@@ -23,7 +23,7 @@ func Defaults() evidence.Gates {
 
 // AnyRatioGate reports whether any metric or cell has a ceiling.
 func AnyRatioGate(g evidence.Gates) bool {
-	return slices.ContainsFunc(catalog.RatioMetrics, func(m catalog.Metric) bool { return g.Ceilings[m] > 0 }) ||
+	return slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return g.Ceilings[m] > 0 }) ||
 		slices.ContainsFunc(g.Overrides, func(o evidence.Override) bool { return o.Ceiling > 0 })
 }
 
@@ -33,13 +33,13 @@ func AnyOn(g evidence.Gates) bool {
 }
 
 // Selects reports whether the metric is among those to be judged.
-func Selects(g evidence.Gates, m catalog.Metric) bool {
+func Selects(g evidence.Gates, m metric.Metric) bool {
 	return len(g.Metrics) == 0 || slices.Contains(g.Metrics, m)
 }
 
 // ceilingOf is a cell's ceiling, or 0 if it is not gated.
-func ceilingOf(g evidence.Gates, w catalog.Workload, m catalog.Metric) (ceiling float64, locked bool) {
-	locked = slices.Contains(w.Entry().Locked, m)
+func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling float64, locked bool) {
+	locked = slices.Contains(w.Locked, m)
 	if !Selects(g, m) || !AnyRatioGate(g) && g.Leaks == nil {
 		return 0, locked
 	}
@@ -57,8 +57,8 @@ func ceilingOf(g evidence.Gates, w catalog.Workload, m catalog.Metric) (ceiling 
 
 // CheckGates refuses a ceiling for a cell that the workloads do not have, one
 // that would loosen a locked cell, and metrics that leave nothing to judge.
-func CheckGates(g evidence.Gates, workloads []catalog.Workload) error {
-	names := catalog.Names(workloads)
+func CheckGates(g evidence.Gates, workloads []evidence.Workload) error {
+	names := evidence.Names(workloads)
 	for _, o := range g.Overrides {
 		err := checkOverride(o, workloads, names)
 		if err == nil && !Selects(g, o.Metric) {
@@ -68,9 +68,9 @@ func CheckGates(g evidence.Gates, workloads []catalog.Workload) error {
 			return fmt.Errorf("--ceiling %s:%s: %w", o.Workload, o.Metric, err)
 		}
 	}
-	judged := func(w catalog.Workload) bool {
-		return slices.ContainsFunc(g.Metrics, func(m catalog.Metric) bool {
-			return slices.Contains(w.GCMode.Metrics(), m) || m.IsLeak() && !w.IsRetained() && g.Leaks != nil
+	judged := func(w evidence.Workload) bool {
+		return slices.ContainsFunc(g.Metrics, func(m metric.Metric) bool {
+			return slices.Contains(w.Metrics, m) && (!m.IsLeak() || g.Leaks != nil)
 		})
 	}
 	if len(g.Metrics) > 0 && !slices.ContainsFunc(workloads, judged) {
@@ -79,16 +79,16 @@ func CheckGates(g evidence.Gates, workloads []catalog.Workload) error {
 	return nil
 }
 
-func checkOverride(o evidence.Override, workloads []catalog.Workload, names []string) error {
+func checkOverride(o evidence.Override, workloads []evidence.Workload, names []string) error {
 	at := slices.Index(names, o.Workload)
 	if at < 0 {
 		return suggest.Unknown("selected workload", o.Workload, names)
 	}
 	w := workloads[at]
-	if err := suggest.Check("ratio metric of this workload", o.Metric, w.GCMode.Metrics()); err != nil {
+	if err := suggest.Check("ratio metric of this workload", o.Metric, w.Ratios()); err != nil {
 		return err
 	}
-	if slices.Contains(w.Entry().Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
+	if slices.Contains(w.Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
 		return fmt.Errorf("the cell is locked: its ceiling can be tightened, but never off or above %.2f", DefaultCeiling)
 	}
 	return nil

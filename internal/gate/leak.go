@@ -1,55 +1,60 @@
 package gate
 
 import (
-	"github.com/embedbench/embedbench/internal/catalog"
+	"slices"
+
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
-// TellingUnits is the least count in which one kept object a unit stands well
-// clear of the default limits.
-const TellingUnits = 64
-
-// DefaultLeakLimits lets the runtime's own bookkeeping through, and little else.
-func DefaultLeakLimits() evidence.LeakLimits {
-	return evidence.LeakLimits{
-		Objects: evidence.LeakLimit{Allowance: 16, Tolerance: 0.5},
-		Bytes:   evidence.LeakLimit{Allowance: 1024, Tolerance: 0.5},
-	}
-}
+const (
+	// TellingUnits is the least count in which one kept object a unit stands well
+	// clear of the default limits.
+	TellingUnits = 64
+	// LumpUnits is how far apart the lumps of a leak may be for a full count to see them.
+	LumpUnits = 1024
+)
 
 // ChecksLeaks reports whether a workload has leak cells under these gates.
-func ChecksLeaks(g evidence.Gates, series *evidence.Series) bool {
-	return g.Leaks != nil && !series.IsRetained() && (Selects(g, catalog.LeakedObjects) || Selects(g, catalog.LeakedBytes))
+func ChecksLeaks(g evidence.Gates, w evidence.Workload) bool {
+	return g.Leaks != nil && slices.ContainsFunc(w.Leaks(), func(m metric.Metric) bool { return Selects(g, m) })
 }
 
-// LeakSuspected reports whether a workload needs a second set of leak samples.
-func LeakSuspected(g evidence.Gates, series *evidence.Series) bool {
-	for _, m := range catalog.LeakMetrics {
-		if cell := leakCell(g, series, m); cell.Status == evidence.Inconclusive && cell.Mark != evidence.TooSlow {
-			return true
-		}
-	}
-	return false
+// LeakSuspected reports whether a workload's first leak samples are over a limit, so that it needs more.
+func LeakSuspected(p *evidence.Policy, series *evidence.Series) bool {
+	return ruleOf(p).anyLeakCell(p, series, func(c evidence.Cell) bool {
+		return c.Status == evidence.Inconclusive && c.Mark != evidence.TooSlow
+	})
+}
+
+func (r rule) anyLeakCell(p *evidence.Policy, series *evidence.Series, matches func(evidence.Cell) bool) bool {
+	return ChecksLeaks(p.Gates, series.Workload) &&
+		slices.ContainsFunc(series.Leaks(), func(m metric.Metric) bool { return matches(r.leakCell(p.Gates, series, m)) })
 }
 
 func whole(set side.Pair[[]evidence.LeakSample]) bool {
 	return len(set.Candidate) == evidence.LeakSamples && len(set.Reference) == evidence.LeakSamples
 }
 
-// leakCell judges the second set of samples if there is one. The first can only
-// pass a cell: over the limit, it may have caught a bounded cache still filling.
-func leakCell(g evidence.Gates, series *evidence.Series, m catalog.Metric) evidence.Cell {
+// screened reports whether a workload has its first set of leak samples.
+func (r rule) screened(series *evidence.Series) bool {
+	return whole(series.Screening) || !r.screensBothSides && len(series.Screening.Candidate) > 0
+}
+
+// leakCell judges the confirming samples if there are any. The screening ones can only
+// pass a cell: over the limit, they may have caught a bounded cache still filling.
+func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metric) evidence.Cell {
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Status: evidence.Inconclusive}
-	set, confirmed := series.Leaks, whole(series.ConfirmedLeaks)
+	set, confirmed := series.Screening, whole(series.Confirming)
 	if confirmed {
-		set = series.ConfirmedLeaks
+		set = series.Confirming
 	}
-	if !whole(set) || set.Candidate[0].Units < TellingUnits {
+	if !confirmed && !r.screened(series) || set.Candidate[0].Units < TellingUnits {
 		cell.Mark = evidence.TooSlow
 	} else {
-		judgeLeak(&cell, *g.Leaks, set, confirmed)
+		r.judgeLeak(&cell, g.Leaks[m.LeakKey()], set, confirmed)
 	}
 	if !Selects(g, m) {
 		cell.Status = evidence.Descriptive
@@ -57,26 +62,26 @@ func leakCell(g evidence.Gates, series *evidence.Series, m catalog.Metric) evide
 	return cell
 }
 
-func judgeLeak(cell *evidence.Cell, limits evidence.LeakLimits, set side.Pair[[]evidence.LeakSample], confirmed bool) {
-	limit, amount := limits.Bytes, func(s evidence.LeakSample) int64 { return s.Bytes }
-	if cell.Metric == catalog.LeakedObjects {
-		limit, amount = limits.Objects, func(s evidence.LeakSample) int64 { return s.Objects }
-	}
-	if cell.Metric == catalog.LeakedBytes && !confirmed {
-		// In so few units, a growing slice would fit within the whole allowance.
-		limit.Allowance /= 16
-	}
+func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pair[[]evidence.LeakSample], confirmed bool) {
+	leak := cell.Metric.Spec().Leak
 	kept := side.Map(set, func(samples []evidence.LeakSample) float64 {
 		var amounts []float64
 		for _, s := range samples {
-			amounts = append(amounts, float64(amount(s)))
+			amounts = append(amounts, float64(leak.Left(s.Leftovers)))
+		}
+		if len(amounts) > 0 && !confirmed && !r.screensBothSides {
+			return slices.Min(amounts) // A leak shows in every count, and the runtime's own growth in few.
 		}
 		return stats.Median(amounts)
 	})
+	if !confirmed {
+		// In so few units, a growing slice would fit within the whole allowance.
+		limit.Allowance *= leak.Screening
+	}
 	units := float64(set.Candidate[0].Units)
 	allowed := limit.Allowance + limit.Tolerance*units
 	cell.Candidate, cell.Reference, cell.Limit = kept.Candidate/units, kept.Reference/units, finite(allowed/units)
-	cell.Pairs = evidence.LeakSamples
+	cell.Pairs = len(set.Candidate)
 
 	// A reference that happened to free something does not make the candidate leak.
 	switch over := kept.Candidate-max(kept.Reference, 0) > allowed; {

@@ -7,9 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/provenance"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -26,11 +24,12 @@ func Merge(shards []*Result) (*Result, error) {
 	}) {
 		merged.Series = append(merged.Series, shard.Series...)
 		merged.Causes = append(merged.Causes, shard.Causes...)
+		merged.Failures = append(merged.Failures, shard.Failures...)
 		merged.Hosts = append(merged.Hosts, shard.Hosts...)
 		merged.Policy.Skipped = append(merged.Policy.Skipped, shard.Policy.Skipped...)
 		merged.Incomplete = merged.Incomplete || shard.Incomplete
 	}
-	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int { return catalog.Compare(a.Workload.Workload, b.Workload.Workload) })
+	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int { return evidence.InReportOrder(a.Workload, b.Workload) })
 	var names []string
 	for _, series := range merged.Series {
 		merged.Policy.Workloads, names = append(merged.Policy.Workloads, series.Workload), append(names, series.Name)
@@ -38,10 +37,15 @@ func Merge(shards []*Result) (*Result, error) {
 	for _, skip := range merged.Policy.Skipped {
 		names = append(names, skip.Workload)
 	}
+	for _, failure := range merged.Failures {
+		if !slices.Contains(names, failure.Workload) {
+			names = append(names, failure.Workload)
+		}
+	}
 	if evidence.SelectionDigest(names) != shards[0].Policy.Shard.Selection {
 		return nil, errors.New("the shards' workloads do not add up to the selection that was split")
 	}
-	if len(merged.Series) == 0 {
+	if len(merged.Series)+len(merged.Failures) == 0 {
 		return nil, errors.New("every workload of every shard was skipped, as the reference cannot run them; select others")
 	}
 	merged.judge()
@@ -73,7 +77,7 @@ func checkShards(shards []*Result) error {
 
 func difference(a, b evidence.Policy) string {
 	// Paths and binaries differ between machines; the source that was built may not.
-	content := func(w *provenance.Worker) [3]string {
+	content := func(w *evidence.Worker) [3]string {
 		if w == nil {
 			return [3]string{}
 		}

@@ -8,18 +8,31 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
 )
 
-func shardsOf(t *testing.T, all []catalog.Workload, count int, change func(*evidence.Policy)) (shards []*gate.Result) {
+// slower has a candidate that is clearly over the ceiling in all but one pair.
+func slower(workloads []evidence.Workload) *synthetic.Run {
+	run := synthetic.New(evidence.Sequential, workloads...)
+	run.Edit = func(s *evidence.Sample) {
+		if s.Side == side.Candidate && s.Round > 1 {
+			s.WallNS = 1_255_000
+		}
+	}
+	return run
+}
+
+func shardsOf(t *testing.T, all []evidence.Workload, count int, change func(*evidence.Policy)) (shards []*gate.Result) {
 	for index := 1; index <= count; index++ {
 		shard := &evidence.Shard{Index: index, Count: count}
 		hand, err := shard.Take(all)
 		if err != nil || len(hand) < len(all)/count || len(hand) > len(all)/count+1 {
 			t.Fatalf("shard %d has %d workloads, error %v", index, len(hand), err)
 		}
-		run := synthetic.New(evidence.Sequential, hand...).With(catalog.Wall, 2_000_000)
-		run.Policy.Shard, run.Policy.Rule.Cells = shard, gate.RatioCells(len(all))
+		run := slower(hand)
+		run.Policy.Shard, run.Policy.Rule.Cells = shard, gate.RatioCells(all)
 		if index == count {
 			change(&run.Policy)
 		}
@@ -29,14 +42,14 @@ func shardsOf(t *testing.T, all []catalog.Workload, count int, change func(*evid
 }
 
 func TestMergedShardsAreOneRun(t *testing.T) {
-	// With 30 more scripts, 15 pairs are too few to fail a cell, though enough within one shard.
-	for scripts, want := range map[int]evidence.Status{0: evidence.Regression, 30: evidence.Inconclusive} {
+	// With 300 more scripts, 15 pairs are too few to fail a cell, though enough within one shard.
+	for scripts, want := range map[int]evidence.Status{0: evidence.Regression, 300: evidence.Inconclusive} {
 		all := append(catalog.InSuite(catalog.Core), synthetic.Scripts(scripts)...)
 		merged, err := gate.Merge(shardsOf(t, all, 4, func(*evidence.Policy) {}))
 		if err != nil {
 			t.Fatal(err)
 		}
-		whole := synthetic.New(evidence.Sequential, all...).With(catalog.Wall, 2_000_000).Judge(t)
+		whole := slower(all).Judge(t)
 		if merged.Verdict != want || !reflect.DeepEqual(merged.Cells, whole.Cells) {
 			t.Errorf("%d scripts: %s with %d cells; one run has %d", scripts, merged.Verdict, len(merged.Cells), len(whole.Cells))
 		}
@@ -55,7 +68,7 @@ func TestMergeRefusals(t *testing.T) {
 	refused(append(sound, sound[1]), "shard 2/3 is given twice")
 	for want, change := range map[string]func(*evidence.Policy){
 		"other engines":   func(p *evidence.Policy) { p.Workers.Reference.Engine.Digest = "other" },
-		"other rules":     func(p *evidence.Policy) { p.Gates.Ceilings[catalog.CPU] = 2 },
+		"other rules":     func(p *evidence.Policy) { p.Gates.Ceilings[metric.CPU] = 2 },
 		"other workloads": func(p *evidence.Policy) { p.Shard.Selection = "other" },
 		"not a shard":     func(p *evidence.Policy) { p.Shard = nil },
 		"do not add up":   func(p *evidence.Policy) { p.Workloads = p.Workloads[1:] },

@@ -3,54 +3,125 @@ package gate
 import (
 	"math"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
 const (
-	// Alpha is the error rate of the sequential rule.
-	Alpha = 0.05
-	// LeastPairs are taken before any gated verdict.
-	LeastPairs = 15
 	// strayAllocations is the most that the Go runtime is taken to make on its own in a sample.
 	strayAllocations = 8
-	// visibleChange is the least change that is worth a mark.
+	// visibleChange is the least change of a ratio that is worth a mark.
 	visibleChange = 0.01
+	// LeastClockSteps is how many steps of the CPU clock a sample must span for its cpu cell to pass.
+	LeastClockSteps = 20
 )
 
-// total is a sample's raw amount. Ratios are taken of totals, as both sides ran
-// the same units: dividing first would blur an exact 1.10.
-func total(s evidence.Sample, m catalog.Metric) float64 {
-	stray := s.Allocs <= strayAllocations && 2*s.Allocs < int64(s.Units) && s.Bytes <= strayAllocations<<10
-	if stray && !m.IsTime() {
+// stray reports whether a sample of so many units allocated no more than the runtime does by itself.
+func stray(t metric.Totals, units int) bool {
+	return t.Allocs <= strayAllocations && 2*t.Allocs < int64(units) && t.Bytes <= strayAllocations<<10
+}
+
+// strayOnAverage reports whether the mean sample is stray. Otherwise one sample in
+// which the runtime started a thread would keep a cell of 0 against 0 undecided for ever.
+func strayOnAverage(samples []evidence.Sample) bool {
+	var sum metric.Totals
+	for _, s := range samples {
+		sum.Allocs, sum.Bytes = sum.Allocs+s.Allocs, sum.Bytes+s.Bytes
+	}
+	count := int64(len(samples))
+	return count > 0 && stray(metric.Totals{Allocs: sum.Allocs / count, Bytes: sum.Bytes / count}, samples[0].Units)
+}
+
+// total is the amount of a metric in a whole sample, as the rule counts it.
+func (r rule) total(t metric.Totals, m metric.Metric) float64 {
+	if r.rawWall {
+		t.WaitNS = 0
+	}
+	return float64(max(m.Spec().Total(t), 0))
+}
+
+// judgedTotal is total without the runtime's stray allocations.
+func (r rule) judgedTotal(s evidence.Sample, m metric.Metric) float64 {
+	if m.Spec().FromHeap && stray(s.Totals, s.Units) {
 		return 0
 	}
-	return float64(max(s.Total(m), 0))
+	return r.total(s.Totals, m)
 }
 
-func totals(series *evidence.Series, m catalog.Metric, pairs int) side.Pair[[]float64] {
-	return side.Map(series.Samples, func(samples []evidence.Sample) []float64 {
-		amounts := make([]float64, pairs)
-		for i := range amounts {
-			amounts[i] = total(samples[i], m)
+// observe reads one metric from a workload's first pairs.
+func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) observations {
+	o := observations{workload: &series.Workload, metric: m}
+	for _, of := range side.Both {
+		samples := series.Samples.Of(of)[:pairs]
+		amounts, sums := make([]float64, pairs), make([]float64, 0, pairs)
+		onlyStrays := r.forgivesRareStrays && m.Spec().FromHeap && strayOnAverage(samples)
+		for i, s := range samples {
+			if !onlyStrays {
+				amounts[i] = r.judgedTotal(s, m)
+			}
+			if i == 0 || s.LayoutNumber() != samples[i-1].LayoutNumber() {
+				sums = append(sums, 0)
+			}
+			sums[len(sums)-1] += amounts[i]
 		}
-		return amounts
-	})
-}
-
-// PairRatios lists a cell's ratio in each pair, in the order of the run.
-func PairRatios(series *evidence.Series, m catalog.Metric) []float64 {
-	return ratiosOf(totals(series, m, series.Pairs()))
-}
-
-func ratiosOf(amounts side.Pair[[]float64]) []float64 {
-	ratios := make([]float64, len(amounts.Candidate))
-	for i := range ratios {
-		ratios[i] = stats.Ratio(amounts.Candidate[i], amounts.Reference[i])
+		*o.pairs.At(of), *o.layouts.At(of) = amounts, sums
 	}
-	return ratios
+	return o
+}
+
+// status decides a ratio cell.
+func (r rule) status(p *evidence.Policy, o observations) (evidence.Status, bounds) {
+	b := r.bound(p, o)
+	if step := float64(p.Host.CPUClockStep); o.metric == metric.CPU && stats.Median(o.pairs.Reference) < LeastClockSteps*step {
+		// Each reading can be off by a step, so the cell fails only beyond that.
+		b.doubt = evidence.CoarseClock
+		b.low = min(b.low, stats.Ratio(max(stats.Median(o.pairs.Candidate)-step, 0), stats.Median(o.pairs.Reference)+step))
+	}
+	ceiling, _ := ceilingOf(p.Gates, *o.workload, o.metric)
+	enough := len(o.pairs.Candidate) >= p.Rule.LeastPairs(*o.workload)
+	switch {
+	case ceiling == 0:
+		return evidence.Descriptive, b
+	case enough && b.low > ceiling:
+		return evidence.Regression, b
+	case enough && b.high <= ceiling && b.doubt == "":
+		return evidence.Pass, b
+	}
+	return evidence.Inconclusive, b
+}
+
+// ratioCell judges one metric on all of a workload's pairs.
+func (r rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Metric) evidence.Cell {
+	o := r.observe(series, m, series.Taken())
+	cell := evidence.Cell{Workload: series.Name, Metric: m, Pairs: series.Taken()}
+	cell.Ceiling, cell.Locked = ceilingOf(p.Gates, series.Workload, m)
+	cell.Distributions = side.Map(o.pairs, func(totals []float64) stats.Distribution {
+		return stats.Describe(totals, m.Divisor(series.Units))
+	})
+	cell.Candidate, cell.Reference = cell.Distributions.Candidate.Median, cell.Distributions.Reference.Median
+
+	var b bounds
+	cell.Status, b = r.status(p, o)
+	ratio, mark := r.centre(p, o)
+	if r.hasInterval {
+		ratio = min(max(ratio, b.low), b.high)
+		cell.Low, cell.High = finite(b.low), finite(b.high)
+	}
+	cell.Ratio = finite(ratio)
+	cell.FromZero = cell.Ratio == nil
+	switch {
+	case b.doubt != "":
+		cell.Mark = b.doubt
+	case mark != "":
+		cell.Mark = mark
+	case r.hasInterval && b.low > 1+visibleChange:
+		cell.Mark = evidence.Worse
+	case r.hasInterval && b.strictHigh < 1-visibleChange:
+		cell.Mark = evidence.Better
+	}
+	return cell
 }
 
 func finite(x float64) *float64 {
@@ -60,67 +131,12 @@ func finite(x float64) *float64 {
 	return &x
 }
 
-// ratioCell judges one metric on a workload's first pairs.
-func ratioCell(p *evidence.Policy, series *evidence.Series, m catalog.Metric, pairs int) evidence.Cell {
-	amounts := totals(series, m, pairs)
-	cell := evidence.Cell{Workload: series.Name, Metric: m, Pairs: pairs}
-	cell.Ceiling, cell.Locked = ceilingOf(p.Gates, series.Workload.Workload, m)
-	cell.Distributions = side.Map(amounts, func(a []float64) stats.Distribution { return stats.Describe(a, series.Units) })
-	cell.Candidate, cell.Reference = cell.Distributions.Candidate.Median, cell.Distributions.Reference.Median
-
-	var ratio, low, high float64
-	if p.Rule.Kind == evidence.Fixed {
-		ratio = stats.Ratio(stats.Median(amounts.Candidate), stats.Median(amounts.Reference))
-		low, high = ratio, ratio
-		spread := max(cell.Distributions.Candidate.CV, cell.Distributions.Reference.CV)
-		if p.Gates.MaxCV > 0 && m.IsTime() && !series.IsRetained() && spread > p.Gates.MaxCV {
-			// Such a cell cannot pass, and fails only if even the candidate's best sample does.
-			cell.Mark, low = evidence.Noisy, stats.Ratio(cell.Distributions.Candidate.Min, cell.Reference)
-		}
-	} else {
-		// A pass needs every cell to pass, so only alarms are corrected for their number.
-		sorted, alarmAlpha := stats.Sorted(ratiosOf(amounts)), alarmAlpha(p.Rule)
-		ratio, low, high = stats.Median(sorted), stats.LowerBound(sorted, alarmAlpha), stats.UpperBound(sorted, p.Rule.Alpha)
-		cell.Low, cell.High = finite(low), finite(high)
-		if low > 1+visibleChange {
-			cell.Mark = evidence.Worse
-		} else if stats.UpperBound(sorted, alarmAlpha) < 1-visibleChange {
-			cell.Mark = evidence.Better
-		}
-	}
-	if cell.Ratio = finite(ratio); cell.Ratio == nil {
-		cell.FromZero = evidence.Introduced(m)
-	}
-
-	switch {
-	case cell.Ceiling == 0:
-		cell.Status = evidence.Descriptive
-	case pairs >= p.Rule.Pairs && low > cell.Ceiling:
-		cell.Status = evidence.Regression
-	case pairs >= p.Rule.Pairs && high <= cell.Ceiling && cell.Mark != evidence.Noisy:
-		cell.Status = evidence.Pass
-	default:
-		cell.Status = evidence.Inconclusive
-	}
-	return cell
+// PairRatios lists a cell's ratio in each pair, in the order of the run.
+func (r *Result) PairRatios(series *evidence.Series, m metric.Metric) []float64 {
+	return ratiosOf(ruleOf(&r.Policy).observe(series, m, series.Taken()).pairs)
 }
 
-func alarmAlpha(rule evidence.Rule) float64 { return rule.Alpha / float64(rule.Cells) }
-
-// CanFail reports whether so many pairs are enough for a cell to fail at all.
-func CanFail(rule evidence.Rule, pairs int) bool {
-	return stats.Quorum(pairs, alarmAlpha(rule)) <= pairs
-}
-
-// Decided is the stopping rule: whether a workload's first pairs decide all its ratio cells.
-func Decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
-	if pairs < p.Rule.Pairs {
-		return false
-	}
-	for _, m := range series.GCMode.Metrics() {
-		if ratioCell(p, series, m, pairs).Status == evidence.Inconclusive {
-			return false
-		}
-	}
-	return true
+// Total is the amount of a ratio metric in a whole sample or batch, as the result's rule counts it.
+func (r *Result) Total(t metric.Totals, m metric.Metric) float64 {
+	return ruleOf(&r.Policy).total(t, m)
 }

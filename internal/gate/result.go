@@ -7,18 +7,21 @@ import (
 	"math"
 	"slices"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/stats"
 )
 
 // A Result is the verdict on a run, or on the shards of one.
 type Result struct {
 	Policy  evidence.Policy
 	Verdict evidence.Status
+	// Cells are in the order of the workloads. A run of one engine has Figures, and a cell for each line of its budget.
 	Cells   []evidence.Cell
 	Figures []*evidence.Figure
 	Series  []*evidence.Series
 	Causes  []evidence.Cause
+	// Failures are the workloads that could not be compared. With any, the verdict is Error.
+	Failures []evidence.Failure
 	// Hosts has one entry for each file.
 	Hosts []evidence.Host
 	// Incomplete evidence never passes or fails. Rejudged is set when the gates
@@ -31,30 +34,36 @@ type Result struct {
 
 // Judge applies a run's own gates to it.
 func Judge(run *evidence.Run) *Result {
-	r := &Result{Policy: run.Policy, Series: run.Series, Causes: run.Causes, Hosts: []evidence.Host{run.Policy.Host}}
+	r := resultOf(run)
 	r.judge()
 	return r
 }
 
+func resultOf(run *evidence.Run) *Result {
+	return &Result{
+		Policy: run.Policy, Series: run.Series, Failures: run.Failures, Causes: run.Causes, Hosts: []evidence.Host{run.Policy.Host},
+	}
+}
+
+// OneSided reports whether the run measured one engine, and so has figures in place of ratios.
+func (r *Result) OneSided() bool { return ruleOf(&r.Policy).bound == nil }
+
 func (r *Result) judge() {
-	p := &r.Policy
 	r.Cells, r.Figures, r.summaries, r.figuresByName = []evidence.Cell{}, nil, nil, map[string]*evidence.Figure{}
 	for _, series := range r.Series {
-		summary := evidence.Summary{Workload: series.Name}
-		switch {
-		case p.Rule.Kind == evidence.Absolute && len(series.Samples.Candidate) > 0:
-			summary.Figure = figureOf(series)
+		summary := r.summarize(series)
+		if summary.Figure != nil {
 			r.Figures, r.figuresByName[series.Name] = append(r.Figures, summary.Figure), summary.Figure
-		case series.Pairs() > 0:
-			summary.Cells = r.cellsOf(series)
 		}
 		r.Cells, r.summaries = append(r.Cells, summary.Cells...), append(r.summaries, summary)
 	}
-	for _, allowance := range p.Gates.Budget {
+	for _, allowance := range r.Policy.Gates.Budget {
 		r.Cells = append(r.Cells, r.budgetCell(allowance))
 	}
 
 	switch {
+	case len(r.Failures) > 0:
+		r.Verdict = evidence.Error
 	case r.Incomplete:
 		r.Verdict = evidence.Inconclusive
 	case r.Count(evidence.Regression) > 0:
@@ -66,16 +75,23 @@ func (r *Result) judge() {
 	}
 }
 
-func (r *Result) cellsOf(series *evidence.Series) (cells []evidence.Cell) {
-	for _, m := range series.GCMode.Metrics() {
-		cells = append(cells, ratioCell(&r.Policy, series, m, series.Pairs()))
-	}
-	if ChecksLeaks(r.Policy.Gates, series) && (!r.Incomplete || whole(series.Leaks)) {
-		for _, m := range catalog.LeakMetrics {
-			cells = append(cells, leakCell(r.Policy.Gates, series, m))
+func (r *Result) summarize(series *evidence.Series) evidence.Summary {
+	p, rule, summary := &r.Policy, ruleOf(&r.Policy), evidence.Summary{Workload: series.Name}
+	switch {
+	case series.Failed || len(series.Samples.Candidate) == 0:
+	case r.OneSided():
+		summary.Figure = rule.figureOf(series)
+	case series.Taken() > 0:
+		for _, m := range series.Ratios() {
+			summary.Cells = append(summary.Cells, rule.ratioCell(p, series, m))
+		}
+		if ChecksLeaks(p.Gates, series.Workload) && (!r.Incomplete || rule.screened(series)) {
+			for _, m := range series.Leaks() {
+				summary.Cells = append(summary.Cells, rule.leakCell(p.Gates, series, m))
+			}
 		}
 	}
-	return cells
+	return summary
 }
 
 // Where lists the cells that keep accepts, worst first.
@@ -105,16 +121,17 @@ func (r *Result) Count(status evidence.Status) int { return len(r.With(status)) 
 // Gated is the number of cells that were judged.
 func (r *Result) Gated() int { return len(r.Cells) - r.Count(evidence.Descriptive) }
 
-// Qualified reports whether the result is a passed release qualification.
-func (r *Result) Qualified() bool {
-	return r.Policy.Rule.Kind == evidence.Fixed && r.Verdict == evidence.Pass && r.Gated() > 0 && r.Policy.Scale >= 1
+// SameSource reports whether both sides were built from the same source with the same settings.
+func (r *Result) SameSource() bool {
+	candidate, reference := r.Policy.Workers.Candidate, r.Policy.Workers.Reference
+	return reference != nil && candidate.Verified && candidate.Engine.Digest != "" && candidate.Engine.Digest == reference.Engine.Digest
 }
 
 // severity is how many times over its limit a cell is.
 func severity(c evidence.Cell) float64 {
 	switch {
 	case c.Metric.IsLeak() && c.Limit != nil:
-		return (c.Candidate - c.Reference) / *c.Limit
+		return stats.Ratio(max(c.Candidate-c.Reference, 0), *c.Limit)
 	case c.Ratio == nil:
 		return math.Inf(1)
 	case c.Limit != nil:
@@ -127,6 +144,9 @@ func severity(c evidence.Cell) float64 {
 func (r *Result) Closing(run *evidence.Run) (records []evidence.Record) {
 	for _, summary := range r.summaries {
 		records = append(records, summary)
+	}
+	if len(r.Failures) > 0 {
+		return records
 	}
 	return append(records, r.completion(run))
 }

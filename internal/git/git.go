@@ -15,23 +15,25 @@ import (
 	"github.com/embedbench/embedbench/internal/system"
 )
 
-// ErrNoRepository is the error of Open for a folder that git does not know.
-var ErrNoRepository = errors.New("not in a git repository")
-
-// redirections would point git away from the folder, as they do inside a git hook.
-var redirections = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_NAMESPACE",
-}
+var (
+	// ErrNoRepository is the error of Open for a folder that git does not know.
+	ErrNoRepository = errors.New("not in a git repository")
+	// ErrNotTrusted is the error of Open for a repository that belongs to another user, and is not in safe.directory.
+	ErrNotTrusted = errors.New("git does not trust this repository, as another user owns it")
+)
 
 func run(ctx context.Context, dir string, args ...string) (string, error) {
+	return runWith(ctx, dir, nil, args...)
+}
+
+// runWith runs git with more environment variables, and returns its standard output.
+func runWith(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	var complaints bytes.Buffer
-	cmd := system.Command(ctx, "git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-C", dir}, args...)...)
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-C", dir}
+	cmd := system.Command(ctx, "git", append(settings, args...)...)
 	cmd.Stderr = &complaints
 	// Without optional locks, `git status` leaves the index as it is.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(redirections, name)
-	}), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	cmd.Env = slices.Concat(system.ToolEnvironment(), []string{"GIT_OPTIONAL_LOCKS=0", "LC_ALL=C"}, env)
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -40,6 +42,9 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 		return "", fmt.Errorf("%w as far as embedbench can tell: install git", ErrNoRepository)
 	case err != nil && strings.Contains(complaints.String(), "not a git repository"):
 		return "", ErrNoRepository
+	case err != nil && strings.Contains(complaints.String(), "safe.directory"):
+		_, remedy, _ := strings.Cut(complaints.String(), "git config")
+		return "", fmt.Errorf("%w; if you trust it, run `git config %s`", ErrNotTrusted, strings.TrimSpace(remedy))
 	case err != nil:
 		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(complaints.String()), err)
 	}
@@ -80,32 +85,53 @@ func (r Repository) IsShallow(ctx context.Context) bool {
 	return answer == "true"
 }
 
-// Export makes a new repository at dir with one commit checked out, byte for byte.
-func (r Repository) Export(ctx context.Context, commit, dir string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o755), os.Mkdir(dir, 0o755)); err != nil {
-		return fmt.Errorf("%w; move it away, as a commit is checked out there", err)
-	}
-	for _, args := range [][]string{
-		{"init", "--quiet", "--template="},
-		{"config", "core.autocrlf", "false"},
-		{"-c", "protocol.version=2", "-c", "protocol.file.allow=always", "-c", "maintenance.auto=false",
-			"fetch", "--quiet", "--no-tags", "--depth=1", "--", r.Root, commit},
-		{"checkout", "--quiet", "--detach", commit},
-	} {
-		if _, err := run(ctx, dir, args...); err != nil {
-			return err
+// An indexEntry is one path of the index.
+type indexEntry struct{ object, path string }
+
+// The modes of a submodule and of a symbolic link.
+const submoduleMode, symlinkMode = "160000", "120000"
+
+// indexed lists the index's entries of one mode.
+func (r Repository) indexed(ctx context.Context, mode string) (entries []indexEntry, err error) {
+	listing, err := run(ctx, r.Root, "ls-files", "--stage", "-z")
+	for line := range strings.SplitSeq(listing, "\x00") {
+		about, path, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(about); len(fields) > 1 && fields[0] == mode {
+			entries = append(entries, indexEntry{fields[1], path})
 		}
 	}
-	return nil
+	return entries, err
+}
+
+// status lists the changes in the tree and in its submodules at any depth, whatever those are set to ignore.
+func (r Repository) status(ctx context.Context) (changes []string, err error) {
+	status, err := run(ctx, r.Root, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+	if err != nil || status != "" {
+		return strings.Split(status, "\n"), err
+	}
+	submodules, err := r.indexed(ctx, submoduleMode)
+	for _, submodule := range submodules {
+		inner := Repository{filepath.Join(r.Root, submodule.path)}
+		if _, err := os.Stat(filepath.Join(inner.Root, ".git")); err != nil {
+			continue // It is not checked out.
+		}
+		more, err := inner.status(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range more {
+			changes = append(changes, change+" in "+submodule.path)
+		}
+	}
+	return changes, err
 }
 
 // Changes lists what keeps the tree from being exactly its commit. Each of the
 // sources, relative to Root, must also be a file that `git status` watches: an
 // ignored or assume-unchanged one is compiled all the same.
 func (r Repository) Changes(ctx context.Context, sources []string) ([]string, error) {
-	status, err := run(ctx, r.Root, "status", "--porcelain", "--untracked-files=normal")
-	if err != nil || status != "" {
-		return strings.Split(status, "\n"), err
+	if changes, err := r.status(ctx); err != nil || len(changes) > 0 {
+		return changes, err
 	}
 	listing, err := run(ctx, r.Root, "ls-files", "-v", "-z", "--recurse-submodules")
 	if err != nil {

@@ -32,6 +32,7 @@ type Tool struct {
 	// Version is such as "go1.26.8".
 	Version string
 	command string
+	linker  string
 	scratch string
 	env     []string
 }
@@ -46,8 +47,8 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"), 0o600); err != nil {
 		return nil, err
 	}
-	t := &Tool{command: command, scratch: scratch, env: append(os.Environ(), "GOWORK=off", "GOFLAGS=-mod=mod", "GOEXPERIMENT=none")}
-	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT"}, kept...)...)
+	t := &Tool{command: command, scratch: scratch, env: append(system.ToolEnvironment(), "GOWORK=off", "GOFLAGS=-mod=mod", "GOEXPERIMENT=none")}
+	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR"}, kept...)...)
 	var settings map[string]string
 	if err == nil {
 		err = json.Unmarshal(out, &settings)
@@ -62,7 +63,8 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 	}
 
 	t.command = filepath.Join(settings["GOROOT"], "bin", "go")
-	t.env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
+	t.linker = filepath.Join(settings["GOTOOLDIR"], "link")
+	t.env = slices.DeleteFunc(system.ToolEnvironment(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return strings.HasPrefix(name, "GO") && !strings.Contains(name, "_") || strings.HasPrefix(name, "GO_") || strings.HasPrefix(name, "CGO_")
 	})
@@ -75,9 +77,26 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 
 // Run returns the standard output of a go command. Its error is the standard error.
 func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return run(ctx, dir, t.env, t.command, args)
+}
+
+// Link runs Go's linker. Its error is the standard error.
+func (t *Tool) Link(ctx context.Context, dir string, args ...string) error {
+	_, err := run(ctx, dir, t.env, t.linker, args)
+	return err
+}
+
+// WorkingIn is the same toolchain with another folder for its temporary files.
+func (t *Tool) WorkingIn(dir string) *Tool {
+	other := *t
+	other.env = append(slices.Clip(t.env), "GOTMPDIR="+dir)
+	return &other
+}
+
+func run(ctx context.Context, dir string, env []string, command string, args []string) ([]byte, error) {
 	var complaints bytes.Buffer
-	cmd := system.Command(ctx, t.command, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(t.env), "PWD="+dir), &complaints
+	cmd := system.Command(ctx, command, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(env), "PWD="+dir), &complaints
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -89,7 +108,12 @@ func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, err
 }
 
 // A Download is a released module in the module cache.
-type Download struct{ Version, Dir, Sum, Error string }
+type Download struct {
+	Version, Sum string
+	// Zip is the module's archive. Dir has it unpacked, unless its go line is newer than the toolchain.
+	Zip, Dir string
+	Error    string
+}
 
 // Download fetches a module, unless the module cache has it.
 func (t *Tool) Download(ctx context.Context, path, query string) (Download, error) {
@@ -97,6 +121,9 @@ func (t *Tool) Download(ctx context.Context, path, query string) (Download, erro
 	var download Download
 	if json.Unmarshal(out, &download) == nil && download.Error != "" {
 		err = errors.New(download.Error)
+		if download.Sum != "" && strings.Contains(download.Error, " requires go >= ") {
+			err = nil // The archive was fetched and verified all the same.
+		}
 	}
 	return download, err
 }

@@ -11,61 +11,41 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/git"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 // A Bisection is the plan of `bisect`. Its comparison selects one workload.
 type Bisection struct {
 	Comparison
+	// Repo is the engine's folder in a repository. Good and Bad are refs of that.
 	Repo, Good, Bad string
-}
-
-// A Step is one commit and how it did against the good one.
-type Step struct {
-	Commit  string `json:"commit"`
-	Subject string `json:"subject"`
-	// Status is empty for a commit that was skipped, or never tried.
-	Status  evidence.Status `json:"status,omitempty"`
-	Worst   *evidence.Cell  `json:"worst,omitempty"`
-	Skipped string          `json:"skipped,omitempty"`
-}
-
-// A Search is the outcome of a bisection.
-type Search struct {
-	// Verdict is Regression when one commit was found, and Pass when the bad end passes.
-	Verdict  evidence.Status `json:"verdict"`
-	Workload string          `json:"workload"`
-	// Cells are those of the bad end.
-	Cells []evidence.Cell `json:"cells"`
-	Steps []Step          `json:"steps"`
-	// Suspects has the first bad commit, or all that may be it.
-	Suspects []Step `json:"suspects"`
 }
 
 type bisector struct {
 	*Workspace
 	Bisection
-	trial      trial
+	comparison checkedComparison
 	repository git.Repository
-	reference  *contender
-	search     Search
+	reference  *builtSide
+	search     outcome.Search
 	// byContent spares commits that leave the engine's source as it was.
 	byContent map[string]*gate.Result
 }
 
 // Bisect finds the first commit that breaks a ceiling against the good one.
-func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *Search, err error) {
+func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.Search, err error) {
 	b := &bisector{Workspace: w, Bisection: request, byContent: map[string]*gate.Result{}}
-	if b.trial, err = request.trial(); err != nil {
+	if b.comparison, err = request.checked(false); err != nil {
 		return nil, err
 	}
 	good, bad, err := b.ends(ctx)
 	if err != nil {
 		return nil, err
 	}
-	b.search = Search{Workload: b.trial.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []Step{}}
+	b.search = outcome.Search{Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{}}
 	if b.reference, err = w.snapshot(ctx, side.Reference, b.Repo+"@"+good); err == nil {
-		err = w.admit(ctx, b.reference, w.cache)
+		err = w.buildWorker(ctx, b.reference, w.cache)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
@@ -73,21 +53,25 @@ func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *Search, e
 	atGood, err := b.judge(ctx, good)
 	if err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
-	} else if b.search.Cells = atGood.Cells; atGood.Verdict != evidence.Pass {
+	}
+	b.search.Cells = atGood.Cells
+	if atGood.Verdict != evidence.Pass {
 		return &b.search, nil
 	}
 	atBad, err := b.judge(ctx, bad)
 	if err != nil {
 		return nil, fmt.Errorf("--bad: %w", err)
-	} else if b.search.Cells = atBad.Cells; atBad.Verdict != evidence.Regression {
+	}
+	b.search.Cells = atBad.Cells
+	if atBad.Verdict != evidence.Regression {
 		b.search.Verdict = atBad.Verdict
 		return &b.search, nil
 	}
 
 	// Only the metrics that fail at the bad end can tell the commits apart.
-	b.trial.Gates.Metrics = nil
+	b.comparison.Gates.Metrics = nil
 	for _, cell := range atBad.With(evidence.Regression) {
-		b.trial.Gates.Metrics = append(b.trial.Gates.Metrics, cell.Metric)
+		b.comparison.Gates.Metrics = append(b.comparison.Gates.Metrics, cell.Metric)
 	}
 	return &b.search, b.narrow(ctx, []string{good}, bad)
 }
@@ -136,8 +120,8 @@ func (b *bisector) narrow(ctx context.Context, good []string, bad string) error 
 	}
 }
 
-func (b *bisector) stepOf(commit string) *Step {
-	if at := slices.IndexFunc(b.search.Steps, func(s Step) bool { return s.Commit == commit }); at >= 0 {
+func (b *bisector) stepOf(commit string) *outcome.Step {
+	if at := slices.IndexFunc(b.search.Steps, func(s outcome.Step) bool { return s.Commit == commit }); at >= 0 {
 		return &b.search.Steps[at]
 	}
 	return nil
@@ -146,9 +130,9 @@ func (b *bisector) stepOf(commit string) *Step {
 // judge compares one commit with the good one, and notes the step.
 func (b *bisector) judge(ctx context.Context, commit string) (*gate.Result, error) {
 	b.Meter.Phase(fmt.Sprintf("trying %.12s", commit), 0)
-	step := Step{Commit: commit}
+	step := outcome.Step{Commit: commit}
 	step.Subject, _ = b.repository.Subject(ctx, commit)
-	result, err := b.compare(ctx, commit)
+	result, err := b.compareCommit(ctx, commit)
 	if err != nil {
 		step.Skipped = strings.Join(strings.Fields(err.Error()), " ")
 	} else if gated := result.Where(func(c evidence.Cell) bool { return c.Status == result.Verdict }); len(gated) > 0 {
@@ -158,7 +142,7 @@ func (b *bisector) judge(ctx context.Context, commit string) (*gate.Result, erro
 	return result, err
 }
 
-func (b *bisector) compare(ctx context.Context, commit string) (*gate.Result, error) {
+func (b *bisector) compareCommit(ctx context.Context, commit string) (*gate.Result, error) {
 	candidate, err := b.snapshot(ctx, side.Candidate, b.Repo+"@"+commit)
 	if err != nil {
 		return nil, err
@@ -167,10 +151,10 @@ func (b *bisector) compare(ctx context.Context, commit string) (*gate.Result, er
 	if result, known := b.byContent[candidate.Engine.Digest]; known {
 		return result, nil
 	}
-	if err := b.admit(ctx, candidate, b.cache); err != nil {
+	if err := b.buildWorker(ctx, candidate, b.cache); err != nil {
 		return nil, err
 	}
-	result, err := b.try(ctx, b.trial, side.Pair[*contender]{Candidate: candidate, Reference: b.reference})
+	result, err := b.compareAll(ctx, b.comparison, side.Pair[*builtSide]{Candidate: candidate, Reference: b.reference})
 	if err == nil {
 		b.byContent[candidate.Engine.Digest] = result
 	}

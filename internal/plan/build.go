@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,10 @@ import (
 	"strings"
 
 	"github.com/embedbench/embedbench/internal/build"
-	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
 	"github.com/embedbench/embedbench/internal/workersource"
@@ -20,7 +23,11 @@ import (
 
 // A Build is the plan of `build`.
 type Build struct {
-	Engines   side.Pair[string]
+	// Engines has "" for the frozen reference.
+	Engines side.Pair[string]
+	// Layouts is how many links of each worker to write, at least 1.
+	Layouts int
+	// Out is the folder to write them to.
 	Out       string
 	Overwrite bool
 }
@@ -28,10 +35,17 @@ type Build struct {
 // checkout is where a DIR@REF engine goes: `qualify` needs the folder that was built.
 func (b Build) checkout(of side.Side) string { return filepath.Join(b.Out, string(of)+"-source") }
 
+// layoutName is the file of a further layout in the output folder.
+func layoutName(of side.Side, number int) string { return fmt.Sprintf("%s-layout-%d", of, number) }
+
 // clear makes room in the output folder. It removes only checkouts that are just as `build` left them.
 func (b Build) clear(ctx context.Context) error {
-	previous, _ := build.ReadManifest(filepath.Join(b.Out, build.ManifestName))
-	for _, name := range []string{string(side.Candidate), string(side.Reference), build.ManifestName} {
+	previous, _ := build.ReadManifest(filepath.Join(b.Out, outcome.ManifestName))
+	names := []string{string(side.Candidate), string(side.Reference), outcome.ManifestName}
+	for number := 2; number <= b.Layouts; number++ {
+		names = append(names, layoutName(side.Candidate, number), layoutName(side.Reference, number))
+	}
+	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(b.Out, name)); err == nil && info.IsDir() {
 			return fmt.Errorf("%s is a folder; choose another --out", filepath.Join(b.Out, name))
 		} else if err == nil && !b.Overwrite {
@@ -80,7 +94,7 @@ func undo(paths ...string) func() {
 }
 
 // Build writes both workers and their manifest.
-func (w *Workspace) Build(ctx context.Context, b Build) (manifest build.Manifest, err error) {
+func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manifest, err error) {
 	if err := w.findGo(ctx); err != nil {
 		return manifest, err
 	}
@@ -96,58 +110,79 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest build.Manifest
 	if err := b.makeOut(); err != nil {
 		return manifest, err
 	}
-	var both side.Pair[*contender]
+	var both side.Pair[*builtSide]
 	for _, of := range side.Both {
-		e, err := w.resolve(ctx, of, b.Engines.Of(of), b.checkout(of))
+		source, err := w.resolve(ctx, of, b.Engines.Of(of), b.checkout(of))
 		if err != nil {
 			return manifest, err
 		}
-		target, err := build.Pinned(w.tool, e, of, filepath.Join(w.dir, string(of)))
+		target, err := build.Pinned(w.tool, source, of, filepath.Join(w.dir, string(of)))
 		if err != nil {
 			return manifest, fmt.Errorf("%s: %w", of, err)
 		}
-		*both.At(of) = &contender{Target: target}
+		*both.At(of) = &builtSide{Target: target}
 	}
-	// These builds read the real folders, so only a look afterwards shows what they compiled.
-	if err := w.admitBoth(ctx, both, nil); err != nil {
+	if err := w.buildWorkers(ctx, both, nil); err != nil {
 		return manifest, err
 	}
-	manifest = build.Manifest{
-		Format: build.ManifestFormat, SuiteProtocol: catalog.SuiteProtocol, WorkerSource: workersource.Digest(), GoVersion: w.tool.Version,
+	// Layout 1 is the linker's own order.
+	uncached := func(ctx context.Context, of side.Side, _ int, seed int64) (worker.Binary, error) {
+		return both.Of(of).Link(ctx, seed, nil)
 	}
+	layouts, err := w.sampler.Link(ctx, "linking layouts", uncached, w.Seed, 2, b.Layouts)
+	if err != nil {
+		return manifest, err
+	}
+	manifest = outcome.Manifest{
+		Format: outcome.ManifestFormat, SuiteProtocol: evidence.SuiteProtocol, WorkerSource: workersource.Digest(), GoVersion: w.tool.Version,
+	}
+	// These builds read the real folders, so only a look afterwards shows what they compiled.
 	for _, of := range side.Both {
-		if *manifest.At(of), err = both.Of(of).built(ctx); err != nil {
+		if *manifest.At(of), err = both.Of(of).describe(ctx); err != nil {
 			return manifest, err
 		}
 	}
-	return manifest, b.deliver(manifest, subjectsOf(both).Candidate.Binary, subjectsOf(both).Reference.Binary)
+	for _, of := range side.Both {
+		if err := b.deliver(manifest.At(of), both.Of(of).subject.Binary, layouts, w.Seed); err != nil {
+			return manifest, err
+		}
+	}
+	return manifest, build.WriteManifest(manifest, b.Out)
 }
 
-func (c *contender) built(ctx context.Context) (build.Built, error) {
-	built := build.Built{
-		Path: string(c.Side), SHA256: c.subject.SHA256, Engine: c.Engine.Identity, Flags: c.Flags(0), Settings: c.subject.Record.Settings,
+func (b *builtSide) describe(ctx context.Context) (outcome.Built, error) {
+	built := outcome.Built{
+		Path: string(b.Side), SHA256: b.subject.SHA256, Engine: b.Engine.Engine, Flags: b.Flags(0), Settings: b.subject.Record.Settings,
 	}
-	if c.Engine.Sum != "" {
+	if b.Engine.Sum != "" {
 		return built, nil
 	}
-	built.Source = c.Engine.PackageDir
+	built.Source = b.Engine.PackageDir
 	now, err := engine.Open(ctx, built.Source)
-	if err == nil && now.Digest != c.Engine.Digest {
-		err = fmt.Errorf("%s changed while it was being built, or replaces a module with a folder outside its repository, which no commit pins", built.Source)
+	if err == nil && now.Digest != b.Engine.Digest {
+		err = fmt.Errorf("%s changed while it was being built, or replaces a module with a folder outside its repository, "+
+			"which no commit pins", built.Source)
 	}
 	return built, err
 }
 
-func (b Build) deliver(manifest build.Manifest, binaries ...worker.Binary) error {
-	for _, binary := range binaries {
-		path := filepath.Join(b.Out, string(binary.Side))
-		_ = os.Remove(path)
-		if _, err := worker.Stage(binary.Side, binary.Path, path); err != nil {
-			return err
-		}
-		if err := os.Chmod(path, 0o755); err != nil {
-			return err
-		}
+// deliver copies a side's worker and its layouts into the output folder, and lists the layouts.
+func (b Build) deliver(built *outcome.Built, first worker.Binary, layouts []collect.Layout, seed evidence.Seed) error {
+	of := first.Side
+	err := b.install(first, built.Path)
+	for _, layout := range layouts {
+		binary, name := layout.Workers.Of(of), layoutName(of, layout.Number)
+		built.Layouts = append(built.Layouts, outcome.BuiltLayout{Path: name, SHA256: binary.SHA256, Seed: seed.Layout(of, layout.Number)})
+		err = cmp.Or(err, b.install(binary, name))
 	}
-	return manifest.Write(b.Out)
+	return err
+}
+
+func (b Build) install(binary worker.Binary, name string) error {
+	path := filepath.Join(b.Out, name)
+	_ = os.Remove(path)
+	if _, err := worker.Stage(binary.Side, binary.Path, path); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o755)
 }

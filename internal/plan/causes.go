@@ -2,14 +2,17 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/cause"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -20,65 +23,113 @@ const (
 	heapProfileTime = 10 * time.Millisecond
 )
 
-func (w *Workspace) profiler(workers side.Pair[*provenance.Worker]) cause.Profiler {
-	return cause.Profiler{Sampler: w.sampler, Packages: side.Map(workers, func(p *provenance.Worker) string { return p.Engine.Package })}
+// A causeSearch says how far a run looks for the causes of its failing cells. The zero value looks for none.
+type causeSearch struct {
+	leaks bool
+	// ratioCells is how many of the worst are profiled, on layouts from link.
+	ratioCells int
+	link       collect.Linker
 }
 
-func heapUnits(w collect.Sized) int { return max(1, min(w.Units, int(heapProfileTime/w.UnitTime))) }
-
-// findCauses profiles each failing leak, and the worst few ratio cells. One
-// workload's two times, or its bytes and allocations, have one cause and count once.
-func (w *Workspace) findCauses(ctx context.Context, out *evidence.Writer, ratioCells int) error {
+// findCauses profiles the failing cells, until it is interrupted. One workload's two
+// times, or its bytes and allocations, have one cause and count once.
+func (w *Workspace) findCauses(ctx context.Context, result *gate.Result, search causeSearch) (all []evidence.Cause) {
 	type topic struct {
 		workload   string
 		time, leak bool
 	}
-	if out.Run.Policy.Rule.Kind == evidence.Absolute {
-		return nil
-	}
 	told := map[topic]bool{}
-	for _, cell := range gate.Judge(out.Run).With(evidence.Regression) {
+	for _, cell := range result.With(evidence.Regression) {
 		at := topic{cell.Workload, cell.Metric.IsTime(), cell.Metric.IsLeak()}
-		if told[at] || !at.leak && ratioCells == 0 {
+		wanted := at.leak && search.leaks || !at.leak && search.ratioCells > 0
+		if told[at] || !wanted || cell.Metric.Spec().Profile == "" {
 			continue
 		}
-		if told[at] = true; !at.leak {
-			ratioCells--
+		told[at] = true
+		if !at.leak {
+			search.ratioCells--
 		}
-		causes, err := w.causesOf(ctx, out.Run, cell)
+		causes, err := w.causesOf(ctx, result, cell, search.link)
 		if ctx.Err() != nil {
-			return context.Cause(ctx)
+			break
 		} else if err != nil {
 			// The regression stands without its cause.
 			w.Meter.Phase(fmt.Sprintf("no profile of %q; `embedbench explain` shows why", cell.Workload), 0)
 		}
-		for _, c := range causes {
-			if err := out.Write(c); err != nil {
-				return err
-			}
-		}
+		all = append(all, causes...)
 	}
-	return nil
+	return all
 }
 
-func (w *Workspace) causesOf(ctx context.Context, run *evidence.Run, cell evidence.Cell) ([]evidence.Cause, error) {
-	series, profiler := run.Named(cell.Workload), w.profiler(run.Policy.Workers)
-	sized := collect.Sized{Workload: series.Workload, UnitTime: collect.UnitTime(series)}
-	var profiles side.Pair[cause.Profile]
-	var err error
+func (w *Workspace) causesOf(ctx context.Context, result *gate.Result, cell evidence.Cell, link collect.Linker) ([]evidence.Cause, error) {
+	series := result.Series[slices.IndexFunc(result.Series, func(s *evidence.Series) bool { return s.Name == cell.Workload })]
+	sized, policy := collect.Sized{Workload: series.Workload, UnitTime: series.UnitTime()}, &result.Policy
 	switch {
 	case cell.Metric.IsTime():
-		profiles, err = profiler.CPU(ctx, sized, briefProfile)
+		pairs, _, err := w.profileCPU(ctx, policy, link, sized, briefProfile)
+		if err != nil {
+			return nil, err
+		}
+		measured := math.Inf(1)
+		if cell.Ratio != nil {
+			measured = *cell.Ratio - 1
+		}
+		return cause.Extra(cell.Workload, cell.Metric, pairs, measured, causesPerCell), nil
 	case cell.Metric.IsLeak():
-		profiles, err = profiler.Heap(ctx, series.Workload.Workload, series.Leaks.Candidate[0].Units)
-	default:
-		profiles, err = profiler.Heap(ctx, series.Workload.Workload, heapUnits(sized))
+		heaps, err := w.profileHeap(ctx, policy, sized.Workload, series.Screening.Candidate[0].Units)
+		if err != nil {
+			return nil, err
+		}
+		return cause.Kept(cell.Workload, cell.Metric, heaps.Candidate, causesPerCell), nil
 	}
-	switch {
-	case err != nil:
+	heaps, err := w.profileHeap(ctx, policy, sized.Workload, heapUnits(sized))
+	if err != nil {
 		return nil, err
-	case cell.Metric.IsLeak():
-		return cause.Kept(cell.Workload, cell.Metric, profiles.Candidate, causesPerCell), nil
 	}
-	return cause.Extra(cell.Workload, cell.Metric, profiles, causesPerCell), nil
+	return heapCauses(cell.Workload, cell.Metric, heaps, causesPerCell), nil
+}
+
+func heapUnits(w collect.Sized) int { return max(1, min(w.Units, int(heapProfileTime/w.UnitTime))) }
+
+func heapCauses(workload string, m metric.Metric, heaps side.Pair[cause.Profile], most int) []evidence.Cause {
+	return cause.Extra(workload, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), most)
+}
+
+// profileCPU returns the profiles of each pair, and the CPU time of each profiled process.
+func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, link collect.Linker, sized collect.Sized, span time.Duration) (
+	pairs []side.Pair[cause.Profile], cpu side.Pair[[]float64], err error,
+) {
+	taken, err := w.sampler.ProfileCPU(ctx, link, policy.Seed, sized, span)
+	if err != nil {
+		return nil, cpu, err
+	}
+	for _, raw := range taken {
+		pair, err := parseProfiles(policy, raw)
+		if err != nil {
+			return nil, cpu, err
+		}
+		pairs = append(pairs, pair)
+		for _, of := range side.Both {
+			*cpu.At(of) = append(cpu.Of(of), float64(raw.Of(of).Totals.CPUNS))
+		}
+	}
+	return pairs, cpu, nil
+}
+
+func (w *Workspace) profileHeap(ctx context.Context, policy *evidence.Policy, workload evidence.Workload, units int) (side.Pair[cause.Profile], error) {
+	raw, err := w.sampler.ProfileHeap(ctx, workload, units)
+	if err != nil {
+		return side.Pair[cause.Profile]{}, err
+	}
+	return parseProfiles(policy, raw)
+}
+
+func parseProfiles(policy *evidence.Policy, raw side.Pair[collect.Profile]) (parsed side.Pair[cause.Profile], err error) {
+	for _, of := range side.Both {
+		var broken error
+		taken := raw.Of(of)
+		*parsed.At(of), broken = cause.Parse(taken.Data, policy.Workers.Of(of).Engine.Package, taken.Units, taken.Totals)
+		err = errors.Join(err, broken)
+	}
+	return parsed, err
 }

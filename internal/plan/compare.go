@@ -1,25 +1,24 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/suggest"
-	"github.com/embedbench/embedbench/internal/worker"
 )
 
-const (
-	// cachedRounds keeps one long run from pushing everything else out of the cache.
-	cachedRounds   = 30
-	explainedCells = 3
-)
+// explainedCells is how many of the worst failing ratio cells compare profiles.
+const explainedCells = 3
 
 // A Comparison is the plan of `compare`.
 type Comparison struct {
@@ -27,95 +26,115 @@ type Comparison struct {
 	Engines   side.Pair[string]
 	Selection catalog.Selection
 	Gates     evidence.Gates
-	Shard     *evidence.Shard
-	Output    evidence.Output
+	// Shard is nil for a run that is not split.
+	Shard  *evidence.Shard
+	Output Output
 
+	// Pairs is the least number for each workload, or 0 to leave that to the sampler.
+	Pairs int
+	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime  time.Duration
 	IgnoreScriptOutput bool
 	// ExtraWork is the share of extra units that the candidate runs, by workload.
 	ExtraWork map[string]float64
 }
 
-// A trial is a comparison with its workloads listed.
-type trial struct {
+// A checkedComparison has its workloads listed, and its flags checked against them.
+type checkedComparison struct {
 	Comparison
-	workloads []catalog.Workload
-	// cells counts those of every shard.
-	cells     int
-	explained int
+	workloads []evidence.Workload
+	// cells counts the ratio cells of every shard.
+	cells int
+	// explain has the causes of failing cells found.
+	explain bool
 }
 
-func (c Comparison) trial() (trial, error) {
+// checked lists the selection. With process, it adds the workload that weighs a whole process, if that would be judged.
+func (c Comparison) checked(process bool) (checked checkedComparison, err error) {
 	workloads, err := c.Selection.Workloads()
 	if err != nil {
-		return trial{}, err
+		return checked, err
 	}
-	t := trial{Comparison: c, workloads: workloads, cells: gate.RatioCells(len(workloads))}
+	if process && slices.ContainsFunc(evidence.Process.Gated(), func(m metric.Metric) bool { return gate.Selects(c.Gates, m) }) {
+		workloads = c.Selection.WithProcess(workloads)
+	}
+	checked = checkedComparison{Comparison: c, workloads: workloads, cells: gate.RatioCells(workloads)}
 	for name := range c.ExtraWork {
-		if err := suggest.Check("selected workload", name, catalog.Names(workloads)); err != nil {
-			return t, fmt.Errorf("--extra-work: %w", err)
+		if err := suggest.Check("selected workload", name, evidence.Names(workloads)); err != nil {
+			return checked, fmt.Errorf("--extra-work: %w", err)
 		}
 	}
 	if err := gate.CheckGates(c.Gates, workloads); err != nil {
-		return t, err
+		return checked, err
 	}
 	if c.Shard != nil {
-		if t.workloads, err = c.Shard.Take(workloads); err != nil {
-			return t, err
+		if checked.workloads, err = c.Shard.Take(workloads); err != nil {
+			return checked, err
 		}
 	}
-	return t, c.Output.Check()
+	return checked, c.Output.check()
 }
 
 // Compare builds both workers, samples until the cells are decided, and gates them.
 func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, error) {
-	t, err := c.trial()
+	checked, err := c.checked(true)
 	if err != nil {
 		return nil, err
 	}
-	both, err := w.contenders(ctx, c.Engines)
+	both, err := w.buildSides(ctx, c.Engines)
 	if err != nil {
 		return nil, err
 	}
-	t.explained = explainedCells
-	return w.try(ctx, t, both)
+	checked.explain = true
+	return w.compare(ctx, checked, both)
 }
 
-func (w *Workspace) try(ctx context.Context, t trial, both side.Pair[*contender]) (*gate.Result, error) {
-	policy, runnable, err := w.enter(subjectsOf(both), t.workloads)
+// compare samples and judges two sides that are built. bisect and calibrate use it too.
+func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.Pair[*builtSide]) (*gate.Result, error) {
+	policy, runnable, err := w.startPolicy(subjectsOf(both), c.workloads)
 	if err != nil {
 		return nil, err
-	} else if len(runnable) == 0 && t.Shard == nil {
+	} else if len(runnable) == 0 && c.Shard == nil {
 		return nil, nothingRunnable(policy)
 	}
-	policy.Gates, policy.Shard = t.Gates, t.Shard
-	policy.Rule = evidence.Rule{
-		Kind: evidence.Sequential, Pairs: gate.LeastPairs, Alpha: gate.Alpha, Cells: t.cells,
-		MaxTime: t.MaxTime, IgnoreScriptOutput: t.IgnoreScriptOutput,
-	}
 	// Memory counts depend on neither the layout nor the scheduler.
-	sampleTime := collect.CountingTime
-	if gate.Selects(t.Gates, catalog.CPU) || gate.Selects(t.Gates, catalog.Wall) {
-		sampleTime, policy.Rule = collect.SampleTime, collect.WithRetakes(policy.Rule)
-		policy.Rule.FreshLayouts = true
+	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
+	policy.Gates, policy.Shard = c.Gates, c.Shard
+	policy.Rule = evidence.Rule{
+		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.LeastPairs), Alpha: gate.Alpha, Cells: c.cells,
+		MaxTime: c.MaxTime, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
 	}
-	sized, err := w.sampler.Size(ctx, runnable, sampleTime, !t.IgnoreScriptOutput)
+	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{Timed: timed, CheckScripts: !c.IgnoreScriptOutput})
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range sized {
-		s.ExtraUnits = int(math.Ceil(t.ExtraWork[s.Name] * float64(s.Units)))
+		s.ExtraUnits = int(math.Ceil(c.ExtraWork[s.Name] * float64(s.Units)))
+		if c.Pairs > 0 {
+			s.Pairs = 0
+		}
 		policy.Workloads = append(policy.Workloads, s.Workload)
 	}
 
-	link := func(ctx context.Context, of side.Side, round int, layout int64) (worker.Binary, error) {
-		if round > cachedRounds {
-			return both.Of(of).Link(ctx, layout, nil)
-		}
-		return both.Of(of).Link(ctx, layout, w.cache)
+	var link collect.Linker
+	if timed {
+		link = w.linker(both)
 	}
-	return w.record(ctx, recording{
-		policy: policy, output: t.Output, leakTime: t.LeakTime, explained: t.explained,
-		sample: func(ctx context.Context, out *evidence.Writer) error { return w.sampler.Sequential(ctx, out, link) },
-	})
+	r := recording{policy: policy, output: c.Output, failures: failures}
+	r.sample = func(ctx context.Context, recorder *collect.Recorder) error {
+		return w.sampler.Sequential(ctx, recorder, link, c.LeakTime)
+	}
+	if c.explain {
+		r.causes = causeSearch{leaks: true, ratioCells: explainedCells, link: link}
+	}
+	return w.record(ctx, r)
+}
+
+// compareAll is compare for a plan that needs every workload.
+func (w *Workspace) compareAll(ctx context.Context, c checkedComparison, both side.Pair[*builtSide]) (*gate.Result, error) {
+	result, err := w.compare(ctx, c, both)
+	if err != nil {
+		return nil, err
+	}
+	return result, firstFailure(result.Failures)
 }

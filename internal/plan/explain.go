@@ -11,84 +11,111 @@ import (
 	"github.com/embedbench/embedbench/internal/cause"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
 )
 
 const explainedFunctions = 8
 
-// An Inquiry is the plan of `explain`.
-type Inquiry struct {
+// Profiling is the plan of `explain`.
+type Profiling struct {
+	// Engines has "" for the frozen reference.
 	Engines side.Pair[string]
 	// Selection names one workload.
 	Selection catalog.Selection
-	CPUTime   time.Duration
+	// CPUTime is the length of the slower side's CPU profiles, in all.
+	CPUTime time.Duration
 	// Out, if set, is the folder for the profiles.
 	Out       string
 	Overwrite bool
 }
 
-// An Explanation lists where the candidate spends more on one workload.
-type Explanation struct {
-	Policy   evidence.Policy  `json:"-"`
-	Workload string           `json:"workload"`
-	Causes   []evidence.Cause `json:"causes"`
-	Out      string           `json:"out,omitempty"`
-}
-
-func (q Inquiry) makeOut() error {
-	if q.Out == "" {
+func (p Profiling) makeOut() error {
+	if p.Out == "" {
 		return nil
 	}
 	for _, of := range side.Both {
 		for _, kind := range []string{"cpu", "heap"} {
-			if _, err := os.Stat(cause.SavedPath(q.Out, of, kind)); err == nil && !q.Overwrite {
-				return fmt.Errorf("%s exists; pass --overwrite to replace it, or choose another --out", cause.SavedPath(q.Out, of, kind))
+			path := outcome.ProfilePath(p.Out, of, kind)
+			if _, err := os.Stat(path); err == nil && !p.Overwrite {
+				return fmt.Errorf("%s exists; pass --overwrite to replace it, or choose another --out", path)
 			}
 		}
 	}
-	return os.MkdirAll(q.Out, 0o755)
+	return os.MkdirAll(p.Out, 0o755)
 }
 
 // Explain profiles both sides on equal work.
-func (w *Workspace) Explain(ctx context.Context, q Inquiry) (*Explanation, error) {
-	workloads, err := q.Selection.Workloads()
+func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanation, error) {
+	workloads, err := p.Selection.Workloads()
 	if err != nil {
 		return nil, err
 	}
-	if err := q.makeOut(); err != nil {
+	if err := p.makeOut(); err != nil {
 		return nil, err
 	}
-	both, err := w.contenders(ctx, q.Engines)
+	both, err := w.buildSides(ctx, p.Engines)
 	if err != nil {
 		return nil, err
 	}
-	policy, runnable, err := w.enter(subjectsOf(both), workloads)
+	policy, runnable, err := w.startPolicy(subjectsOf(both), workloads)
 	if err != nil {
 		return nil, err
 	} else if len(runnable) == 0 {
 		return nil, nothingRunnable(policy)
 	}
-	sizes, err := w.sampler.Size(ctx, runnable, collect.SampleTime, false)
+	sizes, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{Timed: true})
+	if err := errors.Join(err, firstFailure(failures)); err != nil {
+		return nil, err
+	}
+	sized := sizes[0]
+	pairs, cpu, err := w.profileCPU(ctx, &policy, w.linker(both), sized, p.CPUTime)
 	if err != nil {
 		return nil, err
 	}
-	sized, profiler := sizes[0], w.profiler(policy.Workers)
-	cpu, err := profiler.CPU(ctx, sized, q.CPUTime)
-	if err != nil {
-		return nil, err
-	}
-	heap, err := profiler.Heap(ctx, sized.Workload.Workload, heapUnits(sized))
+	heaps, err := w.profileHeap(ctx, &policy, sized.Workload, heapUnits(sized))
 	if err != nil {
 		return nil, err
 	}
 
-	e := &Explanation{Policy: policy, Workload: sized.Name, Out: q.Out, Causes: []evidence.Cause{}}
-	e.Causes = append(e.Causes, cause.Extra(sized.Name, catalog.CPU, cpu, explainedFunctions)...)
-	for _, m := range []catalog.Metric{catalog.Allocs, catalog.Bytes, catalog.Retained} {
-		e.Causes = append(e.Causes, cause.Extra(sized.Name, m, heap, explainedFunctions)...)
+	low, _ := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
+	e := &outcome.Explanation{
+		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{},
+		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1,
 	}
-	if q.Out != "" {
-		err = errors.Join(cause.Save(cpu, q.Out, "cpu"), cause.Save(heap, q.Out, "heap"))
+	if e.CPUShown {
+		e.Causes = append(e.Causes, cause.Extra(sized.Name, metric.CPU, pairs, e.CPURatio-1, explainedFunctions)...)
+	}
+	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
+		e.Causes = append(e.Causes, heapCauses(sized.Name, m, heaps, explainedFunctions)...)
+	}
+	if p.Out != "" {
+		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
 	}
 	return e, err
+}
+
+// saveProfiles writes one file for each side.
+func saveProfiles(dir, kind string, pairs ...side.Pair[cause.Profile]) error {
+	for _, of := range side.Both {
+		var profiles []cause.Profile
+		for _, pair := range pairs {
+			profiles = append(profiles, pair.Of(of))
+		}
+		merged, err := cause.Merge(profiles)
+		if err != nil {
+			return err
+		}
+		file, err := os.Create(outcome.ProfilePath(dir, of, kind))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(merged.Write(file), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

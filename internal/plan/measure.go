@@ -8,6 +8,8 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/provenance"
 	"github.com/embedbench/embedbench/internal/side"
 )
@@ -17,7 +19,7 @@ type Measurement struct {
 	// Worker, if set, is a ready binary that takes the place of Engine.
 	Engine, Worker string
 	Selection      catalog.Selection
-	Output         evidence.Output
+	Output         Output
 	// Budget is the file to gate against, and WriteBudget the file to pin.
 	Budget, WriteBudget string
 }
@@ -25,7 +27,7 @@ type Measurement struct {
 // Measured is one engine's figures, and what pinning them changed.
 type Measured struct {
 	*gate.Result
-	Pinned *budget.Pinning
+	Pinned *outcome.Pinning
 }
 
 // Measure takes one engine's absolute figures.
@@ -34,13 +36,14 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 	if err != nil {
 		return measured, err
 	}
+	workloads = m.Selection.WithProcess(workloads)
 	var file *budget.File
 	if m.Budget != "" {
 		file, err = budget.Read(m.Budget, workloads)
 	} else if m.WriteBudget != "" {
 		file, err = budget.ReadOrNew(m.WriteBudget, workloads)
 	}
-	if err := errors.Join(err, m.Output.Check()); err != nil {
+	if err := errors.Join(err, m.Output.check()); err != nil {
 		return measured, err
 	}
 
@@ -48,14 +51,16 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 	if err != nil {
 		return measured, err
 	}
-	policy, runnable, err := w.enter(side.Pair[*provenance.Subject]{Candidate: subject}, append(workloads, catalog.Lifecycle(m.Selection.Profiles)...))
+	workloads = append(workloads, catalog.Lifecycle(m.Selection.Profiles)...)
+	policy, runnable, err := w.startPolicy(side.Pair[*provenance.Subject]{Candidate: subject}, workloads)
 	if err != nil {
 		return measured, err
-	} else if len(runnable) == 0 || runnable[0].IsLifecycle() {
+	} else if len(runnable) == 0 || runnable[0].Kind.Scope() == metric.Lifecycle {
 		return measured, nothingRunnable(policy)
 	}
-	policy.Rule, policy.ProgramSize = evidence.Rule{Kind: evidence.Absolute}, size
-	if policy.Workloads, err = w.sampler.ForAbsolute(ctx, runnable); err != nil {
+	policy.Rule.Kind, policy.ProgramSize = evidence.Absolute, size
+	var failures []evidence.Failure
+	if policy.Workloads, failures, err = w.sampler.ForAbsolute(ctx, runnable); err != nil {
 		return measured, err
 	}
 	if m.Budget != "" {
@@ -63,8 +68,8 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 			return measured, err
 		}
 	}
-	measured.Result, err = w.record(ctx, recording{policy: policy, output: m.Output, sample: w.sampler.Absolute})
-	if err == nil && m.WriteBudget != "" {
+	measured.Result, err = w.record(ctx, recording{policy: policy, output: m.Output, failures: failures, sample: w.sampler.Absolute})
+	if err == nil && m.WriteBudget != "" && len(measured.Failures) == 0 {
 		measured.Pinned, err = file.Pin(measured.Result)
 	}
 	return measured, err
@@ -73,7 +78,7 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 // single gets the one worker, and the size of a minimal program where there is an engine to link.
 func (w *Workspace) single(ctx context.Context, m Measurement) (*provenance.Subject, int64, error) {
 	if m.Worker != "" {
-		subject, err := w.stage(ctx, side.Candidate, m.Worker)
+		subject, err := w.stage(ctx, side.Candidate, m.Worker, string(side.Candidate))
 		return subject, 0, err
 	}
 	if err := w.findGo(ctx); err != nil {
@@ -84,7 +89,7 @@ func (w *Workspace) single(ctx context.Context, m Measurement) (*provenance.Subj
 		return nil, 0, err
 	}
 	w.Meter.Phase("building the worker", 1)
-	if err := w.admit(ctx, c, w.cache); err != nil {
+	if err := w.buildWorker(ctx, c, w.cache); err != nil {
 		return nil, 0, err
 	}
 	size, err := c.MinimalSize(ctx)

@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/build"
@@ -13,6 +14,8 @@ import (
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/provenance"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
@@ -20,17 +23,24 @@ import (
 
 // A Qualification is the plan of `qualify`.
 type Qualification struct {
+	// Binaries are the paths of the workers, and Claims what the user says that they are.
 	Binaries side.Pair[string]
 	Claims   side.Pair[provenance.Claim]
-	// Manifest fills in whatever of Binaries and Claims is empty.
+	// Manifest, if set, fills in whatever of Binaries and Claims is empty.
 	Manifest  string
 	Selection catalog.Selection
 	Gates     evidence.Gates
-	Output    evidence.Output
+	Output    Output
 
+	// Runs pairs of each workload are judged, after Warmups that are thrown away.
 	Runs, Warmups int
-	Scale         float64
-	LeakTime      time.Duration
+	// Scale multiplies the catalog's units.
+	Scale float64
+	// LeakTime bounds one leak sample.
+	LeakTime time.Duration
+
+	// layouts are the manifest's further links of each worker.
+	layouts side.Pair[[]outcome.BuiltLayout]
 }
 
 func (q *Qualification) applyManifest() error {
@@ -49,59 +59,108 @@ func (q *Qualification) applyManifest() error {
 			Source: cmp.Or(claim.Source, built.Source), Revision: cmp.Or(claim.Revision, built.Engine.Revision),
 			Version: cmp.Or(claim.Version, built.Engine.Version), Sum: cmp.Or(claim.Sum, built.Engine.Sum),
 		}
+		if strings.EqualFold(q.Claims.Of(of).SHA256, built.SHA256) { // Otherwise the user has named another worker.
+			*q.layouts.At(of) = built.Layouts
+		}
 	}
 	return nil
 }
 
-// stage takes a private copy of a ready worker, and asks it what it is.
-func (w *Workspace) stage(ctx context.Context, of side.Side, path string) (*provenance.Subject, error) {
-	binary, err := worker.Stage(of, path, filepath.Join(w.dir, string(of)))
-	if err != nil {
-		return nil, err
+// workloads lists the selection, with the metrics that a qualification has.
+func (q *Qualification) workloads() ([]evidence.Workload, error) {
+	workloads, err := q.Selection.Workloads()
+	for i := range workloads {
+		workloads[i].Metrics = slices.DeleteFunc(workloads[i].Metrics, func(m metric.Metric) bool { return !m.Spec().Qualifies })
 	}
-	return provenance.Inspect(ctx, binary, w.Limits)
+	return workloads, err
 }
 
 // Qualify makes a run of fixed size with two ready workers. It builds and downloads nothing.
 func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result, error) {
-	workloads, err := q.Selection.Workloads()
+	workloads, err := q.workloads()
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(q.applyManifest(), gate.CheckQualification(q.Gates, q.Runs, workloads), gate.CheckGates(q.Gates, workloads), q.Output.Check()); err != nil {
+	required := evidence.Names(catalog.InSuite(catalog.Core))
+	err = errors.Join(q.applyManifest(), gate.CheckQualification(q.Gates, q.Runs, workloads, required),
+		gate.CheckGates(q.Gates, workloads), q.Output.check())
+	if err != nil {
 		return nil, err
 	}
-	var subjects side.Pair[*provenance.Subject]
-	for _, of := range side.Both {
-		if q.Binaries.Of(of) == "" {
-			return nil, fmt.Errorf("name the %s worker with --%s, or pass the --manifest of `embedbench build`", of, of)
-		}
-		if *subjects.At(of), err = w.stage(ctx, of, q.Binaries.Of(of)); err != nil {
-			return nil, err
-		}
+	subjects, err := w.stageWorkers(ctx, q)
+	if err != nil {
+		return nil, err
 	}
-	// A smoke run needs no provenance, but what it is told must be whole and true.
-	if gate.AnyOn(q.Gates) || q.Claims != (side.Pair[provenance.Claim]{}) {
-		if err := provenance.Verify(ctx, subjects, q.Claims); err != nil {
-			return nil, err
-		}
+	layouts, layoutRecords, err := w.stageLayouts(ctx, q, subjects)
+	if err != nil {
+		return nil, err
 	}
 
-	policy, runnable, err := w.enter(subjects, workloads)
+	policy, runnable, err := w.startPolicy(subjects, workloads)
 	if err != nil {
 		return nil, err
 	} else if len(runnable) == 0 {
 		return nil, nothingRunnable(policy)
 	}
-	policy.Gates, policy.Scale, policy.Workloads = q.Gates, q.Scale, collect.AtScale(runnable, q.Scale)
-	policy.Rule = collect.WithRetakes(evidence.Rule{
-		Kind: evidence.Fixed, Pairs: q.Runs, Warmups: q.Warmups, Samples: 2 * q.Runs * len(runnable), Summaries: len(runnable),
-	})
-	if gate.AnyOn(q.Gates) || q.Warmups > 0 { // A bare smoke run has no use for steady times.
-		policy.Rule.Copies = collect.Copies
+	policy.Gates, policy.Scale, policy.Required = q.Gates, q.Scale, required
+	policy.Workloads = w.sampler.AtScale(runnable, q.Scale)
+	policy.Rule = evidence.Rule{
+		Kind: evidence.Fixed, Version: evidence.RuleVersion,
+		Pairs: q.Runs, Warmups: q.Warmups, Samples: 2 * q.Runs * len(runnable), Summaries: len(runnable),
 	}
-	if err := w.sampler.StageCopies(policy.Rule.Copies); err != nil {
-		return nil, err
+	sample := func(ctx context.Context, recorder *collect.Recorder) error {
+		if err := recorder.Out.Write(layoutRecords...); err != nil {
+			return err
+		}
+		if err := w.sampler.Fixed(ctx, recorder, layouts); err != nil {
+			return err
+		}
+		return w.sampler.Leaks(ctx, recorder, q.LeakTime)
 	}
-	return w.record(ctx, recording{policy: policy, output: q.Output, leakTime: q.LeakTime, sample: w.sampler.Fixed})
+	return w.record(ctx, recording{policy: policy, output: q.Output, failFast: true, sample: sample, causes: causeSearch{leaks: true}})
+}
+
+// stageWorkers copies both workers, and verifies the copies.
+func (w *Workspace) stageWorkers(ctx context.Context, q Qualification) (subjects side.Pair[*provenance.Subject], err error) {
+	for _, of := range side.Both {
+		if q.Binaries.Of(of) == "" {
+			return subjects, fmt.Errorf("name the %s worker with --%s, or pass the --manifest of `embedbench build`", of, of)
+		}
+		if *subjects.At(of), err = w.stage(ctx, of, q.Binaries.Of(of), string(of)); err != nil {
+			return subjects, err
+		}
+	}
+	// A smoke run needs no provenance, but what it is told must be whole and true.
+	if gate.AnyOn(q.Gates) || q.Claims != (side.Pair[provenance.Claim]{}) {
+		err = provenance.Verify(ctx, subjects, q.Claims)
+	}
+	return subjects, err
+}
+
+// stageLayouts copies and verifies a layout for each run, as far as the manifest has
+// them. The first is the workers themselves. A side with fewer starts again at that.
+func (w *Workspace) stageLayouts(ctx context.Context, q Qualification, subjects side.Pair[*provenance.Subject]) (
+	layouts []collect.Layout, records []evidence.Record, err error,
+) {
+	layouts = make([]collect.Layout, min(q.Runs, 1+max(len(q.layouts.Candidate), len(q.layouts.Reference))))
+	for _, of := range side.Both {
+		listed := q.layouts.Of(of)
+		binaries, seeds := []worker.Binary{subjects.Of(of).Binary}, []int64{0}
+		for i, built := range listed[:min(len(listed), len(layouts)-1)] {
+			staged, err := w.stage(ctx, of, built.Path, fmt.Sprintf("%s-%d", of, i+2))
+			if err == nil {
+				err = subjects.Of(of).CheckLayout(staged, built.Path, built.SHA256)
+			}
+			if err != nil {
+				return nil, nil, err
+			}
+			binaries, seeds = append(binaries, staged.Binary), append(seeds, built.Seed)
+		}
+		for i := range layouts {
+			at := i % len(binaries)
+			layouts[i].Number, *layouts[i].Workers.At(of) = i+1, binaries[at]
+			records = append(records, evidence.Layout{Number: i + 1, Side: of, Seed: seeds[at], SHA256: binaries[at].SHA256})
+		}
+	}
+	return layouts, records, nil
 }

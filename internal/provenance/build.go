@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/workersource"
 )
@@ -14,12 +14,13 @@ import (
 const bothSides side.Side = "both sides"
 
 // CheckBuilt verifies a worker that the runner has just built from an engine.
-func (s *Subject) CheckBuilt(built engine.Identity) error {
+func (s *Subject) CheckBuilt(built evidence.Engine) error {
 	var faults Faults
 	s.checkWorker(&faults, "")
 	faults.expect(s.Side, "the engine's module", built.Module, s.linked.Path)
 	faults.expect(s.Side, "the engine's package", built.Package, s.EnginePackage)
-	s.Record.Engine, s.Record.Binding, s.Record.Verified = built, BoundByDigest, len(faults) == 0
+	s.Record.LinkerFlagsUnknown = false
+	s.Record.Engine, s.Record.Binding, s.Record.Verified = built, evidence.BoundByDigest, len(faults) == 0
 	return faults.err()
 }
 
@@ -27,6 +28,16 @@ func (s *Subject) CheckBuilt(built engine.Identity) error {
 func CheckAlike(subjects side.Pair[*Subject]) error {
 	var faults Faults
 	checkAlike(&faults, subjects)
+	return faults.err()
+}
+
+// CheckLayout verifies that another binary has the expected SHA-256, and is the same worker but for its layout.
+func (s *Subject) CheckLayout(layout *Subject, name, sha256 string) error {
+	var faults Faults
+	faults.expect(s.Side, "the SHA-256 of "+name, sha256, layout.SHA256)
+	faults.expect(s.Side, "the build info of "+name, s.info.String(), layout.info.String())
+	faults.expect(s.Side, "the digest of the worker's source in "+name, s.SourceDigest, layout.SourceDigest)
+	faults.expect(s.Side, "the digest of the engine in "+name, s.EngineDigest, layout.EngineDigest)
 	return faults.err()
 }
 
@@ -40,7 +51,7 @@ func (s *Subject) checkWorker(faults *Faults, otherEngine string) {
 		faults.add(s.Side, "the worker's own checkout", "vcs.modified=false", "vcs.modified=true")
 	}
 	for _, dependency := range s.info.Deps {
-		isEngine := dependency.Path == otherEngine || path.Base(dependency.Path) == path.Base(engine.Upstream)
+		isEngine := dependency.Path == otherEngine || path.Base(dependency.Path) == path.Base(evidence.Upstream)
 		if isEngine && dependency.Path != s.linked.Path {
 			faults.add(s.Side, "a second engine is linked", "only "+s.linked.Path, "also "+dependency.Path)
 		}

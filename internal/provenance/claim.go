@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -23,13 +24,13 @@ type Claim struct {
 	Module string
 }
 
-var fullRevision = regexp.MustCompile(`^[0-9a-f]{40}$`)
+var fullRevision = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // Verify checks both workers against their claims and against each other, and
 // completes their records. Its error has every fault.
 func Verify(ctx context.Context, subjects side.Pair[*Subject], claims side.Pair[Claim]) error {
 	var faults Faults
-	claims.Reference.Module = cmp.Or(claims.Reference.Module, engine.Upstream)
+	claims.Reference.Module = cmp.Or(claims.Reference.Module, evidence.Upstream)
 	for _, of := range side.Both {
 		s, claim := subjects.Of(of), claims.Of(of)
 		faults.expect(of, fmt.Sprintf("the binary's SHA-256 (--expect-%s-sha256)", of), strings.ToLower(claim.SHA256), s.SHA256)
@@ -39,7 +40,8 @@ func Verify(ctx context.Context, subjects side.Pair[*Subject], claims side.Pair[
 		}
 		// Every claim that is made must hold. With none, the build info says which kind is missing.
 		asFolder, asRelease := claim.Source != "" || claim.Revision != "", claim.Version != "" || claim.Sum != ""
-		if asRelease = asRelease || !asFolder && s.Record.Engine.Sum != ""; asRelease {
+		asRelease = asRelease || !asFolder && s.Record.Engine.Sum != ""
+		if asRelease {
 			s.checkRelease(&faults, claim)
 		}
 		if asFolder || !asRelease {
@@ -67,7 +69,7 @@ func (s *Subject) checkRelease(faults *Faults, claim Claim) {
 func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) {
 	revision, revisionFlag := strings.ToLower(claim.Revision), fmt.Sprintf("(--expect-%s-revision)", s.Side)
 	if !fullRevision.MatchString(revision) {
-		faults.add(s.Side, "the expected revision "+revisionFlag, "a git commit's full 40 hexadecimal digits", claim.Revision)
+		faults.add(s.Side, "the expected revision "+revisionFlag, "a git commit's full 40 hexadecimal digits (64 under SHA-256)", claim.Revision)
 	}
 	sourceFlag, linked := fmt.Sprintf("(--%s-source)", s.Side), s.Record.Engine
 	if claim.Source == "" {
@@ -84,7 +86,9 @@ func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) 
 			root+", as an absolute path", cmp.Or(linked.Dir, linked.String()))
 	}
 	faults.expect(s.Side, "the module that the source folder declares", source.Module, s.linked.Path)
-	if fullRevision.MatchString(revision) {
+	if source.NoRevision != nil {
+		faults.add(s.Side, "the source folder's revision "+revisionFlag, revision, source.NoRevision.Error())
+	} else if fullRevision.MatchString(revision) {
 		faults.expect(s.Side, "the source folder's revision "+revisionFlag, revision, source.Revision)
 	}
 	if source.Dirty {
@@ -93,7 +97,7 @@ func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) 
 	if s.EngineDigest != "" {
 		faults.expect(s.Side, "the worker is stale: the content that it was built from is not the folder's", source.Digest, s.EngineDigest)
 	}
-	s.Record.Engine = source.Identity
+	s.Record.Engine = source.Engine
 }
 
 // sameFolder sees through symbolic links. A relative path in build info could mean any folder.

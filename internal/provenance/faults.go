@@ -28,6 +28,7 @@ func (f Faults) err() error {
 	return f
 }
 
+// Error lists every fault.
 func (f Faults) Error() string {
 	return "the workers' provenance does not hold; build both from clean checkouts with `embedbench build`, and pass its --manifest\n  - " +
 		strings.Join(f, "\n  - ")

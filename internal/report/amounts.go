@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 )
 
 // digits shows a number to about three significant digits.
@@ -24,14 +24,14 @@ func digits(x float64) string {
 }
 
 // amount shows a metric's value in the unit that suits it, in at most eight letters.
-func amount(m catalog.Metric, x float64) string {
+func amount(m metric.Metric, x float64) string {
 	step, units := 1024.0, []string{" B", " KiB", " MiB", " GiB"}
 	switch {
 	case m.IsTime():
 		step, units = 1000, []string{" ns", " µs", " ms", " s"}
-	case m.IsCount() && x < 1e5:
+	case m.Spec().Unit == metric.Objects && x < 1e5:
 		return digits(x)
-	case m.IsCount():
+	case m.Spec().Unit == metric.Objects:
 		step, units = 1000, []string{"", "k", "M", "G"}
 	}
 	for len(units) > 1 && math.Abs(x) >= step-0.5 {
@@ -52,7 +52,7 @@ func times(ratio *float64, decimals int) string {
 }
 
 func ratioOf(c evidence.Cell, decimals int) string {
-	if c.IsNew() {
+	if c.FromZero {
 		return "new!"
 	}
 	return times(c.Ratio, decimals)

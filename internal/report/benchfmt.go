@@ -9,15 +9,10 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
 )
-
-var benchUnits = map[catalog.Metric]string{
-	catalog.Wall: "ns/op", catalog.CPU: "cpu-ns/op", catalog.Bytes: "B/op", catalog.Allocs: "allocs/op", catalog.Retained: "retained-B/op",
-}
 
 // benchName percent-encodes what has a meaning in a benchmark's name.
 func benchName(workload string, procs int) benchfmt.Name {
@@ -54,7 +49,7 @@ func writeBenchfmt(out io.Writer, r *gate.Result) error {
 			set(string(of), w.Engine.String())
 		}
 	}
-	if r.Incomplete {
+	if r.Incomplete || len(r.Failures) > 0 {
 		set("evidence", "incomplete")
 	}
 	for _, of := range []side.Side{side.Reference, side.Candidate} {
@@ -62,7 +57,7 @@ func writeBenchfmt(out io.Writer, r *gate.Result) error {
 		for _, series := range r.Series {
 			line.Name = benchName(series.Name, p.Host.Procs)
 			for _, sample := range series.Samples.Of(of) {
-				for _, line.Values = range benchValues(series, sample) {
+				for _, line.Values = range benchValues(r, series, sample) {
 					line.Iters = sample.Units
 					if err := writer.Write(&line); err != nil {
 						return err
@@ -75,16 +70,11 @@ func writeBenchfmt(out io.Writer, r *gate.Result) error {
 }
 
 // benchValues has one set of values for a sample, or one for each of its batches.
-func benchValues(series *evidence.Series, s evidence.Sample) (lines [][]benchfmt.Value) {
-	metrics := series.GCMode.Metrics()
-	if len(s.Batches) > 0 {
-		metrics = []catalog.Metric{catalog.Wall, catalog.Bytes, catalog.Allocs}
-	}
-	for _, b := range s.Intervals() {
-		s.WallNS, s.Bytes, s.Allocs = b.WallNS, b.Bytes, b.Allocs
+func benchValues(r *gate.Result, series *evidence.Series, s evidence.Sample) (lines [][]benchfmt.Value) {
+	for _, totals := range s.Intervals() {
 		var values []benchfmt.Value
-		for _, m := range metrics {
-			values = append(values, benchfmt.Value{Value: float64(s.Total(m)) / float64(s.Units), Unit: benchUnits[m]})
+		for _, m := range series.Ratios() {
+			values = append(values, benchfmt.Value{Value: r.Total(totals, m) / float64(m.Divisor(s.Units)), Unit: m.Spec().BenchUnit})
 		}
 		lines = append(lines, values)
 	}

@@ -3,10 +3,11 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 )
 
 // workloadColumn fits the longest built-in name.
@@ -19,8 +20,9 @@ func byWorkload(names ...string) []Column {
 func (d *Document) layOutComparison(r *gate.Result) {
 	d.Facts = append(d.Facts, Fact{"samples", samplesOf(r)})
 	d.Details = filled(
-		overview(r, "Timing workloads", catalog.Wall, false),
-		overview(r, "Retained workloads", catalog.Retained, true))
+		overview(r, "Timing workloads", metric.Repeated),
+		overview(r, "Retained workloads", metric.Kept),
+		overview(r, "The whole process", metric.Process))
 	if last := len(d.Details) - 1; last >= 0 {
 		d.Details[last].Caption = "Cost per unit, and ratio to the reference: ! fails, ? undecided, + worse, - better."
 	}
@@ -28,7 +30,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 		return r.Where(func(c evidence.Cell) bool { return c.Status == status && !c.Metric.IsLeak() })
 	}
 	undecided := ratioCells(evidence.Inconclusive)
-	if r.Incomplete || r.Policy.Rule.Kind == evidence.Fixed {
+	if r.Incomplete || r.IsQualification() {
 		undecided = nil // The noise table or the headline says why.
 	}
 	d.Findings = filled(
@@ -42,9 +44,13 @@ func (d *Document) layOutComparison(r *gate.Result) {
 
 func samplesOf(r *gate.Result) string {
 	var pairs []int
+	var methods []string
 	retaken := 0
 	for _, series := range r.Series {
-		pairs, retaken = append(pairs, series.Pairs()), retaken+series.Retaken
+		if !series.Failed {
+			pairs, methods = append(pairs, series.Taken()), append(methods, methodNames[series.Method])
+			retaken += series.Retaken
+		}
 	}
 	if len(pairs) == 0 {
 		return "none"
@@ -53,39 +59,66 @@ func samplesOf(r *gate.Result) string {
 	if least := slices.Min(pairs); least < slices.Max(pairs) {
 		each = fmt.Sprintf("%d to %s", least, each)
 	}
-	return fmt.Sprintf("%s, %s each, %d retaken, seed %d", counted(len(pairs), "workload"), each, retaken, r.Policy.Seed)
+	slices.Sort(methods)
+	how := strings.Join(slices.Compact(methods), " or ")
+	if retaken > 0 {
+		how += fmt.Sprintf(", %d retaken", retaken)
+	}
+	return fmt.Sprintf("%s, %s each, %s, seed %d", counted(len(pairs), "workload"), each, how, r.Policy.Seed)
 }
 
-func overview(r *gate.Result, title string, first catalog.Metric, retained bool) Table {
-	metrics := []catalog.Metric{first, catalog.CPU, catalog.Bytes, catalog.Allocs}
-	t := Table{Title: title, Columns: byWorkload(string(first), "cpu", "bytes", "allocs")}
-	rows := map[string][]Entry{}
+var methodNames = map[evidence.Method]string{
+	evidence.Turns: "in turns", evidence.Together: "together", evidence.BackToBack: "back to back",
+}
+
+// overview has a row for each workload of a scope, and a column for each of their ratio metrics.
+func overview(r *gate.Result, title string, scope metric.Scope) Table {
+	var listed []*evidence.Series
+	var metrics []metric.Metric
 	for _, series := range r.Series {
-		if series.IsRetained() == retained && series.Pairs() > 0 {
-			rows[series.Name] = append([]Entry{{Text: series.Name}}, make([]Entry, len(metrics))...)
-			t.Rows = append(t.Rows, rows[series.Name])
+		if series.Kind.Scope() == scope && series.Taken() > 0 && !series.Failed {
+			listed, metrics = append(listed, series), series.Ratios()
 		}
 	}
+	t := Table{Title: title, Columns: byWorkload(namesOf(metrics)...)}
+	rows := map[string][]Entry{}
+	for _, series := range listed {
+		rows[series.Name] = append([]Entry{{Text: series.Name}}, make([]Entry, len(metrics))...)
+		t.Rows = append(t.Rows, rows[series.Name])
+	}
 	for _, c := range r.Cells {
-		if column := slices.Index(metrics, c.Metric); column >= 0 && rows[c.Workload] != nil {
-			entry := Entry{Text: fmt.Sprintf("%s %4s%s", amount(c.Metric, c.Candidate), ratioOf(c, 2), signOf(c))}
-			if c.Status == evidence.Regression || c.Status == evidence.Inconclusive {
-				entry.Tone = c.Status
-			}
-			rows[c.Workload][column+1] = entry
+		column := slices.Index(metrics, c.Metric)
+		if column < 0 || rows[c.Workload] == nil {
+			continue
 		}
+		entry := Entry{Text: fmt.Sprintf("%4s%s", ratioOf(c, 2), signOf(c))}
+		if !c.Metric.Spec().PerProcess || scope == metric.Process { // There is no room for every amount.
+			entry.Text = amount(c.Metric, c.Candidate) + " " + entry.Text
+		}
+		if c.Status == evidence.Regression || c.Status == evidence.Inconclusive {
+			entry.Tone = c.Status
+		}
+		rows[c.Workload][column+1] = entry
 	}
 	return t
 }
 
+func namesOf(metrics []metric.Metric) []string {
+	names := make([]string, len(metrics))
+	for i, m := range metrics {
+		names[i] = string(m)
+	}
+	return names
+}
+
 func signOf(c evidence.Cell) string {
 	switch {
-	case c.IsNew():
+	case c.FromZero:
 	case c.Status == evidence.Regression:
 		return "!"
 	case c.Status == evidence.Inconclusive:
 		return "?"
-	case c.Mark == evidence.Worse:
+	case c.Mark == evidence.Worse || c.Mark == evidence.Uneven:
 		return "+"
 	case c.Mark == evidence.Better:
 		return "-"
@@ -114,7 +147,7 @@ func noiseTable(r *gate.Result) Table {
 func leakTable(r *gate.Result) Table {
 	t := Table{
 		Title:   "Leaks, per unit",
-		Columns: slices.Concat([]Column{workloadColumn, {"metric", 14}}, figures("reference", "candidate", "limit"), []Column{{"outcome", 17}}),
+		Columns: slices.Concat([]Column{workloadColumn, {"metric", 17}}, figures("reference", "candidate", "limit"), []Column{{"outcome", 13}}),
 	}
 	for _, c := range r.Where(func(c evidence.Cell) bool {
 		return c.Metric.IsLeak() && c.Limit != nil && (c.Status == evidence.Regression || c.Mark == evidence.SharedLeak)
@@ -163,7 +196,7 @@ func keptTable(causes []evidence.Cause) Table {
 	t := Table{Title: "What was kept, per unit", Columns: append(byWorkload("objects", "bytes"), Column{"allocated in", 46})}
 	for _, c := range causes {
 		if c.Metric.IsLeak() {
-			t.add(c.Workload, digits(c.Objects), amount(catalog.Bytes, c.Bytes), placeOf(c))
+			t.add(c.Workload, digits(c.Objects), amount(metric.Bytes, c.Bytes), placeOf(c))
 		}
 	}
 	return t

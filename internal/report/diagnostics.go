@@ -5,18 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/cause"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 // OfTrust lays out a calibration.
-func OfTrust(t *plan.Trust) *Document {
+func OfTrust(t *outcome.Trust) *Document {
 	table := Table{Title: "Timing on this machine", Columns: []Column{{"figure", 40}, {Name: "value"}, {"over", 44}}}
-	outOf := func(n int, tally plan.Tally) string { return fmt.Sprintf("%d of %d", n, tally.Total()) }
+	outOf := func(n int, tally outcome.Tally) string { return fmt.Sprintf("%d of %d", n, tally.Total()) }
 	const same = "the engine against itself"
 	planted := percent(t.Share) + " extra work on one side"
 	table.add("RMS error of a ratio", percent(t.Error), same)
@@ -40,14 +39,11 @@ func OfTrust(t *plan.Trust) *Document {
 }
 
 // OfExplanation lays out where a workload's extra cost is.
-func OfExplanation(e *plan.Explanation) *Document {
+func OfExplanation(e *outcome.Explanation) *Document {
 	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), data: e}
-	for _, topic := range []struct {
-		metric catalog.Metric
-		title  string
-	}{{catalog.CPU, "CPU time"}, {catalog.Allocs, "allocations"}, {catalog.Bytes, "bytes allocated"}, {catalog.Retained, "bytes retained"}} {
-		causes := slices.DeleteFunc(slices.Clone(e.Causes), func(c evidence.Cause) bool { return c.Metric != topic.metric })
-		d.Findings = append(d.Findings, filled(causeTable("Extra "+topic.title+" per unit", causes, false))...)
+	for _, spec := range metric.Table {
+		causes := slices.DeleteFunc(slices.Clone(e.Causes), func(c evidence.Cause) bool { return c.Metric != spec.Name })
+		d.Findings = append(d.Findings, filled(causeTable("Extra "+spec.Title+" per unit", causes, false))...)
 	}
 	for i := range max(len(d.Findings)-1, 0) {
 		d.Findings[i].Caption = ""
@@ -57,9 +53,15 @@ func OfExplanation(e *plan.Explanation) *Document {
 		worst := slices.MaxFunc(e.Causes, func(a, b evidence.Cause) int { return cmp.Compare(weightOf(a), weightOf(b)) })
 		d.Headline = fmt.Sprintf("%s: the largest extra cost is %s in %s", e.Workload, worst.Metric, worst.Function)
 	}
-	d.note("Extra CPU time within the profile's own noise is left out; a longer --cpu-time shows smaller shares. Time spent asleep or blocked is in no profile.")
+	if e.CPUShown {
+		d.note("The candidate used %s more CPU time. Functions whose extra time is within the profiles' noise are left out.", percent(e.CPURatio-1))
+	} else {
+		d.note("The candidate's CPU time (%s) is not shown to be higher, so no function is blamed for time.", change(e.CPURatio-1))
+	}
+	d.note("A longer --cpu-time shows smaller shares. Time spent asleep or blocked is in no profile.")
 	if e.Out != "" {
-		d.note("To see the profiles: go tool pprof -diff_base %q %q", cause.SavedPath(e.Out, side.Reference, "cpu"), cause.SavedPath(e.Out, side.Candidate, "cpu"))
+		d.note("To see the profiles: go tool pprof -diff_base %q %q",
+			outcome.ProfilePath(e.Out, side.Reference, "cpu"), outcome.ProfilePath(e.Out, side.Candidate, "cpu"))
 	}
 	return d
 }
@@ -72,9 +74,9 @@ func weightOf(c evidence.Cause) float64 {
 }
 
 // OfSearch lays out a bisection.
-func OfSearch(s *plan.Search) *Document {
+func OfSearch(s *outcome.Search) *Document {
 	d := &Document{Verdict: s.Verdict, data: s}
-	steps := func(title string, steps []plan.Step) Table {
+	steps := func(title string, steps []outcome.Step) Table {
 		t := Table{Title: title, Columns: []Column{{"commit", 12}, {"subject", 44}, {"outcome", 12}, {"worst cell", 24}}}
 		for _, step := range steps {
 			worst := ""

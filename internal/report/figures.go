@@ -4,39 +4,39 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/embedbench/embedbench/internal/budget"
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
 )
 
-func (d *Document) layOutFigures(r *gate.Result, pinned *budget.Pinning) {
+func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
+	amounts := metric.Where(func(s metric.Spec) bool { return s.Measured != 0 && s.Name != metric.Wall })
 	times := Table{Title: "Time per unit", Columns: byWorkload("min", "median", "mean", "p95", "batches", "units")}
-	memory := Table{Title: "Memory per unit", Columns: byWorkload("bytes", "allocs", "retained")}
+	memory := Table{Title: "Memory per unit", Columns: byWorkload(namesOf(amounts)...), Caption: "Peak resident memory is of a whole process."}
 	whole := Table{Title: "The engine as a whole", Columns: []Column{{"figure", 24}, {Name: "value"}, {"what it is", 62}}}
 	times.Columns[0].Width, memory.Columns[0].Width = 40, 40
-	workloads := map[string]catalog.Workload{}
+	workloads := map[string]evidence.Workload{}
 	for _, w := range r.Policy.Workloads {
-		workloads[w.Name] = w.Workload
+		workloads[w.Name] = w
 	}
+	show := func(x float64) string { return amount(metric.Wall, x) }
 	for _, f := range r.Figures {
-		wall := func(x float64) string { return amount(catalog.Wall, x) }
-		switch w := workloads[f.Workload]; {
-		case w.Base == catalog.ColdStart:
-			whole.add(w.Name, wall(f.Wall.P95), w.Entry().Unit+" (P95)")
-		case w.IsLifecycle():
-			whole.add(w.Name, wall(f.Wall.Median), w.Entry().Unit+" (median)")
+		wall, timed := f.Of[metric.Wall]
+		switch w := workloads[f.Workload]; w.Kind {
+		case evidence.ColdStart:
+			whole.add(w.Name, show(wall.P95), lifecycleFigures[w.Base]+" (P95)")
+		case evidence.Lifecycle:
+			whole.add(w.Name, show(wall.Median), lifecycleFigures[w.Base]+" (median)")
 		default:
-			retained := ""
-			if f.Retained != nil {
-				retained = amount(catalog.Retained, f.Retained.Mean)
+			if timed {
+				times.add(w.Name, show(wall.Min), show(wall.Median), show(wall.Mean), show(wall.P95), strconv.Itoa(f.Batches), strconv.Itoa(f.Units))
 			}
-			times.add(w.Name, wall(f.Wall.Min), wall(f.Wall.Median), wall(f.Wall.Mean), wall(f.Wall.P95), strconv.Itoa(f.Batches), strconv.Itoa(f.Units))
-			memory.add(w.Name, amount(catalog.Bytes, f.Bytes.Mean), amount(catalog.Allocs, f.Allocs.Mean), retained)
+			memory.add(append([]string{w.Name}, meansOf(f, amounts)...)...)
 		}
 	}
 	if r.Policy.ProgramSize > 0 {
-		whole.add(catalog.MinimalProgram, amount(catalog.Size, float64(r.Policy.ProgramSize)), "Size of a static program that links the engine, no symbols")
+		whole.add(evidence.MinimalProgram, amount(metric.Size, float64(r.Policy.ProgramSize)), "Size of a static program that links the engine, no symbols")
 	}
 	d.Details, d.Findings = filled(times, memory, whole), filled(overBudget(r))
 
@@ -46,7 +46,7 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *budget.Pinning) {
 		d.Findings = filled(pinTable(pinned))
 		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, counted(pinned.Added, "metric"), len(pinned.Changes))
 	case len(r.Cells) == 0:
-		d.Headline = fmt.Sprintf("MEASURED %s; there was no --budget, so nothing was gated", counted(len(times.Rows), "workload"))
+		d.Headline = fmt.Sprintf("MEASURED %s; there was no --budget, so nothing was gated", counted(len(memory.Rows), "workload"))
 	case failed > 0:
 		d.Headline = fmt.Sprintf("OVER BUDGET in %d of %s, %s", failed, counted(len(r.Cells), "metric"), counted(warned, "warning"))
 	default:
@@ -55,6 +55,23 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *budget.Pinning) {
 	if len(r.Marked(evidence.Unmeasured)) > 0 {
 		d.note("A budgeted metric fails when it is not measured. Use the --suite, --script and --profile that the budget was pinned with, or remove the metric.")
 	}
+}
+
+var lifecycleFigures = map[string]string{
+	"cold_start":    "From process start to the first Lua result",
+	"module_set":    "Load and run a set of 32 modules",
+	"module_reload": "From replacing one module to its first new result",
+}
+
+// meansOf shows a figure's mean of each metric, or nothing for one that it lacks.
+func meansOf(f *evidence.Figure, metrics []metric.Metric) []string {
+	texts := make([]string, len(metrics))
+	for i, m := range metrics {
+		if d, ok := f.Of[m]; ok {
+			texts[i] = amount(m, d.Mean)
+		}
+	}
+	return texts
 }
 
 func overBudget(r *gate.Result) Table {
@@ -75,7 +92,7 @@ func overBudget(r *gate.Result) Table {
 	return t
 }
 
-func pinTable(pinned *budget.Pinning) Table {
+func pinTable(pinned *outcome.Pinning) Table {
 	t := Table{Title: "Changed in the budget", Columns: append([]Column{{"metric", 42}}, figures("baseline", "budget")...)}
 	for _, c := range pinned.Changes {
 		m := c.Before.Metric

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"html"
 	"io"
@@ -86,5 +87,23 @@ func markdownTable(w io.Writer, t Table) {
 // WriteFailure is the Markdown for a run that could not compare. An indented block cannot be closed from inside.
 func WriteFailure(out io.Writer, failure error) error {
 	_, err := fmt.Fprintf(out, "## embedbench: could not compare\n\n    %s\n", strings.Join(ErrorLines(failure), "\n    "))
+	return err
+}
+
+// WriteMarkdownWithin writes the document in at most so many bytes. It leaves out the
+// folded tables first, and then all from the line that would not fit.
+func (d *Document) WriteMarkdownWithin(out io.Writer, limit int) error {
+	const cutNote = "\n> Note: this summary was cut to fit. `embedbench report` shows all of the evidence.\n"
+	var whole bytes.Buffer
+	if err := d.writeMarkdown(&whole); err != nil {
+		return err
+	}
+	text := whole.Bytes()
+	if len(text) > limit {
+		text, _, _ = bytes.Cut(text, []byte("\n<details>"))
+		text = text[:max(0, min(len(text), limit-len(cutNote)))]
+		text = append(text[:bytes.LastIndexByte(text, '\n')+1], cutNote...)
+	}
+	_, err := out.Write(text)
 	return err
 }

@@ -63,7 +63,7 @@ var symbols = map[evidence.Status]string{
 }
 
 func plotOf(r *gate.Result) *plot {
-	if r == nil || r.Policy.Rule.Kind == evidence.Absolute {
+	if r == nil || r.OneSided() {
 		return nil
 	}
 	cells := r.Where(func(c evidence.Cell) bool { return !c.Metric.IsLeak() })
@@ -77,14 +77,15 @@ func plotOf(r *gate.Result) *plot {
 	}
 	var ratios []float64
 	for _, c := range cells {
-		if ratios = append(ratios, orInfinite(c.Ratio)); c.Low != nil && c.High != nil && *c.Low > 0 {
+		ratios = append(ratios, orInfinite(c.Ratio))
+		if c.Low != nil && c.High != nil && *c.Low > 0 {
 			ratios = append(ratios, *c.Low, *c.High)
 		}
 	}
 	shared := axisFor(ratios, 2)
 	p := &plot{One: shared.place(1), Ticks: ticksOf(shared)}
 	for _, c := range cells {
-		p.Rows = append(p.Rows, rowOf(c, shared, gate.PairRatios(series[c.Workload], c.Metric)))
+		p.Rows = append(p.Rows, rowOf(c, shared, r.PairRatios(series[c.Workload], c.Metric)))
 	}
 	return p
 }

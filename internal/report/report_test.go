@@ -14,6 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/report"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
@@ -28,7 +29,7 @@ func render(t *testing.T, r *gate.Result, format report.Format, colour bool) str
 }
 
 // failing has a tripled time in compile_execute, a doubled one elsewhere, and allocations from zero in userdata.
-func failing(workloads ...catalog.Workload) *synthetic.Run {
+func failing(workloads ...evidence.Workload) *synthetic.Run {
 	run := synthetic.New(evidence.Sequential, workloads...)
 	run.Edit = func(s *evidence.Sample) {
 		switch {
@@ -40,7 +41,7 @@ func failing(workloads ...catalog.Workload) *synthetic.Run {
 			s.WallNS *= 2
 		}
 	}
-	run.More = []evidence.Record{evidence.Cause{Workload: workloads[0].Name, Metric: catalog.Wall, Function: "lua.slow", File: "vm.go", Line: 7, Share: new(1.0)}}
+	run.More = []evidence.Record{evidence.Cause{Workload: workloads[0].Name, Metric: metric.Wall, Function: "lua.slow", File: "vm.go", Line: 7, Share: new(1.0)}}
 	return run
 }
 
@@ -60,9 +61,9 @@ func TestText(t *testing.T) {
 	run.Policy.Workers.Candidate.Engine.Version, run.Policy.Workers.Candidate.Engine.Dir = "", strings.Repeat("/deep", 50)
 	result := run.Judge(t)
 	text := render(t, result, report.Text, false)
-	inOrder(t, text, "candidate /deep", "reference github.com/yuin/gopher-lua v1.1.1", "state_full 20 µs 2.00!",
+	inOrder(t, text, "candidate /deep", "reference github.com/yuin/gopher-lua v1.1.1", "state_full 10 µs 1.00 20 µs 2.00!",
 		"Failing cells", "userdata allocs 0 10000 new!", "compile_execute wall 10 µs 30 µs 3.000 3.00–3.00 1.10 locked",
-		"lua.slow vm.go:7", "REGRESSION in 29 of 160 gated cells")
+		"lua.slow vm.go:7", "REGRESSION in 29 of 202 gated cells")
 	for line := range strings.Lines(text) {
 		if runewidth.StringWidth(line) > report.Width {
 			t.Errorf("too wide: %s", line)
@@ -102,7 +103,8 @@ func hostileResult(t *testing.T) *gate.Result {
 	run := failing(synthetic.Named(hostile))
 	run.Policy.Workers.Candidate.Engine.Version = hostile
 	run.Policy.Skipped = []evidence.Skip{{Workload: hostile, Reason: hostile}}
-	run.More = append(run.More, evidence.Cause{Workload: hostile, Metric: catalog.LeakedBytes, Function: hostile, File: hostile})
+	run.More = append(run.More, evidence.Cause{Workload: hostile, Metric: metric.LeakedBytes, Function: hostile, File: hostile},
+		evidence.Failure{Workload: hostile + "2", Error: hostile})
 	return run.Judge(t)
 }
 
@@ -156,5 +158,36 @@ func BenchmarkThousandWorkloads(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestHeadlines(t *testing.T) {
+	for want, change := range map[string]func(*synthetic.Run){
+		"PASS: 1 gated cell within its limit;": func(r *synthetic.Run) { r.Policy.Gates.Metrics = []metric.Metric{metric.Bytes} },
+		"within their limits; both sides are the same source and settings": func(r *synthetic.Run) {
+			r.Policy.Workers.Reference.Engine.Digest = r.Policy.Workers.Candidate.Engine.Digest
+		},
+		"this qualified nothing, as the noise guard is off": func(r *synthetic.Run) { r.Policy.Rule.Kind = evidence.Fixed },
+		"ERROR: 1 workload could not be compared; of the other gated cells, 0 of 5 failed": func(r *synthetic.Run) {
+			r.More = []evidence.Record{evidence.Failure{Workload: "rules", Error: "it crashed"}}
+		},
+	} {
+		run := synthetic.New(evidence.Sequential, synthetic.Named("userdata"))
+		change(run)
+		inOrder(t, render(t, run.Judge(t), report.Text, false), want)
+	}
+}
+
+func TestMarkdownFitsALimit(t *testing.T) {
+	document := report.Of(failing(synthetic.Scripts(300)...).Judge(t), nil)
+	for limit, want := range map[int]string{1 << 20: "</details>", 40_000: "script_0299", 2000: "script_0000"} {
+		var out strings.Builder
+		if err := document.WriteMarkdownWithin(&out, limit); err != nil || out.Len() > limit {
+			t.Fatalf("%d bytes within %d: %v", out.Len(), limit, err)
+		}
+		inOrder(t, out.String(), "REGRESSION", want)
+		if strings.Contains(out.String(), "cut to fit") != (limit < 1<<20) {
+			t.Errorf("within %d, the note is wrong", limit)
+		}
 	}
 }

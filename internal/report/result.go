@@ -1,44 +1,45 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/embedbench/embedbench/internal/budget"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 // resultData is the JSON form of a result. docs/reports.md lists its fields.
 type resultData struct {
-	Verdict     evidence.Status               `json:"verdict"`
-	Headline    string                        `json:"headline"`
-	Qualified   bool                          `json:"qualified"`
-	Incomplete  bool                          `json:"incomplete"`
-	Rejudged    bool                          `json:"rejudged"`
-	Provenance  side.Pair[*provenance.Worker] `json:"provenance"`
-	Hosts       []evidence.Host               `json:"hosts"`
-	Rule        evidence.Rule                 `json:"rule"`
-	Shard       *evidence.Shard               `json:"shard"`
-	Cells       []evidence.Cell               `json:"cells"`
-	Figures     []*evidence.Figure            `json:"figures"`
-	ProgramSize *int64                        `json:"program_size"`
-	Skipped     []evidence.Skip               `json:"skipped"`
-	Causes      []evidence.Cause              `json:"causes"`
-	Notes       []string                      `json:"notes"`
-	Pinned      *budget.Pinning               `json:"pinned"`
+	Verdict     evidence.Status             `json:"verdict"`
+	Headline    string                      `json:"headline"`
+	Qualified   bool                        `json:"qualified"`
+	Incomplete  bool                        `json:"incomplete"`
+	Rejudged    bool                        `json:"rejudged"`
+	Provenance  side.Pair[*evidence.Worker] `json:"provenance"`
+	Hosts       []evidence.Host             `json:"hosts"`
+	Rule        evidence.Rule               `json:"rule"`
+	Shard       *evidence.Shard             `json:"shard"`
+	Cells       []evidence.Cell             `json:"cells"`
+	Figures     []*evidence.Figure          `json:"figures"`
+	ProgramSize *int64                      `json:"program_size"`
+	Failures    []evidence.Failure          `json:"failures"`
+	Skipped     []evidence.Skip             `json:"skipped"`
+	Causes      []evidence.Cause            `json:"causes"`
+	Notes       []string                    `json:"notes"`
+	Pinned      *outcome.Pinning            `json:"pinned"`
 }
 
 // list keeps an empty list from becoming null.
 func list[T any](items []T) []T { return append([]T{}, items...) }
 
 // Of lays out the result of a run. Pinned is nil unless the run wrote a budget.
-func Of(r *gate.Result, pinned *budget.Pinning) *Document {
+func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 	d := &Document{Verdict: r.Verdict, Facts: factsOf(r.Policy, r.Hosts), result: r}
-	if r.Policy.Rule.Kind == evidence.Absolute {
+	if r.OneSided() {
 		d.layOutFigures(r, pinned)
 	} else {
 		d.layOutComparison(r)
@@ -46,19 +47,44 @@ func Of(r *gate.Result, pinned *budget.Pinning) *Document {
 	for _, skip := range r.Policy.Skipped {
 		d.note("Skipped, not passed: %s (%s in the engine).", skip.Workload, skip.Reason)
 	}
+	if len(r.Failures) > 0 {
+		d.Findings = append(d.Findings, failureTable(r.Failures))
+		d.Headline = fmt.Sprintf("ERROR: %s could not be compared; of the other gated cells, %d of %d failed",
+			counted(len(r.Failures), "workload"), r.Count(evidence.Regression), r.Gated())
+	}
 	if r.Incomplete {
 		d.Headline = "INCOMPLETE: the evidence has no completion, so these figures prove nothing"
 	}
 	data := resultData{
 		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
-		Cells: r.Cells, Figures: list(r.Figures), Skipped: list(r.Policy.Skipped), Causes: list(r.Causes), Notes: list(d.Notes), Pinned: pinned,
+		Cells: r.Cells, Figures: list(r.Figures), Failures: list(r.Failures), Skipped: list(r.Policy.Skipped),
+		Causes: list(r.Causes), Notes: list(d.Notes), Pinned: pinned,
 	}
 	if r.Policy.ProgramSize > 0 {
 		data.ProgramSize = &r.Policy.ProgramSize
 	}
 	d.data = data
 	return d
+}
+
+// failureTable has the start of each error. The whole of it is in the JSON, and on standard error.
+func failureTable(failures []evidence.Failure) Table {
+	t := Table{Title: "Could not be compared", Columns: []Column{workloadColumn, {"error", 66}}}
+	for _, f := range failures {
+		t.add(f.Workload, fmt.Sprintf("%.400s", strings.Join(strings.Fields(f.Error), " ")))
+	}
+	return t
+}
+
+// Failures are the whole errors of the workloads that could not be compared.
+func (d *Document) Failures() (errs []error) {
+	if d.result != nil {
+		for _, f := range d.result.Failures {
+			errs = append(errs, errors.New(f.Error))
+		}
+	}
+	return errs
 }
 
 func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
@@ -71,7 +97,7 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 		identity := w.Engine.String()
 		if !w.Verified {
 			identity += " (unverified)"
-		} else if w.Binding == provenance.Unbound {
+		} else if w.Binding == evidence.Unbound {
 			identity += " (built by hand: content unbound)"
 		}
 		facts = append(facts, Fact{string(of), identity})
@@ -80,6 +106,9 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 		parts := []string{p.Workers.Candidate.GoVersion, h.OS + "/" + h.Arch, h.CPU, counted(h.Jobs, "job"), "not pinned"}
 		if h.Pinned {
 			parts[len(parts)-1] = "pinned"
+		}
+		if h.Pinned && !h.WaitClock {
+			parts = append(parts, "no wait clock")
 		}
 		if h.Procs > 1 {
 			parts = append(parts, counted(h.Procs, "P"))

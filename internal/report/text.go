@@ -19,7 +19,9 @@ import (
 // Width is the most columns that the text format uses.
 const Width = 100
 
-var colours = map[evidence.Status]string{evidence.Pass: "1;32", evidence.Regression: "1;31", evidence.Inconclusive: "1;33"}
+var colours = map[evidence.Status]string{
+	evidence.Pass: "1;32", evidence.Regression: "1;31", evidence.Error: "1;31", evidence.Inconclusive: "1;33",
+}
 
 type textWriter struct {
 	*bufio.Writer

@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
 func headlineOf(r *gate.Result) string {
-	gated, qualifying := counted(r.Gated(), "gated cell"), r.Policy.Rule.Kind == evidence.Fixed
+	gated, qualifying := counted(r.Gated(), "gated cell"), r.IsQualification()
 	leaks := len(r.Where(func(c evidence.Cell) bool { return c.Metric.IsLeak() && c.Status != evidence.Descriptive }))
 	var headline string
 	switch noisy := len(r.Marked(evidence.Noisy)); {
@@ -27,14 +29,22 @@ func headlineOf(r *gate.Result) string {
 		return "NOT GATED: no gate was on, so these figures only describe"
 	case leaks > 0 && leaks < r.Gated():
 		headline = fmt.Sprintf("PASS: %s and %s within their limits", counted(r.Gated()-leaks, "gated cell"), counted(leaks, "leak cell"))
+	case r.Gated() == 1:
+		headline = "PASS: 1 gated cell within its limit"
 	default:
 		headline = fmt.Sprintf("PASS: %s within their limits", gated)
+	}
+	if qualifying && r.Verdict == evidence.Pass && !r.Qualified() {
+		headline += "; this qualified nothing, as " + r.Looseness()
 	}
 	if unjudged := r.Count(evidence.Descriptive); unjudged > 0 {
 		headline += fmt.Sprintf("; %d not judged", unjudged)
 	}
 	if shard := r.Policy.Shard; shard != nil {
 		headline += fmt.Sprintf(" (shard %d/%d only)", shard.Index, shard.Count)
+	}
+	if r.SameSource() {
+		headline += "; both sides are the same source and settings"
 	}
 	return headline
 }
@@ -43,8 +53,11 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	if r.Rejudged {
 		d.note("Judged again with other limits than the run's own.")
 	}
-	if r.Policy.Scale < 1 && r.Gated() > 0 {
-		d.note("At scale %g, process start-up pulls cpu ratios towards 1, so this does not qualify a release.", r.Policy.Scale)
+	for _, of := range side.Both {
+		if r.Policy.Workers.Of(of).LinkerFlagsUnknown {
+			d.note("The %s was built by hand with -trimpath, so its -ldflags are not in its build info and were not checked. "+
+				"`embedbench build` records them.", of)
+		}
 	}
 	for _, w := range r.Policy.Workloads {
 		if w.ExtraUnits > 0 {
@@ -64,15 +77,45 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 		d.note("To settle the undecided cells, raise --max-time or use a quieter machine; --filter gives them all the time. " +
 			"A ratio at its very ceiling never settles: make the code faster, or accept the cost with --ceiling.")
 	}
+	if uneven := r.Marked(evidence.Uneven); len(uneven) > 0 {
+		d.note("Some of the candidate's processes cost far more than the rest in %s, so the ratio shown is that of the means.",
+			strings.Join(eachOf(uneven, nameOf), ", "))
+	}
+	if slices.ContainsFunc(undecided, func(c evidence.Cell) bool { return c.Mark == evidence.CoarseClock }) {
+		d.note("This machine's CPU clock moves in steps of %s, too coarse to pass the cpu cells of short samples. "+
+			"Use another machine, or leave cpu out with --metrics.", r.Policy.Host.CPUClockStep)
+	}
 	if len(r.Marked(evidence.Noisy)) > 0 {
 		d.note("To get within the noise guard, stop other work on the machine or raise --scale.")
 	}
-	if slow := r.Where(func(c evidence.Cell) bool { return c.Mark == evidence.TooSlow && c.Status != evidence.Descriptive }); len(slow) > 0 {
-		names := slices.Compact(slices.Sorted(slices.Values(eachOf(slow, func(c evidence.Cell) string { return c.Workload }))))
-		d.note("Too slow for a telling leak count of %d units: %s. Raise --leak-time, or pass --leaks=false.", gate.TellingUnits, strings.Join(names, ", "))
-	}
+	d.noteTooSlow(r)
 	if failing := r.Where(func(c evidence.Cell) bool { return c.Status == evidence.Regression && !c.Metric.IsLeak() }); len(failing) > 0 {
 		d.note("For more on why and since when, see `embedbench explain --help` and `embedbench bisect --help`.")
+	}
+}
+
+// noteTooSlow names the workloads whose leak count is too short to tell, or to see a leak that comes in lumps.
+func (d *Document) noteTooSlow(r *gate.Result) {
+	var uncounted, shortened []string
+	var slowestUnit time.Duration
+	for _, series := range r.Series {
+		switch counts := series.Screening.Candidate; {
+		case r.Incomplete || series.Failed || !gate.ChecksLeaks(r.Policy.Gates, series.Workload):
+		case len(counts) == 0:
+			uncounted, slowestUnit = append(uncounted, series.Name), max(slowestUnit, series.UnitTime())
+		case counts[0].Units < gate.LumpUnits && r.Policy.Rule.Version > 1:
+			shortened = append(shortened, fmt.Sprintf("%s (%d)", series.Name, counts[0].Units))
+		}
+	}
+	if len(uncounted) > 0 {
+		// A count has a warm-up as long as itself. A quarter more allows for the next run being slower.
+		enough := (2 * gate.TellingUnits * slowestUnit * 5 / 4).Truncate(time.Second) + time.Second
+		d.note("Too slow for a telling leak count of %d units: %s. Pass --leak-time %s, or --leaks=false.",
+			gate.TellingUnits, strings.Join(uncounted, ", "), enough)
+	}
+	if len(shortened) > 0 {
+		d.note("Leaks were counted over fewer than %d units, so rarer lumps go unseen, in: %s. A longer --leak-time counts more.",
+			gate.LumpUnits, strings.Join(shortened, ", "))
 	}
 }
 
@@ -86,11 +129,12 @@ func eachOf(cells []evidence.Cell, text func(evidence.Cell) string) []string {
 
 func (d *Document) noteUnjudged(r *gate.Result) {
 	var parts, locked []string
-	for _, m := range catalog.Metrics {
+	for _, m := range metric.Gateable() {
 		count := 0
 		for _, c := range r.Cells {
 			if c.Metric == m && c.Status == evidence.Descriptive {
-				if count++; c.Locked {
+				count++
+				if c.Locked {
 					locked = append(locked, nameOf(c))
 				}
 			}
@@ -99,7 +143,7 @@ func (d *Document) noteUnjudged(r *gate.Result) {
 			parts = append(parts, fmt.Sprintf("%s of %s", m, counted(count, "workload")))
 		}
 	}
-	if g := r.Policy.Gates; g.Leaks != nil && !gate.Selects(g, catalog.LeakedObjects) && !gate.Selects(g, catalog.LeakedBytes) {
+	if g := r.Policy.Gates; g.Leaks != nil && !slices.ContainsFunc(metric.Leaks(), func(m metric.Metric) bool { return gate.Selects(g, m) }) {
 		parts = append(parts, "leaks")
 	}
 	if len(parts) > 0 {

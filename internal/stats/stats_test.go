@@ -71,7 +71,8 @@ func watch(random *rand.Rand, noise func(*rand.Rand) float64, truth float64, loo
 		ratio := truth * math.Exp(noise(random))
 		at, _ := slices.BinarySearch(sorted, ratio)
 		sorted = slices.Insert(sorted, at, ratio)
-		if n >= 15 && look(stats.LowerBound(sorted, 0.05/cells), stats.UpperBound(sorted, 0.05)) {
+		low, _ := stats.MedianBounds(sorted, 0.05/cells)
+		if _, high := stats.MedianBounds(sorted, 0.05); n >= 15 && look(low, high) {
 			return
 		}
 	}

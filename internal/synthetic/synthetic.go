@@ -1,21 +1,22 @@
-// Package synthetic makes up runs for the tests of the pure packages, where the
+// Package synthetic makes up runs for the tests of judging and rendering, where the
 // samples must be exactly known. The product does not import it.
 package synthetic
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
+	"reflect"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/engine"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/provenance"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -37,91 +38,117 @@ func Check(t *testing.T, property func(*rapid.T)) {
 // A Run is a recipe for evidence.
 type Run struct {
 	Policy evidence.Policy
-	Pairs  int
+	// Pairs is how many each workload gets.
+	Pairs int
 	// Edit changes each sample before it is recorded.
 	Edit func(*evidence.Sample)
 	// More are recorded after the samples.
 	More []evidence.Record
 }
 
-// New is a run of equal engines under the default gates.
-func New(kind evidence.RuleKind, workloads ...catalog.Workload) *Run {
-	of := func(version string) *provenance.Worker {
-		return &provenance.Worker{Engine: engine.Identity{Module: engine.Upstream, Version: version, Digest: version}, SHA256: version, Verified: true}
+// New is a run of equal engines under the default gates, without the leak gate.
+func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
+	of := func(version string) *evidence.Worker {
+		engine := evidence.Engine{Module: evidence.Upstream, Version: version, Digest: version}
+		return &evidence.Worker{Engine: engine, SHA256: version, Verified: true}
 	}
 	p := evidence.Policy{
-		Schema: evidence.Schema, SuiteProtocol: catalog.SuiteProtocol, Seed: 1, Scale: 1, Gates: gate.Defaults(),
-		Workers: side.Pair[*provenance.Worker]{Candidate: of("v1.1.2"), Reference: of("v1.1.1")},
+		Schema: evidence.Schema, SuiteProtocol: evidence.SuiteProtocol, Seed: 1, Scale: 1, Gates: gate.Defaults(metric.Ratios()),
+		Workers: side.Pair[*evidence.Worker]{Candidate: of("v1.1.2"), Reference: of("v1.1.1")},
 		Host:    evidence.Host{OS: "linux", Arch: "amd64", Jobs: 1, Procs: 1},
-		Rule:    evidence.Rule{Kind: kind, Pairs: gate.LeastPairs, Alpha: gate.Alpha, Cells: gate.RatioCells(len(workloads))},
+		Rule: evidence.Rule{
+			Kind: kind, Version: evidence.RuleVersion, Pairs: gate.LeastPairs, Alpha: gate.Alpha, Cells: gate.RatioCells(workloads),
+		},
+		Workloads: slices.Clone(workloads), Required: evidence.Names(workloads),
 	}
-	for _, w := range workloads {
-		p.Workloads = append(p.Workloads, evidence.Workload{Workload: w, Digest: w.Digest(), Units: Units})
+	for i := range p.Workloads {
+		w := &p.Workloads[i]
+		w.Units, w.Method = Units, evidence.Turns
+		if kind == evidence.Absolute {
+			w.Metrics = w.Kind.Measured()
+		}
 	}
 	if kind == evidence.Absolute {
-		p.Workers.Reference, p.Rule, p.Gates = nil, evidence.Rule{Kind: kind}, evidence.Gates{}
+		p.Workers.Reference, p.Rule, p.Gates = nil, evidence.Rule{Kind: kind, Version: evidence.RuleVersion}, evidence.Gates{}
 	}
 	return &Run{Policy: p, Pairs: gate.LeastPairs, Edit: func(*evidence.Sample) {}}
 }
 
 // Named finds a built-in workload, or else makes a script of that name.
-func Named(name string) catalog.Workload {
+func Named(name string) evidence.Workload {
 	for _, w := range catalog.BuiltIn() {
 		if w.Name == name {
 			return w
 		}
 	}
-	return catalog.Workload{Name: name, GCMode: catalog.GCAutomatic}
+	return catalog.Script(name, "")
 }
 
 // Scripts makes so many script workloads.
-func Scripts(count int) (scripts []catalog.Workload) {
+func Scripts(count int) (scripts []evidence.Workload) {
 	for i := range count {
-		scripts = append(scripts, catalog.Workload{Name: fmt.Sprintf("script_%04d", i), GCMode: catalog.GCAutomatic})
+		scripts = append(scripts, catalog.Script(fmt.Sprintf("script_%04d", i), ""))
 	}
 	return scripts
 }
 
-// Set changes one total of a sample.
-func Set(s *evidence.Sample, m catalog.Metric, total int64) {
-	*map[catalog.Metric]*int64{
-		catalog.CPU: &s.CPUNS, catalog.Wall: &s.WallNS, catalog.Bytes: &s.Bytes, catalog.Allocs: &s.Allocs, catalog.Retained: &s.RetainedBytes,
-	}[m] = total
+// LeakLimits are the default limits of the leak gate.
+func LeakLimits() map[string]metric.LeakLimit {
+	limits := map[string]metric.LeakLimit{}
+	for _, m := range metric.Leaks() {
+		limits[m.LeakKey()] = m.Spec().Leak.Default
+	}
+	return limits
+}
+
+// totalsOf lists the totals that ratio metrics read.
+func totalsOf(t *metric.Totals) (totals []*int64) {
+	for _, field := range reflect.ValueOf(t).Elem().Fields() {
+		if total := field.Addr().Interface().(*int64); total != &t.WaitNS {
+			totals = append(totals, total)
+		}
+	}
+	return totals
+}
+
+// Even has Amount for every metric.
+func Even() (t metric.Totals) {
+	for _, total := range totalsOf(&t) {
+		*total = Amount
+	}
+	return t
+}
+
+// Set changes the total that a metric reads.
+func Set(t *metric.Totals, m metric.Metric, amount int64) {
+	var probe metric.Totals
+	for i, total := range totalsOf(&probe) {
+		*total = Amount + int64(i)
+	}
+	*totalsOf(t)[m.Spec().Total(probe)-Amount] = amount
 }
 
 // With makes one metric of the candidate the given total in every sample.
-func (r *Run) With(m catalog.Metric, total int64) *Run {
+func (r *Run) With(m metric.Metric, total int64) *Run {
 	r.Edit = func(s *evidence.Sample) {
 		if s.Side == side.Candidate {
-			Set(s, m, total)
+			Set(&s.Totals, m, total)
 		}
 	}
 	return r
 }
 
-// Checksum is one that a sample of the workload may have.
-func Checksum(w catalog.Workload, units int) uint64 {
-	if w.IsScript() {
-		return 7
-	}
-	return w.Checksum(units)
-}
-
 // Judge records the run in memory and judges it.
-func (r *Run) Judge(tb rapid.TB) *gate.Result { return r.record(tb, "") }
+func (r *Run) Judge(tb rapid.TB) *gate.Result { return r.record(tb, nil) }
 
 // Text is the run's evidence file.
-func (r *Run) Text(tb testing.TB) []byte {
-	path := filepath.Join(tb.TempDir(), "evidence.jsonl")
-	r.record(tb, path)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return text
+func (r *Run) Text(tb rapid.TB) []byte {
+	var text bytes.Buffer
+	r.record(tb, &text)
+	return text.Bytes()
 }
 
-func (r *Run) record(tb rapid.TB, path string) *gate.Result {
+func (r *Run) record(tb rapid.TB, file io.Writer) *gate.Result {
 	tb.Helper()
 	check := func(err error) {
 		if err != nil {
@@ -131,14 +158,13 @@ func (r *Run) record(tb rapid.TB, path string) *gate.Result {
 	if rule := &r.Policy.Rule; rule.Kind == evidence.Fixed {
 		rule.Pairs, rule.Summaries, rule.Samples = r.Pairs, len(r.Policy.Workloads), 2*r.Pairs*len(r.Policy.Workloads)
 	}
-	out, err := evidence.Start(evidence.Output{Path: path}, r.Policy)
+	out, err := evidence.Start(file, r.Policy)
 	check(err)
-	for _, series := range out.Run.Shuffled(0, out.Run.Series) {
+	for _, series := range r.Policy.Seed.Shuffled(0, out.Run.Series) {
 		for round := 1; round <= r.Pairs; round++ {
 			for _, of := range r.Policy.Seed.Sides(series.Name, round) {
 				sample := evidence.Sample{
-					Workload: series.Name, Side: of, Round: round, Units: Units, GCMode: series.GCMode, Checksum: Checksum(series.Workload.Workload, Units),
-					CPUNS: Amount, WallNS: Amount, Bytes: Amount, Allocs: Amount, RetainedBytes: Amount,
+					Workload: series.Name, Side: of, Round: round, Units: Units, GCMode: series.GCMode, Checksum: 7, Totals: Even(),
 				}
 				if r.Policy.Workers.Of(of) != nil {
 					r.Edit(&sample)
@@ -150,6 +176,5 @@ func (r *Run) record(tb rapid.TB, path string) *gate.Result {
 	check(out.Write(r.More...))
 	result := gate.Judge(out.Run)
 	check(out.Write(result.Closing(out.Run)...))
-	check(out.Close())
 	return result
 }

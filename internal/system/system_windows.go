@@ -3,6 +3,7 @@ package system
 import (
 	"os"
 	"syscall"
+	"time"
 )
 
 // Windows can read evidence but cannot run workers, which reply on an inherited
@@ -24,3 +25,15 @@ func ResidentMemory(int) uint64 { return 0 }
 
 // CPUModel is not known.
 func CPUModel() string { return "" }
+
+// BlockingPipe returns a pipe.
+func BlockingPipe() (r, w *os.File, err error) { return os.Pipe() }
+
+// WithoutForks runs f.
+func WithoutForks(f func() error) error { return f() }
+
+// CPUClockStep is not known.
+func CPUClockStep() time.Duration { return 0 }
+
+// IsOwnAndUnlocked is false: without locks, nothing is known to be abandoned.
+func IsOwnAndUnlocked(*os.File) bool { return false }

@@ -1,5 +1,5 @@
-// Package worker runs one worker process within limits. docs/protocol.md
-// describes the exchange.
+// Package worker runs worker processes within limits, alone or taking turns, and
+// checks their replies. docs/protocol.md describes the exchange.
 package worker
 
 import (
@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 // A Mode is what a worker is asked to do.
 type Mode string
 
-// The modes.
+// The modes. docs/protocol.md describes each.
 const (
 	Describe    Mode = "describe"
 	Sample      Mode = "sample"
@@ -30,16 +32,21 @@ const (
 
 // A Request says how to run a workload.
 type Request struct {
-	Mode  Mode `json:"mode"`
-	Units int  `json:"units,omitempty"`
+	Mode Mode `json:"mode"`
+	// Units is the size of a measured batch, and Warmup that of the batch before it.
+	Units  int `json:"units,omitempty"`
+	Warmup int `json:"warmup,omitempty"`
 	// MaxUnits bounds a growing batch, and is the total of a CPU profile.
-	MaxUnits   int `json:"max_units,omitempty"`
-	Warmup     int `json:"warmup,omitempty"`
+	MaxUnits int `json:"max_units,omitempty"`
+	// ExtraUnits are timed but not counted.
 	ExtraUnits int `json:"extra_units,omitempty"`
 	// Output is the file for a profile.
 	Output string `json:"output,omitempty"`
+	// WaitClock asks the worker to tell how long it waited for a core.
+	WaitClock bool `json:"wait_clock,omitempty"`
 }
 
+// A wireRequest is all that a worker reads.
 type wireRequest struct {
 	Request
 	Protocol int    `json:"protocol"`
@@ -47,6 +54,14 @@ type wireRequest struct {
 	Profile  string `json:"profile,omitempty"`
 	Program  string `json:"program,omitempty"`
 	Script   string `json:"script,omitempty"`
+	Seat     *seat  `json:"seat,omitempty"`
+}
+
+// A seat is one worker's place in a ring.
+type seat struct {
+	Index         int `json:"index"`
+	Turns         int `json:"turns"`
+	MoveCodeEvery int `json:"move_code_every,omitempty"`
 }
 
 // A Reply is a worker's answer. The mode decides which fields it has.
@@ -57,47 +72,37 @@ type Reply struct {
 	Error       string       `json:"error"`
 	Description *Description `json:"description"`
 
-	GCMode        catalog.GCMode    `json:"gc_mode"`
-	Units         int               `json:"units"`
-	Checksum      uint64            `json:"checksum,string"`
-	WallNS        int64             `json:"wall_ns"`
-	WaitNS        int64             `json:"wait_ns"`
-	Bytes         int64             `json:"bytes"`
-	Allocs        int64             `json:"allocs"`
-	LiveBytes     int64             `json:"live_bytes"`
-	LiveObjects   int64             `json:"live_objects"`
-	Batches       []Batch           `json:"batches"`
-	FirstResultAt int64             `json:"first_result_at"`
-	Transcript    string            `json:"transcript"`
-	Files         map[string]string `json:"files"`
+	GCMode   evidence.GCMode `json:"gc_mode"`
+	Units    int             `json:"units"`
+	Checksum uint64          `json:"checksum,string"`
+	// Totals has its CPU time from the runner.
+	metric.Totals
+	Leftovers metric.Leftovers `json:"leftovers"`
+	Batches   []evidence.Batch `json:"batches"`
+	// FirstResultAt is in Unix nanoseconds.
+	FirstResultAt int64 `json:"first_result_at"`
+	// Transcript is what a script printed and returned, and Files the SHA-256 of what it loaded.
+	Transcript string            `json:"transcript"`
+	Files      map[string]string `json:"files"`
 
-	// Started and CPU are the runner's own observations of the process.
-	Started time.Time     `json:"-"`
-	CPU     time.Duration `json:"-"`
+	// Started is when the runner started the process.
+	Started time.Time `json:"-"`
 }
-
-// A Batch has the raw totals of one of many intervals in a process.
-type Batch struct {
-	WallNS int64 `json:"wall_ns"`
-	Bytes  int64 `json:"bytes"`
-	Allocs int64 `json:"allocs"`
-}
-
-// Impossible reports whether a total is negative.
-func (b Batch) Impossible() bool { return min(b.WallNS, b.Bytes, b.Allocs) < 0 }
 
 // A Description is what a worker says of itself.
 type Description struct {
+	// SourceDigest is the hash of the worker's own source.
 	SourceDigest  string `json:"source_digest"`
 	EnginePackage string `json:"engine_package"`
 	// EngineDigest is the content that `build` bound the worker to, if it did.
-	EngineDigest       string            `json:"engine_digest"`
+	EngineDigest string `json:"engine_digest"`
+	// MissingForWorkload and MissingForProfile name the API that the engine lacks.
 	MissingForWorkload map[string]string `json:"missing_for_workload"`
 	MissingForProfile  map[string]string `json:"missing_for_profile"`
 }
 
 // Missing names the API that the engine lacks for a workload, if any.
-func (d Description) Missing(w catalog.Workload) string {
+func (d Description) Missing(w evidence.Workload) string {
 	if missing := d.MissingForWorkload[w.Base]; missing != "" {
 		return missing
 	}
@@ -105,14 +110,15 @@ func (d Description) Missing(w catalog.Workload) string {
 }
 
 // parseReply accepts only an answer to the very request that was made.
-func parseReply(text []byte, w catalog.Workload, req Request) (Reply, error) {
+func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
+	const rebuild = "build it again with this embedbench"
 	var reply Reply
 	if err := json.Unmarshal(text, &reply); err != nil {
 		return Reply{}, fmt.Errorf("its reply %q is not that of a worker: %w", text[:min(len(text), 80)], err)
 	}
 	switch {
-	case reply.Protocol != catalog.SuiteProtocol:
-		return Reply{}, fmt.Errorf("it speaks suite protocol %d, not %d; build it again with this embedbench", reply.Protocol, catalog.SuiteProtocol)
+	case reply.Protocol != evidence.SuiteProtocol:
+		return Reply{}, fmt.Errorf("it speaks suite protocol %d, not %d; %s", reply.Protocol, evidence.SuiteProtocol, rebuild)
 	case reply.Error != "":
 		return Reply{}, errors.New(reply.Error[:min(len(reply.Error), logTail)])
 	case req.Mode == Describe && reply.Description == nil:
@@ -123,10 +129,12 @@ func parseReply(text []byte, w catalog.Workload, req Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it answered for the workload %q", reply.Workload)
 	case req.Mode != Batches && reply.Units != req.Units:
 		return Reply{}, fmt.Errorf("it ran %d units, not %d", reply.Units, req.Units)
-	case min(reply.WallNS, reply.WaitNS, reply.Bytes, reply.Allocs) < 0 || slices.ContainsFunc(reply.Batches, Batch.Impossible):
+	case reply.Impossible() || slices.ContainsFunc(reply.Batches, evidence.Batch.Impossible):
 		return Reply{}, errors.New("it reported a negative total")
 	case req.Mode == Sample && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0:
 		return Reply{}, errors.New("it reported no time")
+	case (req.Mode == Sample || req.Mode == Batches) && reply.PeakRSS == 0:
+		return Reply{}, errors.New("it reported no peak memory; " + rebuild)
 	}
-	return reply, w.Verify(reply.GCMode, reply.Units, reply.Checksum)
+	return reply, catalog.Verify(w, reply.GCMode, reply.Units, reply.Checksum)
 }

@@ -11,8 +11,8 @@ import (
 var (
 	workload   = catalog.InSuite(catalog.Core)[0]
 	request    = Request{Mode: Sample, Units: 3}
-	soundReply = fmt.Sprintf(`{"protocol":5,"side":"candidate","workload":"state_full","gc_mode":"automatic","units":3,"checksum":"%d","wall_ns":9,"bytes":8}`,
-		workload.Checksum(3))
+	soundReply = fmt.Sprintf(`{"protocol":5,"side":"candidate","workload":"state_full","gc_mode":"automatic","units":3,"checksum":"%d",`+
+		`"wall_ns":9,"bytes":8,"peak_rss":7}`, catalog.Checksum(workload, 3))
 )
 
 func TestOnlyTheAnswerToTheRequestIsAccepted(t *testing.T) {
@@ -28,6 +28,7 @@ func TestOnlyTheAnswerToTheRequestIsAccepted(t *testing.T) {
 		"negative":             {`:8`, `:-8`},
 		"no time":              {`:9`, `:0`},
 		"not that of a worker": {`}`, `} and more`},
+		"no peak memory":       {`:7}`, `:0}`},
 		"it broke":             {`}`, `,"error":"it broke"}`},
 	} {
 		if _, err := parseReply([]byte(strings.Replace(soundReply, edit[0], edit[1], 1)), workload, request); err == nil || !strings.Contains(err.Error(), want) {
@@ -40,7 +41,7 @@ func FuzzParseReply(f *testing.F) {
 	f.Add([]byte(soundReply))
 	f.Add([]byte(`{"protocol":5,"description":{"missing_for_workload":{"a":"b"}},"batches":[{"wall_ns":1}],"files":{"a":"b"}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if reply, err := parseReply(text, workload, request); err == nil && (reply.Checksum != workload.Checksum(3) || reply.WallNS <= 0) {
+		if reply, err := parseReply(text, workload, request); err == nil && (reply.Checksum != catalog.Checksum(workload, 3) || reply.WallNS <= 0) {
 			t.Fatalf("accepted %+v", reply)
 		}
 		if reply, err := parseReply(text, workload, Request{Mode: Describe}); err == nil && reply.Description == nil {

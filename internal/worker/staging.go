@@ -9,10 +9,19 @@ import (
 	"os"
 
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/system"
 )
 
 // SizeLimit bounds a worker binary, which is usually under 10 MiB.
 const SizeLimit = 1 << 30
+
+// A Binary is a worker, ready to run.
+type Binary struct {
+	Side side.Side
+	Path string
+	// SHA256 is in hexadecimal.
+	SHA256 string
+}
 
 // Stage copies a binary to a private path as a read-only executable, so that
 // what is hashed is what runs, whatever happens to the original.
@@ -25,24 +34,18 @@ func Stage(of side.Side, original, path string) (Binary, error) {
 		return Binary{}, err
 	}
 	defer source.Close()
-	copied, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o500)
+	err = system.WithoutForks(func() error {
+		copied, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o500)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(copied, source)
+		return errors.Join(err, copied.Close())
+	})
 	if err != nil {
-		return Binary{}, err
-	}
-	_, err = io.Copy(copied, source)
-	if err := errors.Join(err, copied.Close()); err != nil {
 		return Binary{}, fmt.Errorf("staging the %s worker: %w", of, err)
 	}
 	return Hash(of, path)
-}
-
-// CopyTo stages the binary once more.
-func (b Binary) CopyTo(path string) (Binary, error) {
-	copied, err := Stage(b.Side, b.Path, path)
-	if err != nil {
-		return Binary{}, err
-	}
-	return copied, b.sameAs(copied)
 }
 
 // Hash identifies the binary at a private path.
@@ -60,19 +63,11 @@ func Hash(of side.Side, path string) (Binary, error) {
 // Unchanged hashes the binary again.
 func (b Binary) Unchanged() error {
 	now, err := Hash(b.Side, b.Path)
-	if err != nil {
-		return b.changed(err)
+	if err == nil && now.SHA256 != b.SHA256 {
+		err = fmt.Errorf("its SHA-256 was %s and is %s", b.SHA256, now.SHA256)
 	}
-	return b.sameAs(now)
-}
-
-func (b Binary) sameAs(now Binary) error {
-	if now.SHA256 != b.SHA256 {
-		return b.changed(fmt.Errorf("its SHA-256 was %s and is %s", b.SHA256, now.SHA256))
+	if err != nil {
+		return fmt.Errorf("the staged %s worker changed during the run, so the samples prove nothing: %w", b.Side, err)
 	}
 	return nil
-}
-
-func (b Binary) changed(how error) error {
-	return fmt.Errorf("the staged %s worker changed during the run, so the samples prove nothing: %w", b.Side, how)
 }

@@ -1,53 +1,51 @@
 // Package workersource carries the worker's source inside the runner. A nested
-// module cannot be embedded, so `go generate` packs it into source.zip.
+// module cannot be embedded, so `go generate` packs it into source.txtar.
 package workersource
 
 import (
-	"archive/zip"
 	"bytes"
 	_ "embed"
 	"io"
-	"io/fs"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"sync"
 
 	"golang.org/x/mod/sumdb/dirhash"
+	"golang.org/x/tools/txtar"
 )
 
-//go:generate go run ./pack ../.. source.zip
+//go:generate go run ./pack ../.. source.txtar
 
 // Module is the worker's module path.
 const Module = "github.com/embedbench/embedbench/embedworkload"
 
-//go:embed source.zip
+//go:embed source.txtar
 var packed []byte
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err) // The archive is part of this binary, and a test checks it.
+var files = sync.OnceValue(func() map[string][]byte {
+	byName := map[string][]byte{}
+	for _, file := range txtar.Parse(packed).Files {
+		byName[file.Name] = file.Data
 	}
-	return value
-}
+	return byName
+})
 
-var archive = sync.OnceValue(func() *zip.Reader { return must(zip.NewReader(bytes.NewReader(packed), int64(len(packed)))) })
-
-// GoFiles lists the worker's Go files.
-func GoFiles() (names []string) {
-	for _, file := range archive().File {
-		if path.Ext(file.Name) == ".go" {
-			names = append(names, file.Name)
-		}
-	}
-	return names
+// GoFiles lists the worker's Go files, by their paths within its module.
+func GoFiles() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(files())), func(name string) bool { return path.Ext(name) != ".go" })
 }
 
 // Read returns one of GoFiles, "stock.mod" or "stock.sum".
-func Read(name string) []byte { return must(fs.ReadFile(archive(), name)) }
+func Read(name string) []byte { return slices.Clone(files()[name]) }
 
 // Digest is the hash of the Go files, which a worker built from them reports too.
 var Digest = sync.OnceValue(func() string {
-	return must(dirhash.Hash1(GoFiles(), func(name string) (io.ReadCloser, error) { return archive().Open(name) }))
+	digest, _ := dirhash.Hash1(GoFiles(), func(name string) (io.ReadCloser, error) { // Reading from memory cannot fail.
+		return io.NopCloser(bytes.NewReader(files()[name])), nil
+	})
+	return digest
 })
 
 // Frozen is the version and sum at which stock.sum pins a module.

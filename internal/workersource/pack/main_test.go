@@ -11,7 +11,7 @@ func TestArchiveIsFresh(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := os.ReadFile("../source.zip"); !bytes.Equal(got, want) {
-		t.Fatal("source.zip is stale; run `go generate ./...`")
+	if got, _ := os.ReadFile("../source.txtar"); !bytes.Equal(got, want) {
+		t.Fatal("source.txtar is stale; run `go generate ./...`")
 	}
 }

@@ -1,0 +1,65 @@
+package harness
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/allocs"
+)
+
+const (
+	warmUpTime   = 50 * time.Millisecond
+	batchTime    = time.Millisecond
+	leastBatches = 31
+	leastTime    = 500 * time.Millisecond
+	mostTime     = 2 * time.Second
+	mostBatches  = 4096
+)
+
+// runBatches times one job many times over in this process. A batch starts at
+// req.Units and doubles, up to req.MaxUnits, until it is long enough to time.
+func runBatches(job Job, req Request) Reply {
+	defer job.GC.Apply()()
+	start := time.Now()
+	reply := Reply{Units: req.Units, Batches: make([]Batch, 0, mostBatches)}
+	next := func() (batch Batch, wall time.Duration) {
+		if job.GC.PilesUp() {
+			runtime.GC() // One batch is all the garbage there ever is.
+		}
+		job.stage(reply.Units)
+		made := allocs.Of(func() {
+			started := time.Now()
+			reply.Checksum = job.Run(reply.Units)
+			wall = time.Since(started)
+		})
+		reply.Checksum = job.verify(reply.Units, reply.Checksum)
+		return Batch{int64(wall), made.Bytes, made.Objects}, wall
+	}
+
+	for time.Since(start) < warmUpTime {
+		next()
+	}
+	// It takes two long batches in a row: one may just have been interrupted.
+	for long := 0; long < 2 && 2*reply.Units <= req.MaxUnits && time.Since(start) < leastTime; {
+		long++
+		if _, wall := next(); wall < batchTime {
+			long = 0
+			reply.Units *= 2
+		}
+	}
+
+	for measured := time.Duration(0); ; {
+		batch, wall := next()
+		measured += wall
+		reply.Batches = append(reply.Batches, batch)
+		if enoughBatches(len(reply.Batches), measured, time.Since(start)+wall) {
+			reply.PeakRSS = peakRSS()
+			return reply
+		}
+	}
+}
+
+// enoughBatches takes the time that the job will have used after one more batch.
+func enoughBatches(count int, measured, afterNext time.Duration) bool {
+	return count >= leastBatches && measured >= leastTime || afterNext > mostTime || count == mostBatches
+}

@@ -1,0 +1,91 @@
+package harness
+
+import "runtime/debug"
+
+// A GCMode says how the garbage collector runs while a job is measured.
+type GCMode string
+
+// The modes. All but GCAutomatic turn automatic collection off.
+const (
+	GCAutomatic GCMode = "automatic"
+	GCOff       GCMode = "off"
+	// GCEvery64 is for a job that forces a collection itself, after every 64 units.
+	GCEvery64 GCMode = "forced_every_64"
+	// GCRetained is for a job whose units stay alive. The harness collects before
+	// and after, and reports the growth. In between, whether a growing heap got two
+	// collections or three would be chance, and would move the CPU time by over 10%.
+	GCRetained GCMode = "retained"
+)
+
+// Apply puts the mode in force and returns a function that undoes it.
+func (m GCMode) Apply() (restore func()) {
+	if m == GCAutomatic {
+		return func() {}
+	}
+	percent := debug.SetGCPercent(-1)
+	return func() { debug.SetGCPercent(percent) }
+}
+
+// PilesUp reports whether nothing is collected during a batch, so that one is due after it.
+func (m GCMode) PilesUp() bool { return m == GCOff || m == GCRetained }
+
+// A Job is prepared work that can run any number of times, in batches of units.
+// Only GC and Run are required.
+type Job struct {
+	GC GCMode
+	// Stage makes the inputs of the next batch, outside the measured interval.
+	Stage func(units int)
+	// Run is the measured interval. It calls [EndUnit] after each unit, and
+	// returns a checksum of what the units produced.
+	Run func(units int) (checksum uint64)
+	// Verify runs after the interval. It completes Run's checksum, and calls [Failf] if that is wrong.
+	Verify func(units int, checksum uint64) uint64
+	// Release drops what the job holds by accident, before the live heap is counted.
+	Release func()
+
+	// WholeHeap has a retained job report all that is alive, and not only the growth.
+	WholeHeap bool
+	// Warmed is the number of units that preparing the job has already run.
+	Warmed int
+	// Files has the SHA-256 of each input file that the job has read, by name.
+	Files map[string]string
+	// Transcribe runs so many units, and spells out what they print and return.
+	Transcribe func(units int) (text string, checksum uint64)
+}
+
+func (j Job) stage(units int) {
+	if j.Stage != nil {
+		j.Stage(units)
+	}
+}
+
+func (j Job) verify(units int, checksum uint64) uint64 {
+	if j.Verify == nil {
+		return checksum
+	}
+	return j.Verify(units, checksum)
+}
+
+// Exercise stages, runs and verifies a batch without measuring it, and returns its checksum.
+func (j Job) Exercise(units int) uint64 {
+	if units == 0 {
+		return 0
+	}
+	j.stage(units)
+	return j.verify(units, j.Run(units))
+}
+
+// unitHook calls run when left, a count of units, reaches 0. At 0 or below it is off.
+var unitHook struct {
+	left int
+	run  func()
+}
+
+// EndUnit tells the harness that one more unit is done, so that it can end a turn.
+// It costs about a nanosecond, and does nothing outside a measured interval.
+func EndUnit() {
+	unitHook.left--
+	if unitHook.left == 0 {
+		unitHook.run()
+	}
+}

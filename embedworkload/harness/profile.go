@@ -1,0 +1,95 @@
+package harness
+
+import (
+	"io"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"unsafe"
+
+	"github.com/embedbench/embedbench/embedworkload/allocs"
+)
+
+// profileHertz asks for more than the default 100 samples a second. The kernel
+// may deliver fewer, so the runner scales the profile to the measured time.
+const profileHertz = 1000
+
+func writeProfile(path string, write func(io.Writer)) {
+	file := Must(os.Create(path))
+	write(file)
+	Check(file.Close())
+}
+
+// profileCPU profiles req.MaxUnits, in turns like a sample. It repeats the batch,
+// so that a long profile keeps the memory bound of a sample.
+func profileCPU(job Job, req Request) Reply {
+	defer job.GC.Apply()()
+	job.Exercise(req.Warmup)
+	reply := Reply{Units: req.Units}
+	batches := max(1, req.MaxUnits/req.Units)
+	writeProfile(req.Output, func(out io.Writer) {
+		runtime.SetCPUProfileRate(profileHertz)
+		Check(pprof.StartCPUProfile(out))
+		defer pprof.StopCPUProfile()
+		timer := newTurnTimer(req)
+		timer.begin(batches * req.Units)
+		for range batches {
+			checksum := timer.timeBatch(job, req.Units)
+			timer.between(func() { reply.Checksum = job.verify(req.Units, checksum) })
+			if job.GC.PilesUp() {
+				timer.time(runtime.GC)
+			}
+		}
+		timer.finish()
+		reply.WallNS, reply.WaitNS = int64(timer.wall), int64(timer.wait)
+	})
+	return reply
+}
+
+// profileHeap records the allocations of one batch, and which are still alive after it.
+// The reply has their exact number, as the profile misses some tiny ones.
+func profileHeap(job Job, req Request) Reply {
+	job.Exercise(req.Warmup)
+	job.stage(req.Units)
+	runtime.GC()
+	reply, shifter := Reply{Units: req.Units}, &tinyShifter{}
+	unitHook.left, unitHook.run = 1, shifter.shift
+	made := allocs.Of(func() {
+		runtime.MemProfileRate = 1
+		reply.Checksum = job.Run(req.Units)
+		runtime.MemProfileRate = 0
+	})
+	unitHook.left = 0
+	reply.Allocs = made.Objects - shifter.made
+	liveHeap(job)
+	runtime.GC()               // The profile lags behind the collector.
+	runtime.MemProfileRate = 1 // The profile is scaled by the rate at which it is written.
+	writeProfile(req.Output, func(out io.Writer) { Check(pprof.Lookup("allocs").WriteTo(out, 0)) })
+	runtime.MemProfileRate = 0
+	reply.Checksum = job.verify(req.Units, reply.Checksum)
+	runtime.KeepAlive(job)
+	return reply
+}
+
+// A tinyShifter makes the heap profile fair to tiny objects. Go packs them into
+// 16-byte blocks and records only the one that opens a block, so of two functions
+// that allocate 8 bytes in turn, one would get all the blame. With a shifter, every
+// other unit starts in a half-used block.
+type tinyShifter struct {
+	half bool
+	last *uint64
+	// made counts the shifter's own objects.
+	made uint64
+}
+
+func (s *tinyShifter) shift() {
+	s.half = !s.half
+	for range 2 {
+		s.last = new(uint64)
+		s.made++
+		if opensBlock := uintptr(unsafe.Pointer(s.last))%16 == 0; opensBlock == s.half {
+			break
+		}
+	}
+	unitHook.left = 1
+}

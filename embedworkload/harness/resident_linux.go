@@ -1,0 +1,21 @@
+package harness
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+)
+
+// peakRSS is the most bytes that the process has had resident, without the pages of its
+// executable. How many of those are mapped depends on the page cache, and not on the program.
+// getrusage would not do: its figure is at least the size of the runner, which forked this process.
+func peakRSS() int64 {
+	status := Must(os.ReadFile("/proc/self/status"))
+	kibibytes := func(name string) (amount int64) {
+		_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
+		_, _ = fmt.Sscan(string(rest), &amount)
+		return amount
+	}
+	// Some sandboxes keep no high-water mark.
+	return (max(kibibytes("VmHWM"), kibibytes("VmRSS")) - kibibytes("RssFile")) << 10
+}

@@ -1,0 +1,110 @@
+// Package harness measures a piece of work on behalf of the embedbench runner.
+// It speaks the worker protocol, takes turns with other workers on one core, and
+// reads the timers and memory counters. It imports no Lua engine: a program
+// supplies its work as a [Job] and calls [Worker.Main].
+//
+// A process serves one request, on one goroutine.
+package harness
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+)
+
+// The descriptors that the runner passes, after the three standard ones.
+const (
+	// replyDescriptor keeps the reply apart from whatever the measured code prints.
+	replyDescriptor = 3 + iota
+	tokenInDescriptor
+	tokenOutDescriptor
+	statusDescriptor
+)
+
+// A Worker is a program that the runner can measure.
+type Worker struct {
+	// Side is "candidate" or "reference".
+	Side string
+	// Describe says what the program was built from.
+	Describe func() *Description
+	// Prepare makes the job that a request names. It is never timed, and may call [Failf].
+	Prepare func(Request) Job
+}
+
+// Main reads one request from standard input and writes the reply.
+// It exits with code 2 if either is impossible.
+func (w Worker) Main() {
+	// Linking the heap profiler turns its sampling on.
+	runtime.MemProfileRate = 0
+
+	var req Request
+	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
+		quit(fmt.Errorf("reading the request: %w", err))
+	}
+	reply, err := w.Serve(req)
+	if err != nil {
+		reply = Reply{Error: err.Error()}
+	}
+	reply.Protocol, reply.Side, reply.Workload = Protocol, w.Side, req.Workload
+	if err := json.NewEncoder(os.NewFile(replyDescriptor, "reply")).Encode(reply); err != nil {
+		quit(fmt.Errorf("writing the reply: %w", err))
+	}
+}
+
+func quit(err error) {
+	fmt.Fprintf(os.Stderr, "embedworkload: %v\nThis program is started by embedbench, not by hand.\n", err)
+	os.Exit(2)
+}
+
+// A mode is one way to run a job.
+type mode struct {
+	run func(Job, Request) Reply
+	// spread is set for the modes whose times are compared between processes. See [InStretches].
+	spread bool
+}
+
+var modes = map[string]mode{
+	"sample":       {run: takeSample, spread: true},
+	"cpu_profile":  {run: profileCPU, spread: true},
+	"heap_profile": {run: profileHeap},
+	"leaks":        {run: countLeaks},
+	"batches":      {run: runBatches},
+	"cold_start":   {run: firstResult},
+	"transcript":   {run: transcribe},
+}
+
+// Serve carries out one request.
+func (w Worker) Serve(req Request) (reply Reply, err error) {
+	defer catchFailure(&err)
+	if req.Protocol != Protocol {
+		return Reply{}, fmt.Errorf("this worker speaks suite protocol %d, not %d", Protocol, req.Protocol)
+	}
+	if req.Mode == "describe" {
+		return Reply{Description: w.Describe()}, nil
+	}
+	mode, ok := modes[req.Mode]
+	if !ok {
+		return Reply{}, fmt.Errorf("unknown mode %q", req.Mode)
+	}
+	if req.Units < 1 || req.Warmup < 0 || req.ExtraUnits < 0 {
+		return Reply{}, errors.New("units must be positive")
+	}
+	spreading = mode.spread
+	defer func() { spreading = false }()
+
+	job := w.Prepare(req)
+	reply = mode.run(job, req)
+	reply.GCMode, reply.Files = job.GC, job.Files
+	return reply, nil
+}
+
+func transcribe(job Job, req Request) Reply {
+	if job.Transcribe == nil {
+		Failf("only scripts have a transcript")
+	}
+	reply := Reply{Units: req.Units}
+	reply.Transcript, reply.Checksum = job.Transcribe(req.Units)
+	return reply
+}

@@ -1,0 +1,16 @@
+//go:build !linux
+
+package harness
+
+import "time"
+
+// A stopwatch reads wall time alone, as this system does not tell how long a thread waited for a core.
+type stopwatch struct{ started time.Time }
+
+func newStopwatch(bool) *stopwatch { return &stopwatch{} }
+
+func (s *stopwatch) start() { s.started = time.Now() }
+
+func (s *stopwatch) read() (wall, wait time.Duration) { return time.Since(s.started), 0 }
+
+func (*stopwatch) close() {}

@@ -1,0 +1,118 @@
+package harness
+
+import (
+	"runtime"
+	"time"
+)
+
+// A turnTimer times one measured interval, and cuts it into turns.
+//
+// A core's speed moves by tens of per cent within tens of milliseconds. Workers that
+// take short turns on one core all get the same moments, so that cancels in their ratio.
+type turnTimer struct {
+	// ring is nil for a worker that runs alone.
+	ring      *ring
+	stopwatch *stopwatch
+	// turnsLeft and unitsLeft count what comes after the running turn.
+	turnsLeft, unitsLeft int
+	// wall adds up the worker's own turns, and wait the part of them that it was kept off its core.
+	wall, wait time.Duration
+	together   bool
+	// moveCode, if set, is called after every moveEvery turns.
+	moveCode  func()
+	moveEvery int
+}
+
+// newTurnTimer takes the worker's seat, if it has one, and returns once it holds the token.
+func newTurnTimer(req Request) *turnTimer {
+	t := &turnTimer{stopwatch: newStopwatch(req.WaitClock)}
+	if req.Seat != nil {
+		if req.Seat.MoveCodeEvery > 0 {
+			t.moveCode, t.moveEvery = codeMover(), req.Seat.MoveCodeEvery
+		}
+		t.ring, t.turnsLeft, t.together = joinRing(req.Seat.Index), req.Seat.Turns, req.Seat.Turns == 0
+	}
+	return t
+}
+
+// begin waits until the whole ring is ready for an interval of so many units, and then for this worker's first turn.
+func (t *turnTimer) begin(units int) {
+	if t.ring == nil {
+		return
+	}
+	t.ring.lap()
+	if t.together {
+		t.ring.pass()
+		return
+	}
+	t.unitsLeft, unitHook.run = units, t.endTurn
+	t.planTurn()
+}
+
+// planTurn gives the next turn an even share of the units that are left.
+func (t *turnTimer) planTurn() {
+	share := (t.unitsLeft + t.turnsLeft - 1) / t.turnsLeft
+	t.turnsLeft--
+	t.unitsLeft -= share
+	unitHook.left = share
+	if t.unitsLeft == 0 {
+		unitHook.left = 0 // The last turn lasts until the work returns.
+	}
+}
+
+// time runs a part of the interval. Other workers get their turns whenever it calls EndUnit enough.
+func (t *turnTimer) time(work func()) {
+	t.stopwatch.start()
+	work()
+	t.stop()
+}
+
+// between runs untimed work between two parts of the interval. Its units belong to no turn.
+func (t *turnTimer) between(work func()) {
+	left := unitHook.left
+	unitHook.left = 0
+	work()
+	unitHook.left = left
+}
+
+// timeBatch stages a batch and runs it as a part of the interval. It returns Run's checksum.
+func (t *turnTimer) timeBatch(job Job, units int) (checksum uint64) {
+	t.between(func() { job.stage(units) })
+	t.time(func() { checksum = job.Run(units) })
+	return checksum
+}
+
+func (t *turnTimer) endTurn() {
+	t.stop()
+	if t.moveCode != nil && t.turnsLeft%t.moveEvery == 0 {
+		t.moveCode()
+	}
+	t.ring.lap()
+	t.planTurn()
+	t.stopwatch.start()
+}
+
+func (t *turnTimer) stop() {
+	// With one P, other goroutines run only when this one lets them. Their work,
+	// the collector's included, belongs in the turn that caused it.
+	runtime.Gosched()
+	wall, wait := t.stopwatch.read()
+	t.wall += wall
+	t.wait += wait
+}
+
+// finish returns once every worker's interval is over, so that what this one does next disturbs nobody.
+func (t *turnTimer) finish() {
+	unitHook.left = 0
+	t.stopwatch.close()
+	if t.ring == nil {
+		return
+	}
+	if t.together {
+		t.ring.await()
+	}
+	for range t.turnsLeft + 1 {
+		t.ring.lap()
+	}
+	t.ring.pass()
+}

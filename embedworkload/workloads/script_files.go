@@ -1,0 +1,94 @@
+package workloads
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/embedbench/embedbench/embedworkload/harness"
+)
+
+const maxScriptSize = 16 << 20
+
+// load compiles a file, whichever editor saved it.
+func (s *script) load(name string) (*lua.LFunction, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(io.LimitReader(file, maxScriptSize+1))
+	switch err = errors.Join(err, file.Close()); {
+	case err != nil:
+		return nil, err
+	case len(text) > maxScriptSize:
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB; split it", name, maxScriptSize>>20)
+	case bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0:
+		return nil, fmt.Errorf("%s is UTF-16 or compiled; save it as Lua source in UTF-8", name)
+	}
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	s.files[path.Clean(name)] = fmt.Sprintf("%x", sha256.Sum256(text))
+	if bytes.HasPrefix(text, []byte("#")) {
+		text = append([]byte("-- "), text...)
+	}
+	fn, err := s.state.Load(bytes.NewReader(text), name)
+	if err != nil {
+		// The engine gives no line for a file that ends too early.
+		lastLine := bytes.Count(bytes.TrimSpace(text), []byte("\n")) + 1
+		message := strings.Replace(strings.TrimSpace(err.Error()), " at EOF", fmt.Sprintf(" line:%d at the end", lastLine), 1)
+		return nil, fmt.Errorf("the script does not compile: %s", message)
+	}
+	return fn, nil
+}
+
+// interceptLoading has require, loadfile and dofile read and digest files as the script's own was.
+func (s *script) interceptLoading() {
+	s.state.SetGlobal("loadfile", s.state.NewFunction(func(state *lua.LState) int {
+		chunk, err := s.load(state.CheckString(1))
+		if err != nil {
+			state.Push(lua.LNil)
+			state.Push(lua.LString(err.Error()))
+			return 2
+		}
+		state.Push(chunk)
+		return 1
+	}))
+	s.state.SetGlobal("dofile", s.state.NewFunction(func(state *lua.LState) int {
+		chunk, err := s.load(state.CheckString(1))
+		if err != nil {
+			state.RaiseError("%s", err)
+		}
+		state.SetTop(0)
+		state.Push(chunk)
+		state.Call(0, lua.MultRet)
+		return state.GetTop()
+	}))
+
+	packages := s.state.GetGlobal("package")
+	loaders, ok := field(packages, "loaders").(*lua.LTable)
+	if !ok {
+		harness.Failf("the engine has no package.loaders")
+	}
+	loaders.Insert(2, s.state.NewFunction(func(state *lua.LState) int {
+		stem := strings.ReplaceAll(state.CheckString(1), ".", "/")
+		for template := range strings.SplitSeq(field(packages, "path").String()+";?.lua;?/init.lua", ";") {
+			module, err := s.load(strings.ReplaceAll(template, "?", stem))
+			if errors.Is(err, os.ErrNotExist) {
+				continue
+			}
+			if err != nil {
+				state.RaiseError("%s", err)
+			}
+			state.Push(module)
+			return 1
+		}
+		state.Push(lua.LString("no file " + stem + ".lua beside the script"))
+		return 1
+	}))
+}

@@ -1,0 +1,87 @@
+package workloads
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/embedbench/embedbench/embedworkload/harness"
+)
+
+// trace is nil except while a wrong batch is run again. It then lists each value that is folded.
+var trace *[]string
+
+func note(v lua.LValue) { *trace = append(*trace, spell(v)) }
+
+// spell shows a value as its checksum sees it.
+func spell(v lua.LValue) string {
+	if v.Type() == lua.LTTable {
+		return v.Type().String()
+	}
+	return fmt.Sprintf("%.200s", renderValue(v, nil))
+}
+
+// wrongValue fails the request. where is such as "element 700 of unit 3".
+func wrongValue(where, read, expected string) {
+	harness.Failf("wrong checksum: %s differs: read %s, expected %s", where, read, expected)
+}
+
+// isNumber compares a value with the one that it should be. That costs less than
+// folding it, so a unit that reads many known values folds only their known sum.
+func isNumber(v lua.LValue, want float64) bool {
+	number, ok := v.(lua.LNumber)
+	return ok && float64(number) == want
+}
+
+// wrongNumber is wrongValue for what isNumber refused.
+func wrongNumber(where string, read lua.LValue, expected float64) {
+	wrongValue(where, spell(read), spell(lua.LNumber(expected)))
+}
+
+// values lists what one unit folds.
+func (u unit) values(i int) (list []string) {
+	trace = &list
+	defer func() { trace = nil }()
+	u(i)
+	return list
+}
+
+// locateWrongValue runs units again one by one, and fails at the first value that differs.
+// It returns if there is none.
+func locateWrongValue(units int, do, want unit) {
+	for i := range units {
+		read, expected := do.values(i), want.values(i)
+		at, missing := firstNotIn(read, expected), firstNotIn(expected, read)
+		if at < 0 && missing < 0 && do(i) != want(i) { // The right values, in the wrong places.
+			at = 0
+			for at < len(read)-1 && read[at] == expected[at] {
+				at++
+			}
+			missing = at
+		}
+		if at >= 0 || missing >= 0 {
+			where := fmt.Sprintf("value %d of the %d that unit %d reads", max(at, missing)+1, len(expected), i)
+			wrongValue(where, valueAt(read, at), valueAt(expected, missing))
+		}
+	}
+}
+
+// firstNotIn is the index of the first value that others lack, or -1. Some units walk a table, in no fixed order.
+func firstNotIn(values, others []string) int {
+	others = slices.Clone(others)
+	return slices.IndexFunc(values, func(v string) bool {
+		at := slices.Index(others, v)
+		if at >= 0 {
+			others = slices.Delete(others, at, at+1)
+		}
+		return at < 0
+	})
+}
+
+func valueAt(values []string, at int) string {
+	if at < 0 {
+		return "nothing"
+	}
+	return values[at]
+}

@@ -1,0 +1,132 @@
+// Package cause finds the engine functions behind a cost, from both sides' profiles.
+package cause
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+const (
+	hostProgram = "(the host program)"
+	goRuntime   = "(the collector and runtime)"
+	// neutralPackage stands for the engine's path, so that renamed forks match.
+	neutralPackage = "engine"
+	// tinyBlock is the size of the blocks into which Go packs small objects without pointers.
+	tinyBlock = 16
+)
+
+// A Profile covers so many units of one side's work.
+type Profile struct {
+	*profile.Profile
+	units float64
+	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for a heap profile.
+	tick float64
+	// unrecorded is the number of allocations per unit that a heap profile missed.
+	unrecorded float64
+}
+
+// Parse reads a worker's profile of so many units. totals has the process's CPU
+// time, and for a heap profile the exact number of allocations.
+func Parse(data []byte, enginePackage string, units int, totals metric.Totals) (Profile, error) {
+	parsed, err := profile.ParseData(data)
+	if err != nil {
+		return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
+	}
+	p := Profile{Profile: parsed, units: float64(units)}
+	p.neutralize(enginePackage)
+	count := 0.0
+	for _, sample := range p.Sample {
+		count += float64(sample.Value[0])
+	}
+	if _, err := p.SampleIndexByName(metric.CPU.Spec().Profile); err != nil {
+		p.unrecorded = max(float64(totals.Allocs)-count, 0) / p.units
+		return p, nil
+	}
+	// A kernel delivers fewer samples than were asked for, so each stands for its share of the measured time.
+	tick := float64(totals.CPUNS) / max(count, 1)
+	p.tick = tick / p.units
+	return p, p.ScaleN([]float64{1, tick / float64(p.Period)})
+}
+
+// Merge joins profiles of one kind into one, for go tool pprof.
+func Merge(profiles []Profile) (*profile.Profile, error) {
+	var plain []*profile.Profile
+	for _, p := range profiles {
+		plain = append(plain, p.Profile)
+	}
+	return profile.Merge(plain)
+}
+
+// neutralize renames the engine's functions and files as if every fork had one path.
+// It also drops addresses, which differ between layouts, and the harness's own allocations.
+func (p Profile) neutralize(enginePackage string) {
+	// Symbols escape the dots in the last element of a package's path.
+	parent, last := path.Split(enginePackage)
+	own := parent + strings.ReplaceAll(last, ".", "%2e") + "."
+	for _, f := range p.Function {
+		if name, ok := strings.CutPrefix(f.Name, own); ok {
+			f.Name, f.Filename = neutralPackage+"/lua."+name, path.Base(f.Filename)
+		} else if name, ok := strings.CutPrefix(f.Name, enginePackage+"/"); ok {
+			folder, _, _ := strings.Cut(name, ".")
+			f.Name, f.Filename = neutralPackage+"/"+name, path.Join(folder, path.Base(f.Filename))
+		}
+		f.SystemName = f.Name
+	}
+	for _, location := range p.Location {
+		location.Address = 0
+	}
+	p.FilterSamplesByName(nil, tinyShifter, nil, nil)
+}
+
+var tinyShifter = regexp.MustCompile(`/harness\.\(\*tinyShifter\)`)
+
+// A site is a line of a function. One outside the engine has only a name.
+type site struct {
+	function, file string
+	line           int64
+}
+
+// siteOf charges a sample to the innermost function of the engine or the worker.
+// What that function had the runtime or a library do is its own cost.
+func siteOf(sample *profile.Sample) site {
+	for _, location := range sample.Location {
+		for _, line := range location.Line {
+			name := line.Function.Name
+			if name, ok := strings.CutPrefix(name, neutralPackage+"/"); ok {
+				return site{name, line.Function.Filename, line.Line}
+			}
+			if strings.HasPrefix(name, "main.") || strings.Contains(name, "/embedworkload/") {
+				return site{function: hostProgram}
+			}
+		}
+	}
+	return site{function: goRuntime}
+}
+
+// costs are a metric's amounts per unit.
+func (p Profile) costs(m metric.Metric) map[site]float64 {
+	return p.costsWhere(m, func(*profile.Sample) bool { return true })
+}
+
+// blocks counts the allocations per unit that may each stand for several tiny objects.
+func (p Profile) blocks() map[site]float64 {
+	return p.costsWhere(metric.Allocs, func(s *profile.Sample) bool { return slices.Contains(s.NumLabel["bytes"], tinyBlock) })
+}
+
+func (p Profile) costsWhere(m metric.Metric, keep func(*profile.Sample) bool) map[site]float64 {
+	costs := map[site]float64{}
+	column := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == m.Spec().Profile })
+	for _, sample := range p.Sample {
+		if column >= 0 && keep(sample) {
+			costs[siteOf(sample)] += float64(sample.Value[column]) / p.units
+		}
+	}
+	return costs
+}

@@ -1,0 +1,208 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// This file has what each record must fit: the policy, and the records before it.
+// What depends on the rule is checked by package gate.
+
+// UnitLimit bounds the units of any one sample.
+const UnitLimit = 100_000_000
+
+func (p Policy) addTo(r *Run) error {
+	const otherRelease = "use the release that wrote the evidence"
+	switch {
+	case p.Schema != Schema:
+		return fmt.Errorf("the evidence has schema %d and this embedbench reads %d; %s", p.Schema, Schema, otherRelease)
+	case p.SuiteProtocol != SuiteProtocol:
+		return fmt.Errorf("the suite protocol is %d, not %d", p.SuiteProtocol, SuiteProtocol)
+	case p.Workers.Candidate == nil:
+		return errors.New("the provenance has no candidate")
+	case p.Shard != nil && (p.Shard.Index < 1 || p.Shard.Index > p.Shard.Count):
+		return fmt.Errorf("there is no shard %d/%d", p.Shard.Index, p.Shard.Count)
+	case p.Rule.Version == 0:
+		p = p.migrated()
+	}
+	byName, list := map[string]*Series{}, []*Series{}
+	for _, w := range p.Workloads {
+		if byName[w.Name] != nil {
+			return fmt.Errorf("the workload %q is repeated", w.Name)
+		}
+		if w.Kind.Scope() == 0 || len(w.Metrics) == 0 {
+			return fmt.Errorf("the workload %q has no metrics, or the unknown kind %q; %s", w.Name, w.Kind, otherRelease)
+		}
+		for _, m := range w.Metrics {
+			if m.Spec().Gated == 0 {
+				return fmt.Errorf("unknown metric %q; %s", m, otherRelease)
+			}
+		}
+		byName[w.Name] = &Series{Workload: w}
+		list = append(list, byName[w.Name])
+	}
+	r.Policy, r.Series, r.byName = p, list, byName
+	return nil
+}
+
+func (l Layout) addTo(r *Run) error {
+	layouts := r.Layouts.At(l.Side)
+	fromSeed := !r.Policy.Rule.FreshLayouts || l.Seed == r.Policy.Seed.Layout(l.Side, l.Number)
+	if !slices.Contains(side.Both[:], l.Side) || l.Number != len(*layouts)+1 || !fromSeed {
+		return fmt.Errorf("the %s layout %d is not the next that the seed gives", l.Side, l.Number)
+	}
+	*layouts = append(*layouts, l)
+	return nil
+}
+
+// check covers what is true of every sample, judged or not.
+func (s Sample) check(r *Run) (*Series, error) {
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err != nil {
+		return nil, err
+	}
+	switch next := len(series.Samples.Of(s.Side)) + 1; {
+	case s.Round != next:
+		err = fmt.Errorf("round %d comes where round %d should", s.Round, next)
+	case s.Units < 1 || s.Units > UnitLimit || series.Units != 0 && s.Units != series.Units:
+		err = fmt.Errorf("the sample has %d units and the policy %d", s.Units, series.Units)
+	case s.Impossible() || slices.ContainsFunc(s.Batches, Batch.Impossible):
+		err = errors.New("a total is negative")
+	case r.Policy.Rule.FreshLayouts && s.LayoutNumber() > len(r.Layouts.Of(s.Side)):
+		err = fmt.Errorf("round %d has no layout", s.Round)
+	case s.GCMode != series.GCMode:
+		err = fmt.Errorf("gc_mode is %q, but the workload's is %q", s.GCMode, series.GCMode)
+	default:
+		return series, nil
+	}
+	return nil, fmt.Errorf("%s, %s: %w", s.Side, s.Workload, err)
+}
+
+func (s Sample) addTo(r *Run) error {
+	series, err := s.check(r)
+	if err != nil {
+		return err
+	}
+	if err := r.CheckChecksums(series, s); err != nil {
+		return err
+	}
+	if r.Policy.Workers.Reference != nil {
+		if err := r.advancePair(series, s); err != nil {
+			return fmt.Errorf("%s, %s: %w", s.Side, s.Workload, err)
+		}
+	}
+	*series.Samples.At(s.Side) = append(series.Samples.Of(s.Side), s)
+	return nil
+}
+
+// ScriptAdvice is the way out when a script's results cannot be compared.
+const ScriptAdvice = "keep clocks, addresses and the order of pairs() out of what it returns and prints, " +
+	"or pass --ignore-script-output to gate it unchecked"
+
+// CheckChecksums refuses new samples whose checksums differ from each other's, or from the series'.
+// The runner has checked a built-in workload's against the right one as it was taken.
+func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
+	if series.Kind == Script && r.Policy.Rule.IgnoreScriptOutput {
+		return nil
+	}
+	for i, s := range samples {
+		own, other := series.Samples.Of(s.Side), series.Samples.Of(s.Side.Other())
+		for _, earlier := range slices.Concat(own[:min(len(own), 1)], other[:min(len(other), 1)], samples[:min(i, 1)]) {
+			switch {
+			case earlier.Checksum == s.Checksum:
+			case series.Kind != Script:
+				return fmt.Errorf("%s, %s: wrong checksum: %d, where an earlier sample has %d", s.Side, s.Workload, s.Checksum, earlier.Checksum)
+			case earlier.Side == s.Side:
+				return fmt.Errorf("the script %s disagrees with itself on the %s; %s", s.Workload, s.Side, ScriptAdvice)
+			default:
+				return fmt.Errorf("the script %s gives different results on the two engines within %d units; "+
+					"if it is the script that varies, %s", s.Workload, s.Units, ScriptAdvice)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Run) advancePair(series *Series, s Sample) error {
+	if r.open == nil {
+		if s.Side != r.Policy.Seed.Sides(s.Workload, s.Round)[0] {
+			return errors.New("the pair is out of the order that the seed gives")
+		}
+		r.open = &s
+		return nil
+	}
+	if r.open.Workload != s.Workload || r.open.Side == s.Side || r.open.Layout != s.Layout {
+		return fmt.Errorf("the sample does not complete the pair of %s", r.open.Workload)
+	}
+	r.open = nil
+	series.PairLines = append(series.PairLines, r.Line)
+	return nil
+}
+
+func (s LeakSample) addTo(r *Run) error {
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err != nil {
+		return err
+	}
+	set := &series.Screening
+	if s.Confirming {
+		set = &series.Confirming
+	}
+	differs := func(earlier LeakSample) bool {
+		return earlier.Units != s.Units || series.Kind != Script && earlier.Checksum != s.Checksum
+	}
+	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples || slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
+		return fmt.Errorf("%s: the leak sample does not fit those before it", s.Workload)
+	}
+	*set.At(s.Side) = append(set.Of(s.Side), s)
+	return nil
+}
+
+func (f Failure) addTo(r *Run) error {
+	if series := r.byName[f.Workload]; series != nil {
+		series.Failed = true
+	}
+	r.Failures = append(r.Failures, f)
+	return nil
+}
+
+func (c Cause) addTo(r *Run) error {
+	if _, err := r.seriesOf(c.Workload, side.Candidate); err != nil {
+		return err
+	}
+	r.Causes = append(r.Causes, c)
+	return nil
+}
+
+func (s Summary) addTo(r *Run) error {
+	next := len(r.Summaries)
+	if next == len(r.Series) || r.Series[next].Name != s.Workload {
+		return fmt.Errorf("the summary of %q is out of order", s.Workload)
+	}
+	series := r.Series[next]
+	least := r.Policy.Rule.LeastPairs(series.Workload)
+	if !series.Failed && (series.Taken() < least || len(series.Samples.Candidate) == 0) {
+		return fmt.Errorf("%s has %d pairs, fewer than the policy's %d", s.Workload, series.Taken(), least)
+	}
+	r.Summaries, r.SummaryLines = append(r.Summaries, s), append(r.SummaryLines, r.Line)
+	return nil
+}
+
+func (c Completion) addTo(r *Run) error {
+	switch {
+	case len(r.Failures) > 0:
+		return errors.New("a completion follows a failure")
+	case len(r.Summaries) != len(r.Series):
+		return fmt.Errorf("%d summaries precede the completion, not %d", len(r.Summaries), len(r.Series))
+	case c.SHA256 != r.Policy.Digests():
+		return errors.New("the workers' digests at the end differ from the policy's")
+	case !maps.Equal(c.Samples, r.SampleCounts()):
+		return errors.New("the completion's sample counts differ from the samples")
+	}
+	r.Completion = &c
+	return nil
+}

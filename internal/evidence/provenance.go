@@ -1,0 +1,81 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Upstream is GopherLua's own module.
+const Upstream = "github.com/yuin/gopher-lua"
+
+// An Engine says which source a GopherLua build is.
+type Engine struct {
+	// Module is the path that the engine declares, and Package that of its lua package.
+	Module  string `json:"module"`
+	Package string `json:"package"`
+
+	// A release has a Version and Sum, and the Origin it was fetched as.
+	Origin  string `json:"origin,omitempty"`
+	Version string `json:"version,omitempty"`
+	Sum     string `json:"sum,omitempty"`
+
+	// A folder has a Dir and, in a repository, a Revision. Ref is the user's name for it.
+	Dir      string `json:"dir,omitempty"`
+	Ref      string `json:"ref,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	Dirty    bool   `json:"dirty,omitempty"`
+
+	// Digest covers every file that goes into the build.
+	Digest string `json:"digest,omitempty"`
+}
+
+// String names the engine for people.
+func (id Engine) String() string {
+	if id.Version != "" {
+		return cmp.Or(id.Origin, id.Module) + " " + id.Version
+	}
+	text := cmp.Or(id.Dir, id.Module, "an unknown engine")
+	if id.Ref != "" {
+		text += "@" + id.Ref
+	}
+	if id.Revision != "" {
+		text += fmt.Sprintf(" at %.12s", id.Revision)
+	}
+	if id.Dirty {
+		text += " with uncommitted changes"
+	}
+	if id.Digest != "" && (id.Dirty || id.Revision == "") {
+		text += fmt.Sprintf(", content %.15s", id.Digest)
+	}
+	if id.Dir != "" && id.Module != Upstream {
+		text += " (" + id.Module + ")"
+	}
+	return text
+}
+
+// A Binding says what ties a worker to the content of its engine.
+type Binding string
+
+// Only a worker that was built by hand from a folder is Unbound.
+const (
+	BoundByDigest Binding = "digest"
+	BoundBySum    Binding = "module_sum"
+	Unbound       Binding = "unbound"
+)
+
+// A Worker is the provenance of one side: which binary ran, and what it was built from.
+type Worker struct {
+	Engine Engine `json:"engine"`
+	SHA256 string `json:"sha256"`
+	// SourceDigest is the hash of the worker's own source, without the engine.
+	SourceDigest string `json:"worker_source"`
+	GoVersion    string `json:"go_version"`
+	// Settings are those of Go's build info.
+	Settings map[string]string `json:"settings"`
+	Binding  Binding           `json:"content"`
+	// LinkerFlagsUnknown is set for a worker that was built by hand with -trimpath,
+	// under which Go leaves -ldflags out of the build info.
+	LinkerFlagsUnknown bool `json:"linker_flags_unknown,omitempty"`
+	// Verified is false when all this is only the binary's own word.
+	Verified bool `json:"verified"`
+}

@@ -1,0 +1,163 @@
+package evidence
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+// A Kind says what sort of workload one is. Nothing else tells: not its name, and not an empty field.
+type Kind string
+
+// The kinds.
+const (
+	// Timing is a built-in workload that repeats its unit in a timed interval.
+	Timing Kind = "timing"
+	// Script is the same for a user's Lua file. Its checksum has no known right value.
+	Script Kind = "script"
+	// Retained is a built-in workload whose units stay alive and are weighed.
+	Retained Kind = "retained"
+	// Process weighs a whole process that has one state open.
+	Process Kind = "process"
+	// Lifecycle and ColdStart give the figures of an engine as a whole. Only `measure` runs them.
+	Lifecycle Kind = "lifecycle"
+	ColdStart Kind = "cold_start"
+)
+
+var scopes = map[Kind]metric.Scope{
+	Timing: metric.Repeated, Script: metric.Repeated, Retained: metric.Kept, Process: metric.Process,
+	Lifecycle: metric.Lifecycle, ColdStart: metric.Lifecycle,
+}
+
+// Scope says which metrics apply to the kind. It is 0 for an unknown kind.
+func (k Kind) Scope() metric.Scope { return scopes[k] }
+
+// Repeats reports whether the kind's units repeat in a timed interval.
+func (k Kind) Repeats() bool { return k.Scope() == metric.Repeated }
+
+// Gated lists the metrics that a comparison has for the kind.
+func (k Kind) Gated() []metric.Metric {
+	return metric.Where(func(s metric.Spec) bool { return s.Gated&k.Scope() != 0 })
+}
+
+// Measured lists the metrics that `measure` reports for the kind.
+func (k Kind) Measured() []metric.Metric {
+	return metric.Where(func(s metric.Spec) bool { return s.Measured&k.Scope() != 0 })
+}
+
+// A GCMode is how a workload's samples treat the garbage collector.
+type GCMode string
+
+// The modes, as workers name them. docs/workloads.md describes each.
+const (
+	GCAutomatic GCMode = "automatic"
+	GCOff       GCMode = "off"
+	GCEvery64   GCMode = "forced_every_64"
+	GCRetained  GCMode = "retained"
+)
+
+// A Method is how the workers of a pair share their core.
+type Method string
+
+// The methods. docs/method.md says when each is used.
+const (
+	// Turns has the workers pass a token after every few units.
+	Turns Method = "turns"
+	// Together has them run at once, and leaves the alternating to the system's scheduler.
+	Together Method = "together"
+	// BackToBack has each run its whole interval while the other waits.
+	BackToBack Method = "back_to_back"
+)
+
+// A Workload is a piece of work with all that judging it needs, so that evidence
+// can be judged again whatever the catalog holds by then.
+type Workload struct {
+	// Name is unique in a run: that of the catalog entry or script, and "@profile" unless default.
+	Name string `json:"name"`
+	// Base is the catalog entry's name. A script has none.
+	Base    string `json:"base,omitempty"`
+	Profile string `json:"profile,omitempty"`
+	Kind    Kind   `json:"kind"`
+	GCMode  GCMode `json:"gc_mode"`
+	// Order is the workload's place in reports. Those of one Order go by name.
+	Order int `json:"order"`
+	// Metrics are those that the workload has cells or figures for. Locked ones never get a ceiling above 1.10.
+	Metrics []metric.Metric `json:"metrics"`
+	Locked  []metric.Metric `json:"locked,omitempty"`
+
+	// Path is where a script is on this machine. Evidence has its Files instead.
+	Path string `json:"-"`
+	// Files has the SHA-256 of a script and of the modules that it loads, once it has run.
+	Files map[string]string `json:"files,omitempty"`
+	// Digest identifies the Lua that the workload runs.
+	Digest string `json:"digest"`
+
+	// Units is the size of each sample, or 0 where the worker sizes its own batches.
+	Units int `json:"units"`
+	// ExtraUnits are run by the candidate and not counted: a planted slowdown.
+	ExtraUnits int `json:"extra_units,omitempty"`
+	// Pairs is the least number of pairs, if that is more than the rule's.
+	Pairs int `json:"pairs,omitempty"`
+	// Method is empty for one engine alone. Turns is how many each worker takes, or 0 for Together.
+	Method Method `json:"method,omitempty"`
+	Turns  int    `json:"turns,omitempty"`
+	// MoveCodeEvery is the number of turns after which workers move their code in physical memory, or 0 for never.
+	MoveCodeEvery int `json:"move_code_every,omitempty"`
+}
+
+// Ratios lists those of the workload's metrics that are judged by a ratio.
+func (w Workload) Ratios() []metric.Metric {
+	return slices.DeleteFunc(slices.Clone(w.Metrics), metric.Metric.IsLeak)
+}
+
+// Leaks lists the workload's leak metrics.
+func (w Workload) Leaks() []metric.Metric {
+	return slices.DeleteFunc(slices.Clone(w.Metrics), func(m metric.Metric) bool { return !m.IsLeak() })
+}
+
+// InReportOrder compares two workloads for sorting.
+func InReportOrder(a, b Workload) int {
+	return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name))
+}
+
+// Names lists the workloads' names.
+func Names(list []Workload) []string {
+	names := make([]string, len(list))
+	for i, w := range list {
+		names[i] = w.Name
+	}
+	return names
+}
+
+// A Shard is one part of a selection that was split between machines.
+type Shard struct {
+	// Index counts from 1 to Count.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Selection is the SelectionDigest of all the shards' workloads.
+	Selection string `json:"selection"`
+}
+
+// SelectionDigest identifies a set of workload names, in any order.
+func SelectionDigest(names []string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(slices.Values(names)))))
+}
+
+// Take deals the workloads out like cards, in an order that is the same on every
+// machine, and returns this shard's hand. It sets Selection.
+func (s *Shard) Take(all []Workload) ([]Workload, error) {
+	if s.Count > len(all) {
+		return nil, fmt.Errorf("--shard: %d workloads cannot fill %d shards; use fewer", len(all), s.Count)
+	}
+	s.Selection = SelectionDigest(Names(all))
+	var hand []Workload
+	for i, w := range slices.SortedFunc(slices.Values(all), InReportOrder) {
+		if i%s.Count == s.Index-1 {
+			hand = append(hand, w)
+		}
+	}
+	return hand, nil
+}

@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/stats"
+)
+
+// This file is the rule of compare: sample until anytime-valid confidence bounds
+// put each cell on one side of its ceiling. docs/method.md explains it.
+
+// alarmAlpha is the error rate of one cell's failure. A pass needs every cell to
+// pass, so only alarms are corrected for their number (Bonferroni).
+func alarmAlpha(p *evidence.Policy) float64 { return p.Rule.Alpha / float64(p.Rule.Cells) }
+
+// meanBounds bounds the ratio of the means, which is what users pay. One wild sample
+// widens those bounds, so a sign test can fail the cell too. The two share its error rate.
+func meanBounds(p *evidence.Policy, o observations) bounds {
+	candidate, reference, strict := o.layouts.Candidate, o.layouts.Reference, alarmAlpha(p)/2
+	_, high := stats.MeanRatioBounds(candidate, reference, p.Rule.Alpha)
+	meanLow, strictHigh := stats.MeanRatioBounds(candidate, reference, strict)
+	medianLow, _ := stats.MedianBounds(stats.Sorted(ratiosOf(o.layouts)), strict)
+	low := max(meanLow, medianLow)
+	return bounds{low: low, high: max(low, high), strictHigh: max(low, strictHigh)}
+}
+
+// typicalRatio is the Hodges-Lehmann estimate, which is the more precise, unless the
+// mean is shown to differ from it. Some processes then cost far more than the rest.
+func typicalRatio(p *evidence.Policy, o observations) (float64, evidence.Mark) {
+	typical := stats.HodgesLehmann(ratiosOf(o.pairs))
+	low, high := stats.MeanRatioBounds(o.layouts.Candidate, o.layouts.Reference, p.Rule.Alpha)
+	if low <= typical && typical <= high {
+		return typical, ""
+	}
+	mean := stats.MeanRatio(o.pairs.Candidate, o.pairs.Reference)
+	if mean > typical*(1+2*visibleChange) {
+		return mean, evidence.Uneven
+	}
+	return mean, ""
+}
+
+// medianBounds and medianRatio are rule version 1: a sign test on the median of the pair ratios.
+func medianBounds(p *evidence.Policy, o observations) (b bounds) {
+	sorted := stats.Sorted(ratiosOf(o.pairs))
+	_, b.high = stats.MedianBounds(sorted, p.Rule.Alpha)
+	b.low, b.strictHigh = stats.MedianBounds(sorted, alarmAlpha(p))
+	return b
+}
+
+func medianRatio(_ *evidence.Policy, o observations) (float64, evidence.Mark) {
+	return stats.Median(ratiosOf(o.pairs)), ""
+}
+
+// Decided is the stopping rule: whether a workload's first pairs settle all its ratio cells.
+func Decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
+	return ruleOf(p).decided(p, series, pairs)
+}
+
+func (r rule) decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
+	if pairs < p.Rule.LeastPairs(series.Workload) {
+		return false
+	}
+	for _, m := range series.Ratios() {
+		// No number of pairs makes a clock finer.
+		if status, b := r.status(p, r.observe(series, m, pairs)); status == evidence.Inconclusive && b.doubt == "" {
+			return false
+		}
+	}
+	return true
+}
+
+// Fails reports whether any of a workload's cells is a regression so far.
+func Fails(p *evidence.Policy, series *evidence.Series) bool {
+	r := ruleOf(p)
+	for _, m := range series.Ratios() {
+		if status, _ := r.status(p, r.observe(series, m, series.Taken())); status == evidence.Regression {
+			return true
+		}
+	}
+	return r.anyLeakCell(p, series, func(c evidence.Cell) bool { return c.Status == evidence.Regression })
+}
+
+func checkSequential(p *evidence.Policy) error {
+	switch {
+	case p.Rule.Pairs < LeastPairs || p.Rule.Alpha != Alpha || p.Rule.Cells < RatioCells(p.Workloads):
+		return errors.New("the stopping rule is not one that embedbench uses")
+	case p.Gates.MaxCV > 0:
+		return errors.New("--max-cv applies only to the evidence of qualify; drop it")
+	}
+	return nil
+}
+
+// checkStopping checks that no workload got another layout after the rule had stopped it.
+func checkStopping(r rule, run *evidence.Run) error {
+	for _, series := range run.Series {
+		samples := series.Samples.Candidate
+		for pairs := run.Policy.Rule.Pairs; pairs < series.Taken(); pairs++ {
+			if samples[pairs].LayoutNumber() != samples[pairs-1].LayoutNumber() && r.decided(&run.Policy, series, pairs) {
+				err := fmt.Errorf("%s was decided after %d pairs, yet has more", series.Name, pairs)
+				return &evidence.Fault{Line: series.PairLines[pairs], Err: err}
+			}
+		}
+	}
+	return nil
+}

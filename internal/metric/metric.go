@@ -1,0 +1,102 @@
+// Package metric describes the quantities that embedbench measures. Each is one
+// row of Table, which the flags, gates, evidence, budgets and reports all read.
+package metric
+
+import "strings"
+
+// A Metric is the name of a measured quantity.
+type Metric string
+
+// The metrics. Table describes them.
+const (
+	CPU              Metric = "cpu"
+	Wall             Metric = "wall"
+	Retained         Metric = "retained"
+	Bytes            Metric = "bytes"
+	Allocs           Metric = "allocs"
+	PeakRSS          Metric = "peak_rss"
+	LeakedObjects    Metric = "leaked_objects"
+	LeakedBytes      Metric = "leaked_bytes"
+	LeakedGoroutines Metric = "leaked_goroutines"
+	Size             Metric = "size"
+)
+
+// Totals are the raw amounts of one sample, for all its units together.
+// Workers reply with them, and evidence keeps them, under these names.
+type Totals struct {
+	// CPUNS is the CPU time of the whole process, which the runner reads once that has ended.
+	CPUNS int64 `json:"cpu_ns"`
+	// WallNS adds up the worker's own turns. WaitNS is the part of that spent waiting for a core.
+	WallNS int64 `json:"wall_ns"`
+	WaitNS int64 `json:"wait_ns"`
+	Bytes  int64 `json:"bytes"`
+	Allocs int64 `json:"allocs"`
+	// RetainedBytes can be negative, if the units freed more than they kept.
+	RetainedBytes int64 `json:"retained_bytes,omitempty"`
+	PeakRSS       int64 `json:"peak_rss,omitempty"`
+}
+
+// Impossible reports whether a total is negative that cannot be.
+func (t Totals) Impossible() bool {
+	return min(t.CPUNS, t.WallNS, t.WaitNS, t.Bytes, t.Allocs, t.PeakRSS) < 0
+}
+
+// NetWallNS is the wall time without the wait for a core. It is at least 1.
+func (t Totals) NetWallNS() int64 { return max(t.WallNS-t.WaitNS, 1) }
+
+// Leftovers are how much more was alive after a batch than before it. Each can be negative.
+type Leftovers struct {
+	Objects    int64 `json:"objects"`
+	Bytes      int64 `json:"bytes"`
+	Goroutines int64 `json:"goroutines,omitempty"`
+}
+
+// Table has every metric, in the order of a workload's cells.
+var Table = []Spec{
+	{
+		Name: CPU, Unit: Nanoseconds, Flag: "max-cpu-ratio", Gated: Repeated | Kept, Qualifies: true,
+		Total: func(t Totals) int64 { return t.CPUNS }, BenchUnit: "cpu-ns/op", Profile: "cpu", Title: "CPU time",
+	},
+	{
+		Name: Wall, Unit: Nanoseconds, Flag: "max-operation-wall-ratio", Gated: Repeated, Qualifies: true,
+		Total: Totals.NetWallNS, BenchUnit: "ns/op", Profile: "cpu", Title: "wall time",
+		Measured: Repeated | Kept | Lifecycle, Field: "wall_ns",
+	},
+	{
+		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process, Qualifies: true, FromHeap: true,
+		Total: func(t Totals) int64 { return t.RetainedBytes }, BenchUnit: "retained-B/op", Profile: "inuse_space", Title: "bytes retained",
+		Measured: Kept | Process, Field: "retained_bytes",
+	},
+	{
+		Name: Bytes, Unit: ByteCount, Flag: "max-bytes-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
+		Total: func(t Totals) int64 { return t.Bytes }, BenchUnit: "B/op", Profile: "alloc_space", Title: "bytes allocated",
+		Measured: Repeated | Kept | Lifecycle, Field: "bytes",
+	},
+	{
+		Name: Allocs, Unit: Objects, Flag: "max-allocs-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
+		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Title: "allocations",
+		Measured: Repeated | Kept | Lifecycle, Field: "allocs",
+	},
+	{
+		Name: PeakRSS, Unit: ByteCount, Flag: "max-peak-rss-ratio", Gated: Repeated | Kept | Process, PerProcess: true,
+		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Title: "peak resident memory",
+		Measured: Repeated | Kept | Process, Field: "peak_rss",
+	},
+	{
+		Name: LeakedObjects, Unit: Objects, Flag: "leak", Gated: Repeated, Qualifies: true, Profile: "inuse_objects",
+		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
+	},
+	{
+		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated, Qualifies: true, Profile: "inuse_space",
+		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
+	},
+	{
+		Name: LeakedGoroutines, Unit: Objects, Flag: "leak-goroutine", Gated: Repeated, Qualifies: true,
+		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}},
+	},
+	// The size of a linked program. Only an engine as a whole has one.
+	{Name: Size, Unit: ByteCount, PerProcess: true},
+}
+
+// LeakKey is a leak metric's name without "leaked_", as evidence spells it.
+func (m Metric) LeakKey() string { return strings.TrimPrefix(string(m), "leaked_") }

@@ -1,0 +1,117 @@
+package metric
+
+// A Unit is what a metric's amounts count.
+type Unit int
+
+// The units.
+const (
+	Nanoseconds Unit = iota + 1
+	ByteCount
+	Objects
+)
+
+// A Scope is a set of ways in which workloads use their units. The zero Scope is empty.
+type Scope int
+
+// Every workload is in exactly one of these.
+const (
+	// Repeated units run one after another in a timed interval.
+	Repeated Scope = 1 << iota
+	// Kept units are built, and stay alive until the heap has been counted.
+	Kept
+	// Process is a whole process with one open state.
+	Process
+	// Lifecycle units give the figures of an engine as a whole.
+	Lifecycle
+)
+
+// A Spec is one row of Table. A metric has either Total, and is judged by the
+// ratio of the two sides, or Leak, and is judged by their difference.
+type Spec struct {
+	Name Metric
+	Unit Unit
+	// Title names the metric in a sentence.
+	Title string
+	// Flag sets the ceiling. For a leak, it is the start of the two flags that set its limit.
+	Flag string
+
+	// Gated are the workloads that have this cell in a comparison.
+	Gated Scope
+	// Qualifies is set if `qualify` judges the metric too. Its 92 ratio cells are fixed.
+	Qualifies bool
+	// Measured are the workloads for which `measure` reports the metric, under the JSON name Field.
+	Measured Scope
+	Field    string
+
+	// Total reads the metric from a sample.
+	Total func(Totals) int64
+	// PerProcess is set for an amount that is not divided by the sample's units.
+	PerProcess bool
+	// FromHeap is set for a count of heap memory, to which the Go runtime can add a little of its own.
+	FromHeap bool
+	Leak     *Leak
+
+	// BenchUnit is the unit in the Go benchmark format.
+	BenchUnit string
+	// Profile is the pprof sample type that shows where the cost is, or empty if none does.
+	Profile string
+}
+
+// Leak describes a leak metric.
+type Leak struct {
+	// Left reads the metric from a leak sample.
+	Left    func(Leftovers) int64
+	Default LeakLimit
+	// Screening is the share of the allowance that the first, short count may use.
+	Screening float64
+}
+
+// A LeakLimit is how much more than the reference the candidate may leave alive:
+// an allowance for each sample, plus a tolerance for each of its units.
+type LeakLimit struct {
+	Allowance float64 `json:"allowance"`
+	Tolerance float64 `json:"tolerance"`
+}
+
+// Spec is the metric's row, or an empty row for an unknown name.
+func (m Metric) Spec() *Spec {
+	for i := range Table {
+		if Table[i].Name == m {
+			return &Table[i]
+		}
+	}
+	return &Spec{}
+}
+
+// Where lists the metrics whose rows keep accepts, in the table's order.
+func Where(keep func(Spec) bool) (names []Metric) {
+	for _, spec := range Table {
+		if keep(spec) {
+			names = append(names, spec.Name)
+		}
+	}
+	return names
+}
+
+// Gateable lists the metrics that a comparison can judge.
+func Gateable() []Metric { return Where(func(s Spec) bool { return s.Gated != 0 }) }
+
+// Ratios lists the metrics that are judged by a ratio.
+func Ratios() []Metric { return Where(func(s Spec) bool { return s.Total != nil }) }
+
+// Leaks lists the metrics that are judged by a difference.
+func Leaks() []Metric { return Where(func(s Spec) bool { return s.Leak != nil }) }
+
+// IsTime reports whether the metric is a duration.
+func (m Metric) IsTime() bool { return m.Spec().Unit == Nanoseconds }
+
+// IsLeak reports whether the metric is one of Leaks.
+func (m Metric) IsLeak() bool { return m.Spec().Leak != nil }
+
+// Divisor is what a total of so many units is divided by to give the amount that reports show.
+func (m Metric) Divisor(units int) int {
+	if m.Spec().PerProcess {
+		return 1
+	}
+	return units
+}

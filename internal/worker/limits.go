@@ -1,0 +1,39 @@
+package worker
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// ReplyLimit bounds a worker's reply, in bytes.
+const ReplyLimit = 1 << 20
+
+// Limits are what one worker process may use.
+type Limits struct {
+	// Timeout does not count the time that a worker waits for its turn.
+	Timeout time.Duration
+	// Memory is resident bytes.
+	Memory uint64
+	// Procs is the worker's GOMAXPROCS.
+	Procs int
+}
+
+// Environment is all of a worker's environment: nothing of the user's shell gets
+// through. GODEBUG makes math.random repeatable in scripts.
+func (l Limits) Environment() []string {
+	return []string{
+		"GOMAXPROCS=" + strconv.Itoa(l.Procs), "GOGC=100", "GOMEMLIMIT=off",
+		"GODEBUG=randautoseed=0,randseednop=0", "TZ=UTC",
+	}
+}
+
+func (l Limits) outgrown() error {
+	return fmt.Errorf("it outgrew %s of memory; if that is no runaway, raise --max-memory", humanize.IBytes(l.Memory))
+}
+
+func (l Limits) overdue() error {
+	return fmt.Errorf("it did not finish in %s; if that is no hang or endless loop, raise --timeout", l.Timeout)
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/stats"
+)
+
+// judged are the workloads whose error counts under a condition. Nil is all.
+func (c condition) judged() []string {
+	if c.changingSpeed {
+		return reachedByPlants
+	}
+	return nil
+}
+
+// link fills the link cache for a seed, so that the next run's time is without linking.
+func (b *bench) link(c condition, spins, seed int) {
+	calm := condition{changingSpeed: c.changingSpeed}
+	b.compare(calm, spins, seed, "--filter=^state_minimal$", "--leaks=false")
+}
+
+// againstItself compares an engine with itself under each condition, and gives the peer as much time.
+func (b *bench) againstItself(runs, peerRuns int) {
+	b.compare(idle, 0, 0, "--metrics=bytes", "--filter=userdata") // Compiles the engine.
+	linking, rows := newRow("idle, every layout linked anew"), make([]*row, len(conditions))
+	for i, c := range conditions {
+		rows[i] = newRow(c.name)
+	}
+	for seed := b.firstSeed; seed < b.firstSeed+runs; seed++ {
+		if len(linking.seconds) < peerRuns {
+			r := b.compare(idle, 0, seed)
+			linking.add(r, r.wallRatios())
+		} else {
+			b.link(idle, 0, seed)
+		}
+		for i, c := range conditions {
+			if c.changingSpeed {
+				b.link(c, 0, seed)
+			}
+			r := b.compare(c, 0, seed)
+			rows[i].add(r, r.wallRatios(c.judged()...))
+		}
+	}
+	b.idleSeconds = stats.Median(rows[0].seconds)
+
+	printHeader("| An engine against itself " + rowHeader + " RMS error | Peer's time | Peer's error | Ours of the peer's |")
+	for i, c := range conditions {
+		ours := stats.RMSError(rows[i].ratios)
+		seconds, theirs := b.peerInEqualTime(c, stats.Median(rows[i].seconds), peerRuns)
+		fmt.Printf("%s %s | %.1f s | %s | 1/%.1f |\n", rows[i], percent(ours), seconds, percent(theirs), theirs/ours)
+	}
+	fmt.Printf("%s %s | | | |\n", linking, percent(stats.RMSError(linking.ratios)))
+}
+
+const plantedWorkload = "lua_to_go"
+
+// spinsFor finds the planted spins that slow plantedWorkload by about a share. No workload is slowed by more.
+func (b *bench) spinsFor(c condition, share float64) int {
+	best, leastMiss := 0, math.Inf(1)
+	tried := map[int]bool{}
+	for spins := 16; !tried[spins] && len(tried) < 6; {
+		tried[spins] = true
+		got := b.compare(c, spins, 0, "--filter=^"+plantedWorkload+"$", "--max-operation-wall-ratio=9", "--max-cpu-ratio=9").wallRatios()[0] - 1
+		log.Printf("%s: %d spins read %s", c.name, spins, percent(got))
+		if miss := math.Abs(got - share); miss < leastMiss {
+			best, leastMiss = spins, miss
+		}
+		// The first spins hide behind other work, so a step goes only part of the way.
+		spins = max(1, int(math.Round(float64(spins)*math.Pow(share/max(got, share/4), 0.7))))
+	}
+	return best
+}
+
+// trueSlowdown measures a plant without turns, in many whole samples back to back.
+func (b *bench) trueSlowdown(c condition, spins int) float64 {
+	return b.compare(c, spins, 0, "--filter=^"+plantedWorkload+"$", "--max-operation-wall-ratio=9", "--max-cpu-ratio=9",
+		"--back-to-back", "--pairs=300").wallRatios()[0] - 1
+}
+
+// plantedSlowdowns runs the core suite on slowed engines, under each condition in turn.
+func (b *bench) plantedSlowdowns(trials int) {
+	printHeader("| Planted in the engine " + rowHeader + " True size | Mean reading | RMS miss |")
+	for _, share := range []float64{0.15, 0.05} {
+		plain, withChangingSpeed := b.spinsFor(idle, share), b.spinsFor(changing, share)
+		truth := b.trueSlowdown(idle, plain)
+		all := newRow(fmt.Sprintf("%.0f%%", 100*share))
+		var readings []float64
+		for trial := range trials {
+			c, spins, seed := conditions[trial%len(conditions)], plain, b.firstSeed+trial/len(conditions)
+			if c.changingSpeed {
+				spins = withChangingSpeed
+			}
+			if c.busy == nil {
+				b.link(c, spins, seed)
+			}
+			r := b.compare(c, spins, seed)
+			reading := r.wallRatios(plantedWorkload)
+			all.add(r, reading)
+			if !c.changingSpeed { // There the plant is another one, and whole samples cannot tell its size.
+				readings = append(readings, reading[0]-truth)
+			}
+		}
+		mean := stats.Describe(readings, 1).Mean - 1 + truth
+		fmt.Printf("%s %s | %s | %s |\n", all, percent(truth), percent(mean), percent(stats.RMSError(readings)))
+	}
+}
+
+// qualifications makes default qualifications of v1.1.2: so many idle, and half as many under bursty load.
+func (b *bench) qualifications(trials int) {
+	workers := filepath.Join(b.dir, "workers")
+	output(".", filepath.Join(b.dir, "embedbench"), "build", "--candidate=v1.1.2", "--out", workers)
+	printHeader("| `qualify` of v1.1.2 " + rowHeader)
+	for i, c := range []condition{idle, bursty} {
+		w := newRow(c.name)
+		for seed := b.firstSeed; seed < b.firstSeed+max(1, trials/(i+1)); seed++ {
+			c.during(seed, func() {
+				r := b.embedbench("qualify", "--manifest", filepath.Join(workers, "manifest.json"), fmt.Sprint("--seed=", seed))
+				w.add(r, r.wallRatios())
+			})
+		}
+		fmt.Println(w)
+	}
+}
+
+// explanations counts how often explain is right, under each condition in turn.
+func (b *bench) explanations(trials int) {
+	explain := func(c condition, workload string, spins, seed int, flags ...string) (r run) {
+		args := []string{"explain", workload, "--candidate", b.engine(c, spins), "--reference", b.engine(c, 0), fmt.Sprint("--seed=", seed)}
+		c.during(seed, func() { r = b.embedbench(append(args, flags...)...) })
+		log.Printf("explain %s, %d spins, %s: %.1f s, %v", workload, spins, c.name, r.seconds, r.Causes)
+		return r
+	}
+	spins := map[bool]int{false: b.spinsFor(idle, 0.10), true: b.spinsFor(changing, 0.10)}
+	silent, found := 0, 0
+	for trial := range trials {
+		c, seed := conditions[trial%len(conditions)], b.firstSeed+trial
+		workload := []string{"string_build", plantedWorkload, "compile_execute"}[trial%3]
+		if len(explain(c, workload, 0, seed, "--cpu-time=300ms").Causes) == 0 {
+			silent++
+		}
+		causes := explain(c, plantedWorkload, spins[c.changingSpeed], seed).Causes
+		if len(causes) > 0 && strings.HasSuffix(causes[0].Function, "plantedSpin") {
+			found++
+		}
+	}
+	printHeader("| `explain` | Runs | Right |")
+	fmt.Printf("| An engine against itself names no cause | %d | %d |\n", trials, silent)
+	fmt.Printf("| A planted 10%% function comes first | %d | %d |\n", trials, found)
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/stats"
+)
+
+// A run is the JSON report of one embedbench command.
+type run struct {
+	Verdict string
+	Cells   []struct {
+		Workload, Metric, Status string
+		Ratio                    float64
+	}
+	Causes []struct{ Metric, Function string }
+
+	// seconds is the time to the verdict, without the profiling that follows a regression.
+	seconds float64
+}
+
+func (b *bench) embedbench(args ...string) (r run) {
+	var out, progress bytes.Buffer
+	cmd := exec.Command(filepath.Join(b.dir, "embedbench"), append(args, "--format=json")...)
+	cmd.Stdout = &out
+	stderr, err := cmd.StderrPipe()
+	check(err)
+	start := time.Now()
+	check(cmd.Start())
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		fmt.Fprintln(&progress, lines.Text())
+		if lines.Text() == "profiling" && args[0] == "compare" && r.seconds == 0 {
+			r.seconds = time.Since(start).Seconds()
+		}
+	}
+	_ = cmd.Wait() // The verdict is in the output.
+	if r.seconds == 0 {
+		r.seconds = time.Since(start).Seconds()
+	}
+	if err := json.Unmarshal(out.Bytes(), &r); err != nil || r.Verdict == "error" {
+		log.Panic(progress.String())
+	}
+	return r
+}
+
+// compare runs the core suite under a condition, with so many spins planted in the candidate.
+func (b *bench) compare(c condition, spins, seed int, flags ...string) (r run) {
+	args := []string{"compare", "--suite=core", "--candidate", b.engine(c, spins), "--reference", b.engine(c, 0), fmt.Sprint("--seed=", seed)}
+	c.during(seed, func() { r = b.embedbench(append(args, flags...)...) })
+	return r
+}
+
+// wallRatios lists the ratios of the one time that the peer measures too, for some workloads or, with none named, all.
+func (r run) wallRatios(workloads ...string) (ratios []float64) {
+	for _, c := range r.Cells {
+		if c.Metric == "wall" && (len(workloads) == 0 || slices.Contains(workloads, c.Workload)) {
+			ratios = append(ratios, c.Ratio)
+		}
+	}
+	return ratios
+}
+
+// A row is all the runs of one setting.
+type row struct {
+	label           string
+	verdicts        map[string]int
+	seconds, ratios []float64
+}
+
+func newRow(label string) *row { return &row{label: label, verdicts: map[string]int{}} }
+
+func (w *row) add(r run, ratios []float64) {
+	w.verdicts[r.Verdict]++
+	w.seconds, w.ratios = append(w.seconds, r.seconds), append(w.ratios, ratios...)
+	var unmet []string
+	for _, c := range r.Cells {
+		if c.Status == "regression" || c.Status == "inconclusive" {
+			unmet = append(unmet, fmt.Sprintf("%s:%s %.3f %s", c.Workload, c.Metric, c.Ratio, c.Status))
+		}
+	}
+	log.Printf("%s: %s in %.1f s, RMS %s %s", w.label, r.Verdict, r.seconds, percent(stats.RMSError(ratios)), strings.Join(unmet, ", "))
+}
+
+const rowHeader = "| Runs | Pass | Regression | Inconclusive | Median time | Longest |"
+
+// String gives the row's label and the columns of rowHeader.
+func (w *row) String() string {
+	return fmt.Sprintf("| %s | %d | %d | %d | %d | %.1f s | %.1f s |", w.label, len(w.seconds),
+		w.verdicts["pass"], w.verdicts["regression"], w.verdicts["inconclusive"], stats.Median(w.seconds), slices.Max(w.seconds))
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+func printHeader(header string) {
+	fmt.Printf("\n%s\n|---|%s\n", header, strings.Repeat("--:|", strings.Count(header, "|")-2))
+}
