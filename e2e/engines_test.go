@@ -107,8 +107,8 @@ func TestPublishedForkWithAFutureGoLineAndAVendorFolder(t *testing.T) {
 		add("vendor/modules.txt", "# example.com/helper v1.0.0\n## explicit\nexample.com/helper\n")
 	proxy.publish("example.com/future", "v0.3.0", f)
 	env := privateModules(t, "file://"+proxy.dir+",")
-	execute(t, proxy.dir, env, binary, strings.Fields("compare"+quick+"--candidate example.com/future@v0.3.0")...).exits(0)
-	execute(t, proxy.dir, env, binary, strings.Fields("build --out workers --candidate example.com/future@v0.3.0")...).
+	execute(t, t.TempDir(), env, binary, strings.Fields("compare"+quick+"--candidate example.com/future@v0.3.0")...).exits(0)
+	execute(t, t.TempDir(), env, binary, strings.Fields("build --out workers --candidate example.com/future@v0.3.0")...).
 		refuses("asks for Go 1.99.0", "clone the release")
 }
 
@@ -131,7 +131,7 @@ func TestLinkErrorIsNotAChangedAPI(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).add("linked.go", "package lua\nimport _ \"unsafe\"\n//go:linkname gomaxprocs runtime.gomaxprocs\nvar gomaxprocs int32\n"+
 		"//go:linkname gcount runtime.gcount\nfunc gcount(bool) int32\nvar Count = gcount(false) + gomaxprocs\n").add("empty.s", "")
-	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "runtime.gcount"); strings.Contains(o.stderr, "public API") {
+	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "invalid reference to runtime."); strings.Contains(o.stderr, "public API") {
 		t.Error(o)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // floors has the packages under internal/, lowest floor first. docs/architecture.md has the picture.
 var floors = []string{
-	"metric side stats suggest evidence result",
+	"metric side stats suggest evidence outcome",
 	"gate",
 	"catalog system progress git gotool workersource engine worker build provenance collect cause budget report",
 	"plan",

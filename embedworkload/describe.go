@@ -31,7 +31,7 @@ func describe() *harness.Description {
 // sourceDigest is the Go module "h1:" hash of the worker's own source. The builder
 // changes import paths to suit a fork, which does not make it another worker.
 func sourceDigest(enginePackage string) string {
-	const engineImport, ownImport = "lua %q\n", "\t\"%s/"
+	const engineImport, ownImport = "lua %q\n", `"%s/`
 	restore := strings.NewReplacer(
 		fmt.Sprintf(engineImport, enginePackage), fmt.Sprintf(engineImport, "github.com/yuin/gopher-lua"),
 		fmt.Sprintf(ownImport, path.Dir(reflect.TypeFor[harness.Job]().PkgPath())),

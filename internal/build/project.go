@@ -34,7 +34,7 @@ func (t *Target) layOut() (project, error) {
 	files, e := project{}, t.Engine
 	imports := strings.NewReplacer(
 		`lua "`+evidence.Upstream+`"`, `lua "`+e.Package+`"`,
-		"\t\""+workersource.Module+"/", "\t\""+t.module()+"/")
+		`"`+workersource.Module+"/", `"`+t.module()+"/")
 	for _, name := range workersource.GoFiles() {
 		files[name] = []byte(imports.Replace(string(workersource.Read(name))))
 	}

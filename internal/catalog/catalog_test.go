@@ -46,7 +46,7 @@ func TestSelections(t *testing.T) {
 		}
 	}
 	for want, s := range map[string]Selection{
-		"A b retained_process":            {Scripts: []string{dir, dir}},
+		"retained_process A b":            {Scripts: []string{dir, dir}},
 		"userdata b":                      {Suite: Core, Filter: "^(userdata|b)$", Scripts: []string{dir}},
 		"userdata userdata@small":         {Filter: "userdata", Profiles: []string{"small", DefaultProfile}},
 		"api_dense@growable":              {Suite: All, Only: "api_dense@growable"},

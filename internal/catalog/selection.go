@@ -79,7 +79,11 @@ func (s Selection) WithProcess(chosen []evidence.Workload) []evidence.Workload {
 		return chosen
 	}
 	process := slices.DeleteFunc(InSuite(Host), func(w evidence.Workload) bool { return w.Kind != evidence.Process })
-	return append(chosen, underProfiles(process, s.Profiles)...)
+	builtIn := len(chosen)
+	if at := slices.IndexFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Script }); at >= 0 {
+		builtIn = at
+	}
+	return slices.Insert(chosen, builtIn, underProfiles(process, s.Profiles)...)
 }
 
 func (s Selection) offered() ([]evidence.Workload, error) {
