@@ -15,6 +15,9 @@ import (
 const (
 	// fixedTurns makes a turn of a sample at scale 1 about 1 ms. Shorter ones would dilute ratios: in a ring, each turn starts with a cold cache.
 	fixedTurns = 96
+	// pilingTurns are for a workload that takes fresh memory all the time. A stretch of pages that
+	// is slow to fault in is then shared by the whole ring, and does not fall on a few workers.
+	pilingTurns = 256
 	// codePlacements is how many places in physical memory a sample runs its code from.
 	// One bad place of so many stays within the noise guard.
 	codePlacements = 4
@@ -30,7 +33,11 @@ func (s *Sampler) AtScale(workloads []evidence.Workload, scale float64) []eviden
 	for i := range sized {
 		w := &sized[i]
 		w.Units = int(min(max(1, math.Round(float64(catalog.EntryOf(*w).Units)*scale)), evidence.UnitLimit))
-		s.takeTurns(w, int(fixedTurns*max(scale, 1)))
+		turns := float64(fixedTurns)
+		if w.GCMode == evidence.GCOff {
+			turns = pilingTurns
+		}
+		s.takeTurns(w, int(turns*max(scale, 1)))
 		if w.Kind.Repeats() && w.Turns >= fixedTurns {
 			w.MoveCodeEvery = w.Turns / codePlacements
 		}

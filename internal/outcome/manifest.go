@@ -26,8 +26,10 @@ type Manifest struct {
 // Built is one side's worker in a manifest.
 type Built struct {
 	// Path is relative to the manifest in the file, and usable as it is once read.
-	Path   string          `json:"path"`
-	SHA256 string          `json:"sha256"`
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+	// Seed is the linker's -randlayout, where 0 is its usual order.
+	Seed   int64           `json:"seed"`
 	Engine evidence.Engine `json:"engine"`
 	// Source is the folder that the worker was built from, unless it is a release.
 	Source string `json:"source,omitempty"`

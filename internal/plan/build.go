@@ -120,12 +120,12 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 		if err != nil {
 			return manifest, fmt.Errorf("%s: %w", of, err)
 		}
-		*both.At(of) = &builtSide{Target: target}
+		// The linker's own order keeps related code together. Among random layouts in a ring, it would be an outlier.
+		*both.At(of) = &builtSide{Target: target, firstLayout: w.Seed.Layout(of, 1)}
 	}
 	if err := w.buildWorkers(ctx, both, nil); err != nil {
 		return manifest, err
 	}
-	// Layout 1 is the linker's own order.
 	uncached := func(ctx context.Context, of side.Side, _ int, seed int64) (worker.Binary, error) {
 		return both.Of(of).Link(ctx, seed, nil)
 	}
@@ -152,7 +152,8 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 
 func (b *builtSide) describe(ctx context.Context) (outcome.Built, error) {
 	built := outcome.Built{
-		Path: string(b.Side), SHA256: b.subject.SHA256, Engine: b.Engine.Engine, Flags: b.Flags(0), Settings: b.subject.Record.Settings,
+		Path: string(b.Side), SHA256: b.subject.SHA256, Seed: b.firstLayout,
+		Engine: b.Engine.Engine, Flags: b.Flags(b.firstLayout), Settings: b.subject.Record.Settings,
 	}
 	if b.Engine.Sum != "" {
 		return built, nil

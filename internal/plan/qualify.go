@@ -39,8 +39,8 @@ type Qualification struct {
 	// LeakTime bounds one leak sample.
 	LeakTime time.Duration
 
-	// layouts are the manifest's further links of each worker.
-	layouts side.Pair[[]outcome.BuiltLayout]
+	// built is what the manifest says of each worker. It is empty for a worker that is in none.
+	built side.Pair[outcome.Built]
 }
 
 func (q *Qualification) applyManifest() error {
@@ -60,7 +60,7 @@ func (q *Qualification) applyManifest() error {
 			Version: cmp.Or(claim.Version, built.Engine.Version), Sum: cmp.Or(claim.Sum, built.Engine.Sum),
 		}
 		if strings.EqualFold(q.Claims.Of(of).SHA256, built.SHA256) { // Otherwise the user has named another worker.
-			*q.layouts.At(of) = built.Layouts
+			*q.built.At(of) = built
 		}
 	}
 	return nil
@@ -142,10 +142,10 @@ func (w *Workspace) stageWorkers(ctx context.Context, q Qualification) (subjects
 func (w *Workspace) stageLayouts(ctx context.Context, q Qualification, subjects side.Pair[*provenance.Subject]) (
 	layouts []collect.Layout, records []evidence.Record, err error,
 ) {
-	layouts = make([]collect.Layout, min(q.Runs, 1+max(len(q.layouts.Candidate), len(q.layouts.Reference))))
+	layouts = make([]collect.Layout, min(q.Runs, 1+max(len(q.built.Candidate.Layouts), len(q.built.Reference.Layouts))))
 	for _, of := range side.Both {
-		listed := q.layouts.Of(of)
-		binaries, seeds := []worker.Binary{subjects.Of(of).Binary}, []int64{0}
+		listed := q.built.Of(of).Layouts
+		binaries, seeds := []worker.Binary{subjects.Of(of).Binary}, []int64{q.built.Of(of).Seed}
 		for i, built := range listed[:min(len(listed), len(layouts)-1)] {
 			staged, err := w.stage(ctx, of, built.Path, fmt.Sprintf("%s-%d", of, i+2))
 			if err == nil {

@@ -28,6 +28,8 @@ type builtSide struct {
 	subject *provenance.Subject
 	// dir has all the side's files.
 	dir string
+	// firstLayout is the linker's seed for the first worker, or 0 for its own order.
+	firstLayout int64
 }
 
 func (w *Workspace) findGo(ctx context.Context) (err error) {
@@ -60,7 +62,7 @@ func (w *Workspace) snapshot(ctx context.Context, of side.Side, spec string) (*b
 
 // buildWorker links a side's first worker and verifies it.
 func (w *Workspace) buildWorker(ctx context.Context, b *builtSide, cache *build.Cache) error {
-	binary, err := b.Link(ctx, 0, cache)
+	binary, err := b.Link(ctx, b.firstLayout, cache)
 	if err != nil {
 		return err
 	}

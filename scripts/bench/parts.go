@@ -59,27 +59,41 @@ func (b *bench) againstItself(runs, peerRuns int) {
 
 const plantedWorkload = "lua_to_go"
 
-// spinsFor finds the planted spins that slow plantedWorkload by about a share. No workload is slowed by more.
-func (b *bench) spinsFor(c condition, share float64) int {
-	best, leastMiss := 0, math.Inf(1)
-	tried := map[int]bool{}
-	for spins := 16; !tried[spins] && len(tried) < 6; {
-		tried[spins] = true
-		got := b.compare(c, spins, 0, "--filter=^"+plantedWorkload+"$", "--max-operation-wall-ratio=9", "--max-cpu-ratio=9").wallRatios()[0] - 1
-		log.Printf("%s: %d spins read %s", c.name, spins, percent(got))
-		if miss := math.Abs(got - share); miss < leastMiss {
-			best, leastMiss = spins, miss
-		}
-		// The first spins hide behind other work, so a step goes only part of the way.
-		spins = max(1, int(math.Round(float64(spins)*math.Pow(share/max(got, share/4), 0.7))))
-	}
-	return best
+// slowdown is the share by which so many planted spins slow plantedWorkload.
+func (b *bench) slowdown(c condition, spins int, flags ...string) float64 {
+	ungated := []string{"--filter=^" + plantedWorkload + "$", "--metrics=wall", "--max-operation-wall-ratio=9"}
+	return b.compare(c, spins, 0, append(ungated, flags...)...).wallRatios()[0] - 1
 }
 
-// trueSlowdown measures a plant without turns, in many whole samples back to back.
-func (b *bench) trueSlowdown(c condition, spins int) float64 {
-	return b.compare(c, spins, 0, "--filter=^"+plantedWorkload+"$", "--max-operation-wall-ratio=9", "--max-cpu-ratio=9",
-		"--back-to-back", "--pairs=300").wallRatios()[0] - 1
+// spinsFor finds, by false position, the planted spins that slow plantedWorkload by about a share.
+// No workload is slowed by more.
+func (b *bench) spinsFor(c condition, share float64) int {
+	const nearEnough = 0.005
+	type reading struct {
+		spins int
+		miss  float64
+	}
+	read := func(spins int) reading {
+		got := b.slowdown(c, spins)
+		log.Printf("%s: %d spins read %s", c.name, spins, percent(got))
+		return reading{spins, got - share}
+	}
+	under, over := reading{0, -share}, read(48)
+	for over.miss < 0 {
+		under, over = over, read(2*over.spins)
+	}
+	for over.spins-under.spins > 1 && min(over.miss, -under.miss) > nearEnough {
+		spins := under.spins + int(math.Round(float64(over.spins-under.spins)*under.miss/(under.miss-over.miss)))
+		if next := read(min(max(spins, under.spins+1), over.spins-1)); next.miss < 0 {
+			under = next
+		} else {
+			over = next
+		}
+	}
+	if over.miss < -under.miss {
+		return over.spins
+	}
+	return under.spins
 }
 
 // plantedSlowdowns runs the core suite on slowed engines, under each condition in turn.
@@ -87,7 +101,7 @@ func (b *bench) plantedSlowdowns(trials int) {
 	printHeader("| Planted in the engine " + rowHeader + " True size | Mean reading | RMS miss |")
 	for _, share := range []float64{0.15, 0.05} {
 		plain, withChangingSpeed := b.spinsFor(idle, share), b.spinsFor(changing, share)
-		truth := b.trueSlowdown(idle, plain)
+		truth := b.slowdown(idle, plain, "--back-to-back", "--pairs=300") // Many whole samples, without turns.
 		all := newRow(fmt.Sprintf("%.0f%%", 100*share))
 		var readings []float64
 		for trial := range trials {
