@@ -41,7 +41,8 @@ func BenchmarkExplain(b *testing.B) {
 }
 
 func BenchmarkBisect(b *testing.B) {
-	f, commits := history(b, 16, 21, func(f fork) fork { return f.inCallbacks("plantedSpin(60)") })
+	f := newFork(b).uncached()
+	commits := f.history(16, 21, func(f fork) fork { return f.inCallbacks("plantedSpin(60)") })
 	for b.Loop() {
 		embedbench(b, "bisect lua_to_go --repo", f.dir, "--good", commits[0]).exits(1).says("FIRST BAD COMMIT " + commits[21])
 	}

@@ -34,21 +34,24 @@ func TestRealCoroutineLeak(t *testing.T) {
 }
 
 func TestPlantedLeaks(t *testing.T) {
+	// This script's unit is one Load too, at a tenth of the cost of compile_execute's.
+	load := script(t, "load.lua", "return function() loadstring('') end")
 	for name, c := range map[string]struct {
-		code           string
+		workload, code string
 		objects, bytes evidence.Status
 	}{
-		"kept prototypes":     {"plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
-		"growing slice":       {"plantedBytes = append(plantedBytes, 1)", evidence.Pass, evidence.Regression},
-		"4 KiB in 256 Loads":  {"if plantedSum++; plantedSum%256 == 0 { plantedKeep(4096) }", evidence.Pass, evidence.Regression},
-		"1 KiB in 1024 Loads": {"if plantedSum++; plantedSum%1024 == 0 { plantedKeep(1024) }", evidence.Pass, evidence.Regression},
-		"pool":                {"plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
-		"bounded cache":       {"plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
+		"4 KiB in 256 Loads":  {"compile_execute", "if plantedSum++; plantedSum%256 == 0 { plantedKeep(4096) }", evidence.Pass, evidence.Regression},
+		"1 KiB in 1024 Loads": {"load", "if plantedSum++; plantedSum%1024 == 0 { plantedKeep(1024) }", evidence.Pass, evidence.Regression},
+		"kept prototypes":     {"load", "plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
+		"growing slice":       {"load", "plantedBytes = append(plantedBytes, 1)", evidence.Pass, evidence.Regression},
+		"pool":                {"compile_execute", "plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
+		"bounded cache":       {"load", "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := embedbench(t, leaksOnly+"--leak-time 50s --filter ^compile_execute$ --format json --candidate", newFork(t).inLoad(c.code).dir).
-				has(c.objects, "compile_execute:leaked_objects").has(c.bytes, "compile_execute:leaked_bytes")
+			o := embedbench(t, leaksOnly+"--leak-time 50s --suite core --format json --filter ^"+c.workload+"$ --script", load,
+				"--candidate", newFork(t).inLoad(c.code).dir).
+				has(c.objects, c.workload+":leaked_objects").has(c.bytes, c.workload+":leaked_bytes")
 			causes := decode[verdict](o).Causes
 			unplaced := func(c evidence.Cause) bool {
 				return !strings.HasSuffix(c.File, ".go") && !strings.HasSuffix(c.File, ".y") || c.Bytes == 0
@@ -91,10 +94,9 @@ func TestTinyAllocationsAreCountedInFull(t *testing.T) {
 	}
 }
 
-// history has 32 commits after a good one. Each changes the engine, the one at
+// history makes 32 commits after a good one. Each changes the engine, the one at
 // broken does not build, and plant is applied from the one at guilty.
-func history(tb testing.TB, broken, guilty int, plant func(fork) fork) (f fork, commits []string) {
-	f = newFork(tb).uncached()
+func (f fork) history(broken, guilty int, plant func(fork) fork) (commits []string) {
 	for i := range 33 {
 		f.add("revision.go", fmt.Sprintf("package lua\n\nconst Revision = %d\n", i))
 		switch i {
@@ -105,12 +107,13 @@ func history(tb testing.TB, broken, guilty int, plant func(fork) fork) (f fork, 
 		}
 		commits = append(commits, f.commit(fmt.Sprint("change ", i)))
 	}
-	return f, commits
+	return commits
 }
 
 func TestBisect(t *testing.T) {
 	t.Parallel()
-	f, commits := history(t, 16, 21, fork.allocatingCallbacks)
+	f := newFork(t)
+	commits := f.history(16, 21, fork.allocatingCallbacks)
 	defer f.untouched()()
 	bisect := func(good, bad string) result {
 		return embedbench(t, "bisect lua_to_go --metrics allocs --format json --repo", f.dir, "--good", good, "--bad", bad)
@@ -127,7 +130,8 @@ func TestBisect(t *testing.T) {
 
 func TestBisectReportsARange(t *testing.T) {
 	t.Parallel()
-	f, commits := history(t, 1, 2, fork.allocatingCallbacks)
+	f := newFork(t)
+	commits := f.history(1, 2, fork.allocatingCallbacks)
 	embedbench(t, "bisect lua_to_go --metrics allocs --repo", f.dir, "--good", commits[0], "--bad", commits[2]).
 		exits(3).says("one of 2", commits[1][:12]+" change 1 skipped", commits[2][:12]+" change 2 regression")
 }

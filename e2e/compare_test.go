@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -175,7 +176,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 
 func TestListVersionHelpAndCompletion(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "list").exits(0).says("40 workloads", "api_unique_record cpu")
+	embedbench(t, "list").exits(0).says(workloadsIn(catalog.All, 0), "api_unique_record cpu")
 	embedbench(t, "list --suite core").exits(0).says("23 workloads")
 	embedbench(t, "--version").exits(0).says("suite protocol 5")
 	for _, command := range []string{"", "compare", "build", "qualify", "report", "measure", "explain", "bisect", "calibrate", "list"} {

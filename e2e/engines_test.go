@@ -12,6 +12,7 @@ import (
 	modules "golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -225,6 +226,6 @@ func TestEveryWorkloadOnEveryRelease(t *testing.T) {
 	for _, release := range []string{"v1.1.0", upstream + "@v1.1.2"} {
 		out := filepath.Join(t.TempDir(), "workers")
 		embedbench(t, "build --layouts 1 --candidate "+release+" --out", out).exits(0)
-		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says("40 workloads")
+		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says(workloadsIn(catalog.All, 0))
 	}
 }

@@ -101,7 +101,7 @@ func TestAction(t *testing.T) {
 	run := func(dir string, event ...string) (o result, summary string) {
 		temporary := t.TempDir()
 		env := append([]string{
-			"PATH=" + shared + ":" + os.Getenv("PATH"), "ENGINE=.", "BASE=main", "ARGS=--metrics allocs\n--filter ^lua_to_go$|$(false)*\n",
+			"PATH=" + shared + ":" + os.Getenv("PATH"), "ENGINE=.", "BASE=main", "ARGS=--metrics allocs\n--filter ^lua_to_go$|x$(false)*\n",
 			"EVIDENCE=" + temporary + "/evidence.jsonl", "GITHUB_STEP_SUMMARY=" + temporary + "/summary",
 			"GITHUB_OUTPUT=" + temporary + "/output", "GITHUB_ACTION_PATH=" + checkout,
 		}, event...)

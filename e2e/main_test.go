@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/system"
 )
@@ -164,6 +165,11 @@ func (o result) has(status evidence.Status, cells ...string) result {
 
 // quick judges exact counts of one workload, so its verdict owes nothing to the machine's speed.
 const quick = " --metrics bytes,allocs --filter ^lua_to_go$ "
+
+// workloadsIn is how a report counts a suite and so many scripts.
+func workloadsIn(suite string, scripts int) string {
+	return fmt.Sprint(len(catalog.InSuite(suite))+scripts, " workloads")
+}
 
 // evidenceOf reads an evidence file that is complete.
 func evidenceOf(tb testing.TB, path string) *evidence.Run {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -35,7 +36,7 @@ func TestFolderOfScripts(t *testing.T) {
 	if want := fmt.Sprintf(`"lib/util.lua":"%x"`, sha256.Sum256([]byte(module))); !strings.Contains(read(t, path), want) {
 		t.Errorf("the evidence lacks %s", want)
 	}
-	embedbench(t, "list --suite host --script", folder.dir).exits(0).says("20 workloads")
+	embedbench(t, "list --suite host --script", folder.dir).exits(0).says(workloadsIn(catalog.Host, 3))
 }
 
 func TestScriptErrors(t *testing.T) {

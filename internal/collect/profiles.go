@@ -51,10 +51,10 @@ func (s *Sampler) ProfileCPU(ctx context.Context, link Linker, seed evidence.See
 	})
 }
 
-// ProfileHeap records every allocation of so many units on each side, after a warm-up of as many.
-func (s *Sampler) ProfileHeap(ctx context.Context, w evidence.Workload, units int) (profiles side.Pair[Profile], err error) {
-	err = s.each(ctx, "profiling", len(side.Both), func(ctx context.Context, i int) error {
-		call := worker.Call{Binary: s.Workers.Of(side.Both[i]), Request: worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}}
+// ProfileHeap records every allocation of so many units on some sides, after a warm-up of as many.
+func (s *Sampler) ProfileHeap(ctx context.Context, w evidence.Workload, units int, sides ...side.Side) (profiles side.Pair[Profile], err error) {
+	err = s.each(ctx, "profiling", len(sides), func(ctx context.Context, i int) error {
+		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}}
 		return s.profile(ctx, worker.Ring{Workload: w, Calls: []worker.Call{call}}, 0, &profiles)
 	})
 	return profiles, err

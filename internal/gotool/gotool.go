@@ -80,9 +80,9 @@ func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, err
 	return run(ctx, dir, t.env, t.command, args)
 }
 
-// Link runs Go's linker. Its error is the standard error.
+// Link runs Go's linker on one core, since several links run at once. Its error is the standard error.
 func (t *Tool) Link(ctx context.Context, dir string, args ...string) error {
-	_, err := run(ctx, dir, t.env, t.linker, args)
+	_, err := run(ctx, dir, append(slices.Clip(t.env), "GOMAXPROCS=1"), t.linker, args)
 	return err
 }
 

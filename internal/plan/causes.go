@@ -76,11 +76,15 @@ func (w *Workspace) causesOf(ctx context.Context, result *gate.Result, cell evid
 		}
 		return cause.Extra(cell.Workload, cell.Metric, pairs, measured, causesPerCell), nil
 	case cell.Metric.IsLeak():
-		heaps, err := w.profileHeap(ctx, policy, sized.Workload, series.Screening.Candidate[0].Units)
+		raw, err := w.sampler.ProfileHeap(ctx, sized.Workload, series.Screening.Candidate[0].Units, side.Candidate)
 		if err != nil {
 			return nil, err
 		}
-		return cause.Kept(cell.Workload, cell.Metric, heaps.Candidate, causesPerCell), nil
+		heap, err := parseProfile(policy, side.Candidate, raw.Candidate)
+		if err != nil {
+			return nil, err
+		}
+		return cause.Kept(cell.Workload, cell.Metric, heap, causesPerCell), nil
 	}
 	heaps, err := w.profileHeap(ctx, policy, sized.Workload, heapUnits(sized))
 	if err != nil {
@@ -117,7 +121,7 @@ func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, lin
 }
 
 func (w *Workspace) profileHeap(ctx context.Context, policy *evidence.Policy, workload evidence.Workload, units int) (side.Pair[cause.Profile], error) {
-	raw, err := w.sampler.ProfileHeap(ctx, workload, units)
+	raw, err := w.sampler.ProfileHeap(ctx, workload, units, side.Both[:]...)
 	if err != nil {
 		return side.Pair[cause.Profile]{}, err
 	}
@@ -127,9 +131,12 @@ func (w *Workspace) profileHeap(ctx context.Context, policy *evidence.Policy, wo
 func parseProfiles(policy *evidence.Policy, raw side.Pair[collect.Profile]) (parsed side.Pair[cause.Profile], err error) {
 	for _, of := range side.Both {
 		var broken error
-		taken := raw.Of(of)
-		*parsed.At(of), broken = cause.Parse(taken.Data, policy.Workers.Of(of).Engine.Package, taken.Units, taken.Totals)
+		*parsed.At(of), broken = parseProfile(policy, of, raw.Of(of))
 		err = errors.Join(err, broken)
 	}
 	return parsed, err
+}
+
+func parseProfile(policy *evidence.Policy, of side.Side, raw collect.Profile) (cause.Profile, error) {
+	return cause.Parse(raw.Data, policy.Workers.Of(of).Engine.Package, raw.Units, raw.Totals)
 }
