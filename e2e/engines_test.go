@@ -174,21 +174,21 @@ func TestShallowCloneSaysHowToFetch(t *testing.T) {
 	embedbench(t, "compare"+quick+"--candidate", clone+"@HEAD").exits(0)
 }
 
-// await polls until a file has so many samples.
-func await(t *testing.T, path string, samples int) {
+// await polls until a file has some text.
+func await(t *testing.T, path string) {
 	for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if text, _ := os.ReadFile(path); len(text) > 0 && strings.Count(string(text), `"type":"sample"`) >= samples {
+		if text, _ := os.ReadFile(path); len(text) > 0 {
 			return
 		}
 	}
-	t.Fatalf("%s never got %d samples", path, samples)
+	t.Fatalf("%s was never written", path)
 }
 
 func TestEditDuringARunChangesNothing(t *testing.T) {
 	t.Parallel()
 	f, path := newFork(t).add("fresh.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
 	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--pairs=15", "--max-time=1ms", "--format=json", "--output", path)
-	await(t, path, 0) // The rounds' layouts are linked after this.
+	await(t, path) // The rounds' layouts are linked after this.
 	f.allocatingCallbacks()
 	if c := wait().exits(0, 3).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
 		t.Errorf("some samples ran the edited engine: %+v", c)

@@ -163,6 +163,9 @@ func (s LeakSample) addTo(r *Run) error {
 }
 
 func (f Failure) addTo(r *Run) error {
+	if f.Workload == "" || f.Error == "" {
+		return errors.New("a failure must name its workload and its error")
+	}
 	if series := r.byName[f.Workload]; series != nil {
 		series.Failed = true
 	}

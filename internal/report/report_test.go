@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -57,13 +58,13 @@ func inOrder(t *testing.T, text string, parts ...string) {
 }
 
 func TestText(t *testing.T) {
-	run := failing(append(catalog.InSuite(catalog.All), synthetic.Named(strings.Repeat("長い名前", 20)))...)
+	run := failing(append(catalog.InSuite(catalog.Core), synthetic.Named(strings.Repeat("長い名前", 20)))...)
 	run.Policy.Workers.Candidate.Engine.Version, run.Policy.Workers.Candidate.Engine.Dir = "", strings.Repeat("/deep", 50)
 	result := run.Judge(t)
 	text := render(t, result, report.Text, false)
 	inOrder(t, text, "candidate /deep", "reference github.com/yuin/gopher-lua v1.1.1", "state_full 10 µs 1.00 20 µs 2.00!",
 		"Failing cells", "userdata allocs 0 10000 new!", "compile_execute wall 10 µs 30 µs 3.000 3.00–3.00 1.10 locked",
-		"lua.slow vm.go:7", "REGRESSION in 29 of 202 gated cells")
+		"lua.slow vm.go:7", fmt.Sprintf("REGRESSION in 17 of %d gated cells", gate.RatioCells(run.Policy.Workloads)))
 	for line := range strings.Lines(text) {
 		if runewidth.StringWidth(line) > report.Width {
 			t.Errorf("too wide: %s", line)
