@@ -12,7 +12,7 @@ import (
 )
 
 func buildCommand(s *invocation) *cobra.Command {
-	p := plan.Build{Layouts: gate.LeastPairs}
+	p := plan.Build{Layouts: gate.MinPairs}
 	c := &cobra.Command{
 		Use:     "build --out DIR",
 		Short:   "Write both workers and their manifest, for qualify",

@@ -13,7 +13,7 @@ import (
 )
 
 func qualifyCommand(s *invocation) *cobra.Command {
-	p := plan.Qualification{Runs: gate.LeastPairs, Warmups: 2, Scale: 1}
+	p := plan.Qualification{Runs: gate.MinPairs, Warmups: 2, Scale: 1}
 	c := &cobra.Command{
 		Use:   "qualify",
 		Short: "The release gate: a fixed-size run of two ready workers, with their provenance checked",

@@ -43,8 +43,7 @@ func seededCalls(state *lua.LState, fn lua.LValue, want unit) job {
 	return seeded(func(seed lua.LValue) checksum { return callForTwo(state, fn, seed) }, want)
 }
 
-// luaFunction is a workload whose program returns a function from a seed to two results,
-// which takes some tens of microseconds.
+// luaFunction is a workload whose program returns a function from a seed, 0 to 9, to two results.
 func luaFunction(want unit) workload {
 	return workload{gc: harness.GCAutomatic, prepare: func(h host) job {
 		state := h.fullState()

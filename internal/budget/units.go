@@ -19,7 +19,7 @@ func unitsOf(m metric.Metric) []unit {
 	switch {
 	case m.IsTime():
 		return []unit{{"ns", 1, true}, {"us", 1e3, true}, {"µs", 1e3, false}, {"ms", 1e6, true}, {"s", 1e9, true}}
-	case m.Spec().Unit == metric.Objects:
+	case m.Spec().Unit == metric.Count:
 		return []unit{{"allocs", 1, true}}
 	}
 	return []unit{{"B", 1, true}, {"KB", 1e3, false}, {"KiB", 1 << 10, true}, {"MB", 1e6, false}, {"MiB", 1 << 20, true}}

@@ -46,8 +46,8 @@ func CheckQualification(g evidence.Gates, runs int, workloads []evidence.Workloa
 	switch {
 	case !AnyOn(g):
 		return nil
-	case runs < LeastPairs:
-		return fmt.Errorf("a gate is on, so --runs must be at least %d, not %d%s", LeastPairs, runs, smoke)
+	case runs < MinPairs:
+		return fmt.Errorf("a gate is on, so --runs must be at least %d, not %d%s", MinPairs, runs, smoke)
 	case len(g.Metrics) > 0 || len(required) == 0:
 		return errors.New("a qualification judges every metric of the whole core suite")
 	}

@@ -13,8 +13,8 @@ import (
 const (
 	// Alpha is the error rate of the sequential rule.
 	Alpha = 0.05
-	// LeastPairs are taken before any gated verdict.
-	LeastPairs = 15
+	// MinPairs are taken before any gated verdict. A policy or a workload can ask for more.
+	MinPairs = 15
 )
 
 // A rule turns samples into cells. All that differs between rules is here.

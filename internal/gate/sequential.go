@@ -84,7 +84,7 @@ func Fails(p *evidence.Policy, series *evidence.Series) bool {
 
 func checkSequential(p *evidence.Policy) error {
 	switch {
-	case p.Rule.Pairs < LeastPairs || p.Rule.Alpha != Alpha || p.Rule.Cells < RatioCells(p.Workloads):
+	case p.Rule.Pairs < MinPairs || p.Rule.Alpha != Alpha || p.Rule.Cells < RatioCells(p.Workloads):
 		return errors.New("the stopping rule is not one that embedbench uses")
 	case p.Gates.MaxCV > 0:
 		return errors.New("--max-cv applies only to the evidence of qualify; drop it")

@@ -73,7 +73,7 @@ var Table = []Spec{
 		Measured: Repeated | Kept | Lifecycle, Field: "bytes",
 	},
 	{
-		Name: Allocs, Unit: Objects, Flag: "max-allocs-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
+		Name: Allocs, Unit: Count, Flag: "max-allocs-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
 		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Title: "allocations",
 		Measured: Repeated | Kept | Lifecycle, Field: "allocs",
 	},
@@ -83,7 +83,7 @@ var Table = []Spec{
 		Measured: Repeated | Kept | Process, Field: "peak_rss",
 	},
 	{
-		Name: LeakedObjects, Unit: Objects, Flag: "leak", Gated: Repeated, Qualifies: true, Profile: "inuse_objects",
+		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Repeated, Qualifies: true, Profile: "inuse_objects",
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
 	},
 	{
@@ -91,7 +91,7 @@ var Table = []Spec{
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
 	},
 	{
-		Name: LeakedGoroutines, Unit: Objects, Flag: "leak-goroutine", Gated: Repeated, Qualifies: true,
+		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated, Qualifies: true,
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}},
 	},
 	// The size of a linked program. Only an engine as a whole has one.

@@ -7,7 +7,8 @@ type Unit int
 const (
 	Nanoseconds Unit = iota + 1
 	ByteCount
-	Objects
+	// Count is a plain number, such as of allocations or goroutines.
+	Count
 )
 
 // A Scope is a set of ways in which workloads use their units. The zero Scope is empty.
@@ -15,9 +16,9 @@ type Scope int
 
 // Every workload is in exactly one of these.
 const (
-	// Repeated units run one after another in a timed interval.
+	// Repeated units run one after another in a timed interval: timing workloads and scripts.
 	Repeated Scope = 1 << iota
-	// Kept units are built, and stay alive until the heap has been counted.
+	// Kept units are built, and stay alive until the heap has been counted: retained workloads.
 	Kept
 	// Process is a whole process with one open state.
 	Process

@@ -29,9 +29,9 @@ func amount(m metric.Metric, x float64) string {
 	switch {
 	case m.IsTime():
 		step, units = 1000, []string{" ns", " µs", " ms", " s"}
-	case m.Spec().Unit == metric.Objects && x < 1e5:
+	case m.Spec().Unit == metric.Count && x < 1e5:
 		return digits(x)
-	case m.Spec().Unit == metric.Objects:
+	case m.Spec().Unit == metric.Count:
 		step, units = 1000, []string{"", "k", "M", "G"}
 	}
 	for len(units) > 1 && math.Abs(x) >= step-0.5 {

@@ -24,7 +24,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 		overview(r, "Retained workloads", metric.Kept),
 		overview(r, "The whole process", metric.Process))
 	if last := len(d.Details) - 1; last >= 0 {
-		d.Details[last].Caption = "Cost per unit, and ratio to the reference: ! fails, ? undecided, + worse, - better."
+		d.Details[last].Caption = "The candidate's cost per unit, and its ratio: ! fails, ? undecided, + worse, - better."
 	}
 	ratioCells := func(status evidence.Status) []evidence.Cell {
 		return r.Where(func(c evidence.Cell) bool { return c.Status == status && !c.Metric.IsLeak() })

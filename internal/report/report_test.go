@@ -169,7 +169,8 @@ func TestHeadlines(t *testing.T) {
 			r.Policy.Workers.Reference.Engine.Digest = r.Policy.Workers.Candidate.Engine.Digest
 		},
 		"this qualified nothing, as the noise guard is off": func(r *synthetic.Run) { r.Policy.Rule.Kind = evidence.Fixed },
-		"ERROR: 1 workload could not be compared; of the other gated cells, 0 of 5 failed": func(r *synthetic.Run) {
+		"ERROR: 1 workload could not be compared; of the other gated cells, 0 of 1 failed": func(r *synthetic.Run) {
+			r.Policy.Gates.Metrics = []metric.Metric{metric.Bytes}
 			r.More = []evidence.Record{evidence.Failure{Workload: "rules", Error: "it crashed"}}
 		},
 	} {

@@ -57,7 +57,7 @@ func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
 		Workers: side.Pair[*evidence.Worker]{Candidate: of("v1.1.2"), Reference: of("v1.1.1")},
 		Host:    evidence.Host{OS: "linux", Arch: "amd64", Jobs: 1, Procs: 1},
 		Rule: evidence.Rule{
-			Kind: kind, Version: evidence.RuleVersion, Pairs: gate.LeastPairs, Alpha: gate.Alpha, Cells: gate.RatioCells(workloads),
+			Kind: kind, Version: evidence.RuleVersion, Pairs: gate.MinPairs, Alpha: gate.Alpha, Cells: gate.RatioCells(workloads),
 		},
 		Workloads: slices.Clone(workloads), Required: evidence.Names(workloads),
 	}
@@ -71,7 +71,7 @@ func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
 	if kind == evidence.Absolute {
 		p.Workers.Reference, p.Rule, p.Gates = nil, evidence.Rule{Kind: kind, Version: evidence.RuleVersion}, evidence.Gates{}
 	}
-	return &Run{Policy: p, Pairs: gate.LeastPairs, Edit: func(*evidence.Sample) {}}
+	return &Run{Policy: p, Pairs: gate.MinPairs, Edit: func(*evidence.Sample) {}}
 }
 
 // Named finds a built-in workload, or else makes a script of that name.
