@@ -67,7 +67,7 @@ func TestSlowCallback(t *testing.T) {
 
 func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "compare --pairs 15 --leaks=false --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
+	embedbench(t, "compare --pairs 15 --leaks=false --causes=false --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
 		"--max-allocs-ratio 9 --max-retained-ratio 9 --candidate", newFork(t).inLoad("plantedSpin(400_000)").dir).
 		exits(1).says("Failing cells", "compile_execute wall", "1.10 locked")
 }
@@ -75,13 +75,13 @@ func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
 func TestSleepingEngineFailsOnWall(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inLoad("time.Sleep(2 * time.Millisecond)")
-	embedbench(t, "compare --pairs 15 --filter ^compile_execute$ --metrics wall --format json --candidate", f.dir).
+	embedbench(t, timed+"--filter ^compile_execute$ --candidate", f.dir).
 		exits(1).has(evidence.Regression, "compile_execute:wall")
 }
 
 func TestFatterTable(t *testing.T) {
 	t.Parallel()
-	const line = "compare --metrics bytes,allocs,retained --filter repeated_record|go_to_lua --format json --candidate"
+	const line = "compare --causes=false --metrics bytes,allocs,retained --filter repeated_record|go_to_lua --format json --candidate"
 	f := newFork(t).fatterTables()
 	embedbench(t, line, f.dir).exits(1).
 		has(evidence.Regression, "api_repeated_record:bytes", "retained_repeated_records:retained").
@@ -205,6 +205,6 @@ func TestCalibrate(t *testing.T) {
 func TestUndecidedIsNeverAPass(t *testing.T) {
 	t.Parallel()
 	// With its ceiling at the truth, each cell passes by chance at most one time in twenty.
-	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
+	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --causes=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
 		exits(3, 1).says("Undecided cells", "raise --max-time")
 }

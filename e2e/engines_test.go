@@ -205,7 +205,9 @@ func TestOlderAPI(t *testing.T) {
 	}
 	embedbench(t, line+"--candidate", old).refuses("the candidate has no LState.SetContext", "context_call")
 	embedbench(t, "compare --filter context_ --candidate v1.1.2 --reference", old).refuses("every selected workload would be skipped")
-	embedbench(t, "compare --suite core --metrics allocs --candidate", old).exits(0).says("23 workloads")
+	out := filepath.Join(t.TempDir(), "workers")
+	embedbench(t, "build --layouts 1 --out", out, "--candidate", old).exits(0)
+	embedbench(t, "qualify"+smoke+"--candidate", out+"/candidate", "--reference", out+"/reference").exits(0).says("23 workloads")
 }
 
 func TestChangedAPI(t *testing.T) {

@@ -11,12 +11,12 @@ import (
 )
 
 // timed judges wall time alone, on the fewest layouts.
-const timed = "compare --pairs 15 --metrics wall --format json "
+const timed = "compare --pairs 15 --metrics wall --causes=false --format json "
 
 func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 	t.Parallel()
 	slow := newFork(t).slowCallbacks().dir
-	long := script(t, "long.lua", "return function() for i = 1, 3e5 do if i % 20 == 0 then type(i) end end end")
+	long := script(t, "long.lua", "return function() for i = 1, 3e5 do if i % 60 == 0 then type(i) end end end")
 	for flags, want := range map[string]evidence.Method{
 		"--filter ^userdata$ --procs 2":                      evidence.BackToBack,
 		"--filter ^userdata$ --pin=false --wait-clock=false": evidence.Turns,
@@ -52,7 +52,7 @@ func TestSlowMinorityOfProcessesFails(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inCallbacks("if plantedSlow { plantedSpin(600) }").
 		add("minority.go", "package lua\nimport \"math/rand/v2\"\nvar plantedSlow = rand.IntN(4) == 0\n")
-	o := embedbench(t, "compare --metrics wall --max-time 10m --filter ^(lua_to_go|userdata)$ --format json --candidate", f.dir).exits(1)
+	o := embedbench(t, "compare --metrics wall --causes=false --max-time 10m --filter ^(lua_to_go|userdata)$ --format json --candidate", f.dir).exits(1)
 	if !strings.Contains(o.stdout, `"mark": "uneven"`) {
 		t.Errorf("it did not fail for the right reason: %s", o)
 	}
@@ -74,7 +74,7 @@ func TestHungrierProcessesFail(t *testing.T) {
 			t.Parallel()
 			f := newFork(t).before("state.go", "var ls *LState", "plantedOpen()").
 				add("hungry.go", "package lua\n"+c.imports+"\nfunc init() {"+c.atStart+"}\nfunc plantedOpen() {"+c.inNewState+"}\n")
-			embedbench(t, "compare --format json "+c.flags+" --candidate", f.dir).exits(1).has(evidence.Regression, c.cell)
+			embedbench(t, "compare --causes=false --format json "+c.flags+" --candidate", f.dir).exits(1).has(evidence.Regression, c.cell)
 		})
 	}
 }

@@ -34,6 +34,7 @@ func compareCommand(s *invocation) *cobra.Command {
 	outputFlags(c, &p.Output)
 	s.comparisonFlags(c, &p)
 	s.formatFlag(c, report.SampleFormats)
+	c.Flags().BoolVar(&p.Causes, "causes", true, "after a regression, profile both sides to say where it is")
 	c.Flags().Var(value{kind: "I/N", set: func(text string) (err error) {
 		p.Shard, err = parseShard(text)
 		return err

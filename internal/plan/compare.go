@@ -35,6 +35,8 @@ type Comparison struct {
 	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime  time.Duration
 	IgnoreScriptOutput bool
+	// Causes has failing cells profiled.
+	Causes bool
 	// ExtraWork is the share of extra units that the candidate runs, by workload.
 	ExtraWork map[string]float64
 }
@@ -45,8 +47,6 @@ type checkedComparison struct {
 	workloads []evidence.Workload
 	// cells counts the ratio cells of every shard.
 	cells int
-	// explain has the causes of failing cells found.
-	explain bool
 }
 
 // checked lists the selection. With process, it adds the workload that weighs a whole process, if that would be judged.
@@ -85,7 +85,6 @@ func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, er
 	if err != nil {
 		return nil, err
 	}
-	checked.explain = true
 	return w.compare(ctx, checked, both)
 }
 
@@ -124,7 +123,7 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	r.sample = func(ctx context.Context, recorder *collect.Recorder) error {
 		return w.sampler.Sequential(ctx, recorder, link, c.LeakTime)
 	}
-	if c.explain {
+	if c.Causes {
 		r.causes = causeSearch{leaks: true, ratioCells: explainedCells, link: link}
 	}
 	return w.record(ctx, r)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -24,28 +23,16 @@ type run struct {
 	}
 	Causes []struct{ Metric, Function string }
 
-	// seconds is the time to the verdict, without the profiling that follows a regression.
 	seconds float64
 }
 
 func (b *bench) embedbench(args ...string) (r run) {
 	var out, progress bytes.Buffer
 	cmd := exec.Command(filepath.Join(b.dir, "embedbench"), append(args, "--format=json")...)
-	cmd.Stdout = &out
-	stderr, err := cmd.StderrPipe()
-	check(err)
+	cmd.Stdout, cmd.Stderr = &out, &progress
 	start := time.Now()
-	check(cmd.Start())
-	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		fmt.Fprintln(&progress, lines.Text())
-		if lines.Text() == "profiling" && args[0] == "compare" && r.seconds == 0 {
-			r.seconds = time.Since(start).Seconds()
-		}
-	}
-	_ = cmd.Wait() // The verdict is in the output.
-	if r.seconds == 0 {
-		r.seconds = time.Since(start).Seconds()
-	}
+	_ = cmd.Run() // The verdict is in the output.
+	r.seconds = time.Since(start).Seconds()
 	if err := json.Unmarshal(out.Bytes(), &r); err != nil || r.Verdict == "error" {
 		log.Panic(progress.String())
 	}
@@ -53,8 +40,12 @@ func (b *bench) embedbench(args ...string) (r run) {
 }
 
 // compare runs the core suite under a condition, with so many spins planted in the candidate.
+// It leaves out the profiling that follows a regression.
 func (b *bench) compare(c condition, spins, seed int, flags ...string) (r run) {
-	args := []string{"compare", "--suite=core", "--candidate", b.engine(c, spins), "--reference", b.engine(c, 0), fmt.Sprint("--seed=", seed)}
+	args := []string{
+		"compare", "--suite=core", "--causes=false", fmt.Sprint("--seed=", seed),
+		"--candidate", b.engine(c, spins), "--reference", b.engine(c, 0),
+	}
 	c.during(seed, func() { r = b.embedbench(append(args, flags...)...) })
 	return r
 }
