@@ -123,7 +123,7 @@ func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
 	dir := t.TempDir()
 	own, _ := os.ReadFile(strings.TrimSpace(execute(t, dir, nil, "go", "env", "GOENV").stdout))
 	env := []string{
-		"GOENV=" + write(t, filepath.Join(dir, "env"), string(own)+"\nGOFLAGS=-race -tags=x -mod=vendor\nGOAMD64=v3\nGOOS=plan9\n"),
+		"GOENV=" + write(t, filepath.Join(dir, "env"), string(own)+"\nGOFLAGS=-buildvcs=true -mod=vendor\nGOAMD64=v3\nGOOS=plan9\n"),
 		"GOWORK=" + write(t, filepath.Join(dir, "go.work"), "nonsense"), "GOARCH=wasm", "CGO_ENABLED=1", "GOEXPERIMENT=arenas", "GOGC=off",
 	}
 	execute(t, dir, env, binary, "build", "--candidate", "v1.1.2", "--layouts=3", "--out", "workers").exits(0)

@@ -27,7 +27,7 @@ shift
 case $command in
 build) set -- --layouts 2 "$@" ;;
 qualify) set -- --scale 0.002 --warmups 0 "$@" ;;
-compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing' "$@" ;;
+compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
 bisect) set -- --metrics bytes,allocs "$@" ;;
 explain) set -- --cpu-time 100ms "$@" ;;
 calibrate) set -- --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;

@@ -132,9 +132,11 @@ func TestLinkErrorIsNotAChangedAPI(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).add("linked.go", "package lua\nimport _ \"unsafe\"\n//go:linkname gomaxprocs runtime.gomaxprocs\nvar gomaxprocs int32\n"+
 		"//go:linkname gcount runtime.gcount\nfunc gcount(bool) int32\nvar Count = gcount(false) + gomaxprocs\n").add("empty.s", "")
-	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "invalid reference to runtime."); strings.Contains(o.stderr, "public API") {
+	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "invalid reference to runtime.",
+		"--build ldflags=-checklinkname=0"); strings.Contains(o.stderr, "public API") {
 		t.Error(o)
 	}
+	embedbench(t, "compare --build ldflags=-checklinkname=0"+quick+"--candidate", f.dir).exits(0)
 }
 
 func TestPublishedForks(t *testing.T) {

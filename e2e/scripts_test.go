@@ -30,7 +30,7 @@ func TestFolderOfScripts(t *testing.T) {
 		add("random.lua", "math.randomseed(4) return function() return {math.random(100)} end")
 	defer folder.untouched()()
 	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).has(evidence.Pass, "größe:bytes", "random:allocs")
-	if cells := decode[verdict](o).Cells; len(cells) != 15 || o.cell("set_up:allocs").Candidate > 1 {
+	if cells := decode[verdict](o).Cells; len(cells) != 18 || o.cell("set_up:allocs").Candidate > 1 {
 		t.Errorf("want three scripts, and set-up left out of the unit: %s", o)
 	}
 	if want := fmt.Sprintf(`"lib/util.lua":"%x"`, sha256.Sum256([]byte(module))); !strings.Contains(read(t, path), want) {
@@ -100,4 +100,55 @@ func TestUnitTooSlowForALeakCount(t *testing.T) {
 	slow := script(t, "slow.lua", "return function() os.execute('/bin/sleep 0.05') end")
 	embedbench(t, "compare --candidate v1.1.2 --leak-time 4s --metrics leaked_objects --script", slow).
 		exits(3).says("Too slow for a telling leak count", "Pass --leak-time")
+}
+
+func TestScriptsAsHostsKeepThem(t *testing.T) {
+	t.Parallel()
+	folder := fork{t, t.TempDir()}.
+		add("health.lua", "if obj.status.readyReplicas == obj.spec.replicas then return {status = \"Healthy\"} end\nreturn {status = \"Progressing\"}\n").
+		add("deployment.yaml", "spec: {replicas: 3}\nstatus: {readyReplicas: 3}\n").
+		add("route.lua", "function request(ctx) return ctx.path:match(\"^/api/(%w+)\") end\n").add("request.json", `{"path": "/api/orders/7"}`).
+		add("audit.lua", "local log = require 'log' return function() log.info(tenant) end").
+		add("host/stubs.lua", "tenant = 'a' package.preload.log = function() return {info = assert} end")
+	folder.run(scripted + "--script health.lua --global obj=deployment.yaml").exits(0).says("Scripts ran without a context")
+	folder.run(scripted + "--script route.lua --call request --arg request.json --context --fresh-state").exits(0).
+		says("under a cancellable context, each unit in a new state, each unit a call of request")
+	folder.run(scripted + "--script audit.lua --prelude host/stubs.lua").exits(0)
+	for flags, want := range map[string][]string{
+		"--script health.lua":                      {"reads the global obj", "--global", "--prelude"},
+		"--script audit.lua":                       {"--prelude"},
+		"--script route.lua":                       {"only defines functions", "--call"},
+		"--script route.lua --call requests":       {"no function requests"},
+		"--script route.lua --arg request.json":    {"--call"},
+		"--script health.lua --global obj=no.yaml": {"no.yaml", "JSON or YAML"},
+		"--context": {"--script"},
+	} {
+		folder.run(scripted + flags).refuses(want...)
+	}
+}
+
+func TestInputsDoNotDrift(t *testing.T) {
+	t.Parallel()
+	folder := fork{t, t.TempDir()}.add("in.json", `{"n": 1, "list": [1], "gone": true}`).
+		add("chunk.lua", "obj.n = obj.n + 1 assert(obj.n == 2 and obj.gone) obj.gone = nil obj = nil").
+		add("calls.lua", `local held, calls = obj, 0
+function now(arg) table.insert(arg.list, 2) held.n = -held.n assert(#arg.list == 2 and held.n == -1 and not getmetatable(arg)) setmetatable(arg, {}) end
+function late(arg) calls = calls + 1 if calls > 50 then arg.n = arg.n + 1 end return arg.n end`)
+	const line = scripted + "--global obj=in.json --script "
+	for _, flags := range []string{"chunk.lua", "calls.lua --arg in.json --call now", "calls.lua --arg in.json --call late"} {
+		folder.run(line + flags).exits(0).says("were put back before each unit")
+	}
+}
+
+func TestContextAndStateOfAScriptAreGated(t *testing.T) {
+	t.Parallel()
+	own := script(t, "own.lua", "local rows = {} for i = 1, 1000 do rows[i] = {} end return function() return #rows > 0 end")
+	f := newFork(t).fatterTables().inCallbacks("").
+		edit("vm.go", "func mainLoopWithContext(L *LState, baseframe *callFrame) {", "func mainLoopWithContext(L *LState, baseframe *callFrame) {\nplantedBytes = make([]byte, 64)")
+	const line = "compare --metrics bytes,retained --causes=false --format json --filter own --script"
+	o := f.run(line, own).exits(1).has(evidence.Pass, "own:bytes").has(evidence.Regression, "own:retained")
+	if c := o.cell("own:retained"); c.Candidate-c.Reference < 1000*512 || c.Reference > 1<<20 {
+		t.Errorf("want the bytes of one state: %+v", c)
+	}
+	f.run(line, own, "--context").exits(1).has(evidence.Regression, "own:bytes")
 }

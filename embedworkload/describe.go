@@ -22,9 +22,12 @@ var source embed.FS
 // the content of its engine, of which build info says nothing.
 var engineDigest string
 
+// linkerFlags is set likewise, to the user's own -ldflags in hexadecimal.
+var linkerFlags string
+
 func describe() *harness.Description {
 	d := workloads.DescribeEngine()
-	d.EngineDigest, d.SourceDigest = engineDigest, sourceDigest(d.EnginePackage)
+	d.EngineDigest, d.LinkerFlags, d.SourceDigest = engineDigest, linkerFlags, sourceDigest(d.EnginePackage)
 	return d
 }
 

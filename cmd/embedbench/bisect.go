@@ -25,10 +25,11 @@ Exits 1 with the commit, 3 with a range of commits, and 0 if the bad end passes.
 		},
 	}
 	oneWorkload(c, &p.Selection)
-	c.Flags().StringVar(&p.Repo, "repo", ".", "the engine's `DIR` in a git repository")
+	c.Flags().StringVar(&p.Repo, "repo", ".", "the engine's `DIR` in a git repository, or with --package that of the host module")
 	c.Flags().StringVar(&p.Good, "good", "", "a `REF` from before the regression")
 	c.Flags().StringVar(&p.Bad, "bad", "HEAD", "a `REF` that has the regression")
 	s.comparisonFlags(c, &p.Comparison)
+	s.buildFlags(c)
 	s.formatFlag(c, report.Formats)
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
 func buildCommand(s *invocation) *cobra.Command {
@@ -31,6 +32,7 @@ func buildCommand(s *invocation) *cobra.Command {
 	c.Flags().StringVar(&p.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")
 	c.Flags().Var(counts(1, 1000).into(&p.Layouts), "layouts", "links of each worker to write, one for each run of qualify")
 	overwriteFlag(c, &p.Overwrite)
+	s.buildFlags(c, side.Both[:]...)
 	s.formatFlag(c, report.Formats)
 	return c
 }

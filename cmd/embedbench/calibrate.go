@@ -29,6 +29,7 @@ Exits 0 if every workload was judged rightly, and 3 if not.`,
 	stoppingFlags(c, &p.Pairs, &p.MaxTime)
 	s.workerFlags(c)
 	s.pairFlags(c)
+	s.buildFlags(c)
 	s.formatFlag(c, report.Formats)
 	return c
 }

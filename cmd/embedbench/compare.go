@@ -11,6 +11,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
 func ofResult(r *gate.Result) *report.Document { return report.Of(r, nil) }
@@ -23,9 +24,11 @@ func compareCommand(s *invocation) *cobra.Command {
 		Example: `  embedbench compare --candidate v1.1.2
   embedbench compare --reference .@main --output evidence.jsonl
   embedbench compare --candidate v1.1.2 --script rules/
+  embedbench compare --package ./... --candidate ../my-fork
   embedbench compare --ceiling state_full:bytes=1.25`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
+			p.Engines.Candidate = s.namedEngine(c, "candidate", p.Engines.Candidate)
 			return carryOut(s, c, (*plan.Workspace).Compare, p, ofResult)
 		},
 	}
@@ -33,6 +36,8 @@ func compareCommand(s *invocation) *cobra.Command {
 	selectionFlags(c, &p.Selection)
 	outputFlags(c, &p.Output)
 	s.comparisonFlags(c, &p)
+	s.referenceHostFlag(c)
+	s.buildFlags(c, side.Both[:]...)
 	s.formatFlag(c, report.SampleFormats)
 	c.Flags().BoolVar(&p.Causes, "causes", true, "after a regression, profile both sides to say where it is")
 	c.Flags().Var(value{kind: "I/N", set: func(text string) (err error) {
@@ -57,6 +62,8 @@ func (s *invocation) comparisonFlags(c *cobra.Command, p *plan.Comparison) {
 	stoppingFlags(c, &p.Pairs, &p.MaxTime)
 	s.workerFlags(c)
 	s.pairFlags(c)
+	s.benchmarkFlags(c)
+	s.skipTestsFlag(c)
 	c.Flags().BoolVar(&p.IgnoreScriptOutput, "ignore-script-output", false, "do not require scripts to return and print the same")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
 func explainCommand(s *invocation) *cobra.Command {
@@ -17,6 +18,7 @@ func explainCommand(s *invocation) *cobra.Command {
 		Example: `  embedbench explain lua_to_go --reference .@main
   embedbench explain pricing --script rules/pricing.lua --out profiles`,
 		RunE: func(c *cobra.Command, _ []string) error {
+			p.Engines.Candidate = s.namedEngine(c, "candidate", p.Engines.Candidate)
 			return carryOut(s, c, (*plan.Workspace).Explain, p, report.OfExplanation)
 		},
 	}
@@ -27,6 +29,9 @@ func explainCommand(s *invocation) *cobra.Command {
 	overwriteFlag(c, &p.Overwrite)
 	s.workerFlags(c)
 	s.pairFlags(c)
+	s.benchmarkFlags(c)
+	s.referenceHostFlag(c)
+	s.buildFlags(c, side.Both[:]...)
 	s.formatFlag(c, report.Formats)
 	return c
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -42,15 +41,9 @@ func (s *invocation) pairFlags(c *cobra.Command) {
 	c.Flags().BoolVar(&s.settings.BackToBack, "back-to-back", false, "run whole samples one after the other, in place of short turns")
 }
 
-// engineFlag refuses an empty name: an unset shell variable must not pick some other engine.
 func engineFlag(c *cobra.Command, name string, spec *string, fallback, usage string) {
 	*spec = fallback
-	c.Flags().Var(value{"ENGINE", func(text string) error {
-		if *spec = text; text == "" {
-			return errors.New("want a release (v1.1.2), module@version, a folder, or DIR@REF")
-		}
-		return nil
-	}, func() string { return *spec }}, name, usage)
+	c.Flags().Var(nonEmpty("ENGINE", spec, "a release (v1.1.2), module@version, a folder, or DIR@REF"), name, usage)
 }
 
 func engineFlags(c *cobra.Command, specs *side.Pair[string]) {
@@ -69,13 +62,20 @@ func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
 	offer(c, "filter", workloadNames())
 }
 
-func scriptFlag(c *cobra.Command, selection *catalog.Selection) {
+func scriptFlags(c *cobra.Command, selection *catalog.Selection) {
 	c.Flags().StringArrayVar(&selection.Scripts, "script", nil, "your own workload: a Lua `FILE`, or a folder of them (repeatable)")
+	flags, f := c.Flags(), &selection.ScriptFlags
+	flags.StringArrayVar(&f.Globals, "global", nil, "`NAME=FILE`: a JSON or YAML file becomes a global of each script (repeatable)")
+	flags.StringArrayVar(&f.Preludes, "prelude", nil, "a Lua `FILE` to run before each script, in place of the host's modules (repeatable)")
+	flags.StringVar(&f.Call, "call", "", "a script's chunk is set-up, and a unit is one call of the function `NAME`")
+	flags.StringArrayVar(&f.Args, "arg", nil, "a JSON or YAML `FILE` with an argument of --call (repeatable)")
+	flags.BoolVar(&f.Context, "context", false, "run scripts under a cancellable context")
+	flags.BoolVar(&f.FreshState, "fresh-state", false, "give each unit of a script a new state")
 }
 
 func selectionFlags(c *cobra.Command, selection *catalog.Selection) {
 	suiteFlags(c, selection, "")
-	scriptFlag(c, selection)
+	scriptFlags(c, selection)
 	c.Flags().StringSliceVar(&selection.Profiles, "profile", nil, "lua.Options `NAME`: default, small or growable (repeatable)")
 	offer(c, "profile", catalog.Profiles)
 }
@@ -98,7 +98,7 @@ func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
 
 // oneWorkload takes a command's argument as the only workload of a selection.
 func oneWorkload(c *cobra.Command, selection *catalog.Selection) {
-	scriptFlag(c, selection)
+	scriptFlags(c, selection)
 	c.ValidArgs = workloadNames()
 	c.Args = func(c *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" {

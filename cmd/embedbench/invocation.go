@@ -48,6 +48,9 @@ func carryOut[Plan, Outcome any](
 	s *invocation, c *cobra.Command,
 	run func(*plan.Workspace, context.Context, Plan) (Outcome, error), p Plan, layOut func(Outcome) *report.Document,
 ) error {
+	if err := s.checkBenchmarkFlags(c); err != nil {
+		return err
+	}
 	outcome, err := plan.Within(s.settings, func(w *plan.Workspace) (Outcome, error) { return run(w, c.Context(), p) })
 	if err != nil {
 		return err

@@ -15,15 +15,13 @@ func listCommand(s *invocation) *cobra.Command {
 		Short:   "Show the workloads and their locked cells",
 		Example: `  embedbench list --suite core`,
 		Args:    noArguments,
-		RunE: func(*cobra.Command, []string) error {
-			workloads, err := plan.List(selection)
-			if err != nil {
-				return err
-			}
-			return s.show(report.OfWorkloads(workloads))
+		RunE: func(c *cobra.Command, _ []string) error {
+			return carryOut(s, c, (*plan.Workspace).List, selection, report.OfWorkloads)
 		},
 	}
 	selectionFlags(c, &selection)
+	s.benchmarkFlags(c)
+	s.buildFlags(c)
 	s.formatFlag(c, report.Formats)
 	return c
 }

@@ -22,11 +22,14 @@ func measureCommand(s *invocation) *cobra.Command {
 			switch given := c.Flags().Changed; {
 			case given("engine") && given("worker"):
 				return errors.New("a --worker has its engine linked in; drop --engine or --worker")
+			case given("build") && given("worker"):
+				return errors.New("a --worker is built already; drop --build or --worker")
 			case given("budget") && given("write-budget"):
 				return errors.New("a budget is either checked or pinned; drop --budget or --write-budget")
 			case given("budget") && p.Budget == "":
 				return errors.New("--budget is empty, which would gate nothing; name the file")
 			}
+			p.Engine = s.namedEngine(c, "engine", p.Engine)
 			return carryOut(s, c, (*plan.Workspace).Measure, p, func(m plan.Measured) *report.Document { return report.Of(m.Result, m.Pinned) })
 		},
 	}
@@ -37,6 +40,8 @@ func measureCommand(s *invocation) *cobra.Command {
 	selectionFlags(c, &p.Selection)
 	outputFlags(c, &p.Output)
 	s.workerFlags(c)
+	s.benchmarkFlags(c)
+	s.buildFlags(c)
 	s.formatFlag(c, report.SampleFormats)
 	return c
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -24,6 +25,16 @@ func (v value) String() string {
 		return ""
 	}
 	return v.show()
+}
+
+// nonEmpty refuses an empty name: an unset shell variable must not pick something else to measure.
+func nonEmpty(kind string, target *string, wanted string) value {
+	return value{kind, func(text string) error {
+		if *target = text; text == "" {
+			return errors.New("want " + wanted)
+		}
+		return nil
+	}, func() string { return *target }}
 }
 
 // A span is the range of a kind of flag.

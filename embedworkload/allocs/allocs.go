@@ -17,13 +17,24 @@ type Count struct {
 	Bytes   uint64
 }
 
+// SoFar is all that the process has allocated. It stops the world, so call it outside any timer.
+func SoFar() Count {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return Count{stats.Mallocs, stats.TotalAlloc}
+}
+
+// Since is what has been allocated since SoFar returned earlier.
+func Since(earlier Count) Count {
+	now := SoFar()
+	return Count{now.Objects - earlier.Objects, now.Bytes - earlier.Bytes}
+}
+
 // Of calls f once and returns what was allocated meanwhile.
 func Of(f func()) Count {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	before := SoFar()
 	f()
-	runtime.ReadMemStats(&after)
-	return Count{after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc}
+	return Since(before)
 }
 
 // Least calls f once to warm up, then runs times, and returns the least count.

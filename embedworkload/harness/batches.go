@@ -3,8 +3,6 @@ package harness
 import (
 	"runtime"
 	"time"
-
-	"github.com/embedbench/embedbench/embedworkload/allocs"
 )
 
 const (
@@ -20,20 +18,17 @@ const (
 // req.Units and doubles, up to req.MaxUnits, until it is long enough to time.
 func runBatches(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	start := time.Now()
+	start, timer := time.Now(), &meter{stopwatch: newStopwatch(false)}
 	reply := Reply{Units: req.Units, Batches: make([]Batch, 0, mostBatches)}
 	next := func() (batch Batch, wall time.Duration) {
 		if job.GC.PilesUp() {
 			runtime.GC() // One batch is all the garbage there ever is.
 		}
 		job.stage(reply.Units)
-		made := allocs.Of(func() {
-			started := time.Now()
-			reply.Checksum = job.Run(reply.Units)
-			wall = time.Since(started)
-		})
+		timer.cost = cost{}
+		timer.time(func() { reply.Checksum = job.Run(reply.Units) })
 		reply.Checksum = job.verify(reply.Units, reply.Checksum)
-		return Batch{int64(wall), made.Bytes, made.Objects}, wall
+		return Batch{int64(timer.wall), timer.made.Bytes, timer.made.Objects}, timer.wall
 	}
 
 	for time.Since(start) < warmUpTime {

@@ -1,6 +1,11 @@
 package harness
 
-import "runtime/debug"
+import (
+	"math"
+	"runtime/debug"
+
+	"github.com/embedbench/embedbench/embedworkload/allocs"
+)
 
 // A GCMode says how the garbage collector runs while a job is measured.
 type GCMode string
@@ -47,8 +52,8 @@ type Job struct {
 	WholeHeap bool
 	// Warmed is the number of units that preparing the job has already run.
 	Warmed int
-	// Files has the SHA-256 of each input file that the job has read, by name.
-	Files map[string]string
+	// Complete adds what only the job knows to a reply.
+	Complete func(*Reply)
 	// Transcribe runs so many units, and spells out what they print and return.
 	Transcribe func(units int) (text string, checksum uint64)
 }
@@ -75,7 +80,27 @@ func (j Job) Exercise(units int) uint64 {
 	return j.verify(units, j.Run(units))
 }
 
-// unitHook calls run when left, a count of units, reaches 0. At 0 or below it is off.
+// A typicalUnit is the mean of the units of a warm-up.
+type typicalUnit struct {
+	bytes uint64
+	// ends counts its calls of EndUnit. A user's benchmark can make any number.
+	ends float64
+}
+
+func (u typicalUnit) endsIn(units int) int { return int(math.Round(u.ends * float64(units))) }
+
+func (j Job) warmUp(units int) typicalUnit {
+	if units == 0 {
+		return typicalUnit{ends: 1}
+	}
+	unitHook.left = math.MaxInt
+	made := allocs.Of(func() { j.Exercise(units) })
+	ends := math.MaxInt - unitHook.left
+	unitHook.left = 0
+	return typicalUnit{made.Bytes / uint64(units), float64(ends) / float64(units)}
+}
+
+// unitHook calls run when left, a count of units, reaches 0. At 0 it is off.
 var unitHook struct {
 	left int
 	run  func()
@@ -84,8 +109,10 @@ var unitHook struct {
 // EndUnit tells the harness that one more unit is done, so that it can end a turn.
 // It costs about a nanosecond, and does nothing outside a measured interval.
 func EndUnit() {
-	unitHook.left--
-	if unitHook.left == 0 {
-		unitHook.run()
+	if unitHook.left > 0 {
+		unitHook.left--
+		if unitHook.left == 0 {
+			unitHook.run()
+		}
 	}
 }

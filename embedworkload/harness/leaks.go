@@ -20,6 +20,9 @@ func liveHeap(job Job) heap {
 	return heap{int64(stats.HeapAlloc), int64(stats.HeapObjects)}
 }
 
+// LiveBytes is the size of all that is alive on the Go heap.
+func LiveBytes() int64 { return liveHeap(Job{}).bytes }
+
 // goroutineGrace is how long a goroutine may outlive its unit without counting as left running.
 const goroutineGrace = 250 * time.Millisecond
 

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"unsafe"
-
-	"github.com/embedbench/embedbench/embedworkload/allocs"
 )
 
 // profileHertz asks for more than the default 100 samples a second. The kernel
@@ -24,7 +22,7 @@ func writeProfile(path string, write func(io.Writer)) {
 // so that a long profile keeps the memory bound of a sample.
 func profileCPU(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	job.Exercise(req.Warmup)
+	unit := job.warmUp(req.Warmup)
 	reply := Reply{Units: req.Units}
 	batches := max(1, req.MaxUnits/req.Units)
 	writeProfile(req.Output, func(out io.Writer) {
@@ -32,7 +30,7 @@ func profileCPU(job Job, req Request) Reply {
 		Check(pprof.StartCPUProfile(out))
 		defer pprof.StopCPUProfile()
 		timer := newTurnTimer(req)
-		timer.begin(batches * req.Units)
+		timer.begin(unit.endsIn(batches * req.Units))
 		for range batches {
 			checksum := timer.timeBatch(job, req.Units)
 			timer.between(func() { reply.Checksum = job.verify(req.Units, checksum) })
@@ -52,15 +50,11 @@ func profileHeap(job Job, req Request) Reply {
 	job.Exercise(req.Warmup)
 	job.stage(req.Units)
 	runtime.GC()
-	reply, shifter := Reply{Units: req.Units}, &tinyShifter{}
-	unitHook.left, unitHook.run = 1, shifter.shift
-	made := allocs.Of(func() {
-		runtime.MemProfileRate = 1
-		reply.Checksum = job.Run(req.Units)
-		runtime.MemProfileRate = 0
-	})
+	reply, timer := Reply{Units: req.Units}, &meter{stopwatch: newStopwatch(false), profilesHeap: true}
+	unitHook.left, unitHook.run = 1, (&tinyShifter{timer: timer}).shift
+	timer.time(func() { reply.Checksum = job.Run(req.Units) })
 	unitHook.left = 0
-	reply.Allocs = made.Objects - shifter.made
+	reply.Allocs = timer.made.Objects
 	liveHeap(job)
 	runtime.GC()               // The profile lags behind the collector.
 	runtime.MemProfileRate = 1 // The profile is scaled by the rate at which it is written.
@@ -78,18 +72,21 @@ func profileHeap(job Job, req Request) Reply {
 type tinyShifter struct {
 	half bool
 	last *uint64
-	// made counts the shifter's own objects.
-	made uint64
+	// timer has the shifter's own objects taken off its count.
+	timer *meter
 }
 
 func (s *tinyShifter) shift() {
+	unitHook.left = 1
+	if !s.timer.running {
+		return
+	}
 	s.half = !s.half
 	for range 2 {
 		s.last = new(uint64)
-		s.made++
+		s.timer.made.Objects--
 		if opensBlock := uintptr(unsafe.Pointer(s.last))%16 == 0; opensBlock == s.half {
 			break
 		}
 	}
-	unitHook.left = 1
 }

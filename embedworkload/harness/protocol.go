@@ -1,5 +1,10 @@
 package harness
 
+import (
+	"encoding/json"
+	"time"
+)
+
 // Protocol is the version of the workloads and of the exchange with the runner.
 // docs/protocol.md describes the exchange.
 const Protocol = 5
@@ -7,14 +12,15 @@ const Protocol = 5
 // A Request is the one thing that a worker process is asked to do.
 type Request struct {
 	Protocol int `json:"protocol"`
-	// Mode is "describe", or a key of modes.
+	// Mode is "describe", "list", or a key of modes.
 	Mode string `json:"mode"`
 
-	// Workload names a built-in workload, and Program is its Lua source, if it has any.
+	// Workload names a built-in workload or a Go benchmark. Program is its Lua source, if it has any.
 	Workload string `json:"workload"`
 	Program  string `json:"program"`
 	// Script, if set, is a Lua file in the working folder that takes the place of Workload.
-	Script string `json:"script"`
+	Script  string  `json:"script"`
+	Hosting Hosting `json:"hosting"`
 	// Profile names a set of state options. Empty is the engine's defaults.
 	Profile string `json:"profile"`
 
@@ -32,6 +38,21 @@ type Request struct {
 	Seat *Seat `json:"seat"`
 	// WaitClock asks the worker to tell how long it waited for a core.
 	WaitClock bool `json:"wait_clock"`
+}
+
+// Hosting is what a script gets from the program that would embed it.
+type Hosting struct {
+	// Globals and Args are JSON values.
+	Globals map[string]json.RawMessage `json:"globals"`
+	Args    []json.RawMessage          `json:"args"`
+	// Preludes are Lua files that run before the script.
+	Preludes []string `json:"preludes"`
+	// Call, if set, names the function that a unit calls.
+	Call       string `json:"call"`
+	Context    bool   `json:"context"`
+	FreshState bool   `json:"fresh_state"`
+	// RestoreInputs has the globals and arguments put back as they were before each unit.
+	RestoreInputs bool `json:"restore_inputs"`
 }
 
 // A Seat is one worker's place in a ring.
@@ -63,6 +84,14 @@ type Reply struct {
 	WaitNS int64  `json:"wait_ns,omitempty"`
 	Bytes  uint64 `json:"bytes,omitempty"`
 	Allocs uint64 `json:"allocs,omitempty"`
+	// StoppedNS is the CPU time of the interval during which the job had stopped the timer.
+	// UntimedNS is all the CPU time that does not count as the process's, StoppedNS included.
+	StoppedNS int64 `json:"stopped_cpu_ns,omitempty"`
+	UntimedNS int64 `json:"untimed_cpu_ns,omitempty"`
+	// TimedCPU is the CPU time while the timer ran.
+	TimedCPU time.Duration `json:"-"`
+	// NoUnitEnds is set if the job never calls EndUnit, and so cannot take short turns.
+	NoUnitEnds bool `json:"no_unit_ends,omitempty"`
 	// RetainedBytes is how much the live heap grew. It can be negative.
 	RetainedBytes int64 `json:"retained_bytes,omitempty"`
 	// PeakRSS is the most memory that the process has had resident, without its code.
@@ -76,6 +105,20 @@ type Reply struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Files has the SHA-256 of a script and of each file that it loaded.
 	Files map[string]string `json:"files,omitempty"`
+	// ChangesInputs is set if a script has changed its globals or arguments.
+	ChangesInputs bool `json:"changes_inputs,omitempty"`
+
+	// Benchmarks are those that a pattern selects, in their order.
+	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
+	// Reported has the values of a benchmark's ReportMetric calls, by unit.
+	Reported map[string]float64 `json:"reported,omitempty"`
+}
+
+// A Benchmark is a Go benchmark without sub-benchmarks, after one iteration.
+type Benchmark struct {
+	Name    string `json:"name"`
+	Failed  bool   `json:"failed,omitempty"`
+	Skipped bool   `json:"skipped,omitempty"`
 }
 
 // Leftovers are how much more is alive after a batch than before it. Each can be negative.
@@ -100,6 +143,8 @@ type Description struct {
 	EnginePackage string `json:"engine_package"`
 	// EngineDigest is the hash of the engine's source, or empty for a worker built by hand.
 	EngineDigest string `json:"engine_digest,omitempty"`
+	// LinkerFlags are the user's own, which build info leaves out, in hexadecimal.
+	LinkerFlags string `json:"linker_flags,omitempty"`
 	// MissingForWorkload and MissingForProfile name the API that the engine lacks.
 	MissingForWorkload map[string]string `json:"missing_for_workload,omitempty"`
 	MissingForProfile  map[string]string `json:"missing_for_profile,omitempty"`

@@ -4,18 +4,15 @@ import (
 	"os"
 	"runtime"
 	"time"
-
-	"github.com/embedbench/embedbench/embedworkload/allocs"
 )
 
 // takeSample measures one batch, in turns with the other workers of its ring.
 func takeSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	warmup := max(0, req.Warmup-job.Warmed)
-	warmupMade := allocs.Of(func() { job.Exercise(warmup) })
+	unit := job.warmUp(max(0, req.Warmup-job.Warmed))
 	timer := newTurnTimer(req)
 	if !job.GC.PilesUp() {
-		touchHeap(job.GC.heapFor(warmupMade.Bytes/uint64(max(warmup, 1)), req.Units), timer.ring)
+		touchHeap(job.GC.heapFor(unit.bytes, req.Units), timer.ring)
 		if job.Stage != nil {
 			runtime.GC() // So that the inputs go into memory that is touched.
 		}
@@ -28,13 +25,10 @@ func takeSample(job Job, req Request) Reply {
 		runtime.GC()
 	}
 
-	reply := Reply{Units: req.Units}
-	timer.begin(req.Units + req.ExtraUnits)
-	// Reading the allocation counters stops the world, so the timer sits inside.
-	made := allocs.Of(func() {
-		timer.time(func() { reply.Checksum = job.Run(req.Units) })
-	})
-	reply.Bytes, reply.Allocs = made.Bytes, made.Objects
+	reply := Reply{Units: req.Units, NoUnitEnds: unit.ends == 0}
+	timer.begin(unit.endsIn(req.Units + req.ExtraUnits))
+	timer.time(func() { reply.Checksum = job.Run(req.Units) })
+	reply.Bytes, reply.Allocs = timer.made.Bytes, timer.made.Objects
 	if req.ExtraUnits == 0 {
 		timer.finish()
 	}
@@ -52,6 +46,7 @@ func takeSample(job Job, req Request) Reply {
 		job.verify(req.ExtraUnits, checksum)
 	}
 	reply.WallNS, reply.WaitNS = int64(timer.wall), int64(timer.wait)
+	reply.TimedCPU, reply.StoppedNS, reply.UntimedNS = timer.cpu, int64(timer.stoppedCPU), int64(timer.stoppedCPU)
 	reply.PeakRSS = peakRSS()
 	return reply
 }

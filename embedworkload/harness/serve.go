@@ -33,9 +33,12 @@ type Worker struct {
 	Prepare func(Request) Job
 }
 
-// Main reads one request from standard input and writes the reply.
-// It exits with code 2 if either is impossible.
-func (w Worker) Main() {
+// Main serves one request.
+func (w Worker) Main() { Answer(w.Side, w.Serve) }
+
+// Answer reads one request from standard input, has it served, and writes the reply.
+// It exits with code 2 if reading or writing is impossible.
+func Answer(side string, serve func(Request) (Reply, error)) {
 	// Linking the heap profiler turns its sampling on.
 	runtime.MemProfileRate = 0
 
@@ -43,11 +46,11 @@ func (w Worker) Main() {
 	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		quit(fmt.Errorf("reading the request: %w", err))
 	}
-	reply, err := w.Serve(req)
+	reply, err := serve(req)
 	if err != nil {
 		reply = Reply{Error: err.Error()}
 	}
-	reply.Protocol, reply.Side, reply.Workload = Protocol, w.Side, req.Workload
+	reply.Protocol, reply.Side, reply.Workload = Protocol, side, req.Workload
 	if err := json.NewEncoder(os.NewFile(replyDescriptor, "reply")).Encode(reply); err != nil {
 		quit(fmt.Errorf("writing the reply: %w", err))
 	}
@@ -96,7 +99,10 @@ func (w Worker) Serve(req Request) (reply Reply, err error) {
 
 	job := w.Prepare(req)
 	reply = mode.run(job, req)
-	reply.GCMode, reply.Files = job.GC, job.Files
+	reply.GCMode = job.GC
+	if job.Complete != nil {
+		job.Complete(&reply)
+	}
 	return reply, nil
 }
 

@@ -42,7 +42,7 @@ func newStopwatch(waitClock bool) *stopwatch {
 }
 
 // start and read nest their three readings, so each span covers the next: the
-// thread's wait, wall time, CPU time. A wait can then be too long, never too short.
+// thread's wait, CPU time, wall time. The system calls then stay out of the wall time.
 func (s *stopwatch) start() {
 	if s.threads == nil {
 		s.started = time.Now()
@@ -50,16 +50,16 @@ func (s *stopwatch) start() {
 	}
 	s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
 	s.advance(s.thread)
-	s.started = time.Now()
 	s.cpu = processCPUTime()
+	s.started = time.Now()
 }
 
 func (s *stopwatch) read() (wall, wait time.Duration) {
 	if s.threads == nil {
 		return time.Since(s.started), 0
 	}
-	cpu := processCPUTime() - s.cpu
 	wall = time.Since(s.started)
+	cpu := processCPUTime() - s.cpu
 	// What any thread of the process ran is no wait, even if this one queued behind it.
 	offCore := wall - cpu/s.procs
 	if offCore <= calmGap {

@@ -1,5 +1,7 @@
 package harness
 
+import "math/rand/v2"
+
 // A few places of the stack within a page clash with hot data in the processor's
 // cache, always or in one process of a hundred, and cost 10% to 100%. Which one a
 // job gets is an accident of frame sizes, so a sample runs at all of them.
@@ -35,6 +37,10 @@ func InStretches(units, shortest int, run func(from, to int)) {
 		from = to
 	}
 }
+
+// AtAnyDepth calls f at a random place of the stack, for work that cannot be cut into stretches.
+// A bad place is then noise between processes, and no lasting difference between the sides.
+func AtAnyDepth(f func()) { deeper(rand.IntN(pageFrames), f) }
 
 // deeper calls f below so many frames. Its result only keeps the padding from being optimised away.
 //

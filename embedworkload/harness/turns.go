@@ -1,23 +1,16 @@
 package harness
 
-import (
-	"runtime"
-	"time"
-)
-
 // A turnTimer times one measured interval, and cuts it into turns.
 //
 // A core's speed moves by tens of per cent within tens of milliseconds. Workers that
 // take short turns on one core all get the same moments, so that cancels in their ratio.
 type turnTimer struct {
+	meter
 	// ring is nil for a worker that runs alone.
-	ring      *ring
-	stopwatch *stopwatch
+	ring *ring
 	// turnsLeft and unitsLeft count what comes after the running turn.
 	turnsLeft, unitsLeft int
-	// wall adds up the worker's own turns, and wait the part of them that it was kept off its core.
-	wall, wait time.Duration
-	together   bool
+	together             bool
 	// moveCode, if set, is called after every moveEvery turns.
 	moveCode  func()
 	moveEvery int
@@ -25,7 +18,7 @@ type turnTimer struct {
 
 // newTurnTimer takes the worker's seat, if it has one, and returns once it holds the token.
 func newTurnTimer(req Request) *turnTimer {
-	t := &turnTimer{stopwatch: newStopwatch(req.WaitClock)}
+	t := &turnTimer{meter: meter{stopwatch: newStopwatch(req.WaitClock)}}
 	if req.Seat != nil {
 		if req.Seat.MoveCodeEvery > 0 {
 			t.moveCode, t.moveEvery = codeMover(), req.Seat.MoveCodeEvery
@@ -35,7 +28,8 @@ func newTurnTimer(req Request) *turnTimer {
 	return t
 }
 
-// begin waits until the whole ring is ready for an interval of so many units, and then for this worker's first turn.
+// begin waits until the whole ring is ready, and then for this worker's first turn.
+// The interval is expected to call EndUnit so many times.
 func (t *turnTimer) begin(units int) {
 	if t.ring == nil {
 		return
@@ -60,13 +54,6 @@ func (t *turnTimer) planTurn() {
 	}
 }
 
-// time runs a part of the interval. Other workers get their turns whenever it calls EndUnit enough.
-func (t *turnTimer) time(work func()) {
-	t.stopwatch.start()
-	work()
-	t.stop()
-}
-
 // between runs untimed work between two parts of the interval. Its units belong to no turn.
 func (t *turnTimer) between(work func()) {
 	left := unitHook.left
@@ -83,22 +70,17 @@ func (t *turnTimer) timeBatch(job Job, units int) (checksum uint64) {
 }
 
 func (t *turnTimer) endTurn() {
-	t.stop()
+	if t.running {
+		t.readStopwatch()
+	}
 	if t.moveCode != nil && t.turnsLeft%t.moveEvery == 0 {
 		t.moveCode()
 	}
 	t.ring.lap()
 	t.planTurn()
-	t.stopwatch.start()
-}
-
-func (t *turnTimer) stop() {
-	// With one P, other goroutines run only when this one lets them. Their work,
-	// the collector's included, belongs in the turn that caused it.
-	runtime.Gosched()
-	wall, wait := t.stopwatch.read()
-	t.wall += wall
-	t.wait += wait
+	if t.running {
+		t.stopwatch.start()
+	}
 }
 
 // finish returns once every worker's interval is over, so that what this one does next disturbs nobody.

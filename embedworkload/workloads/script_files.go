@@ -17,8 +17,11 @@ import (
 
 const maxScriptSize = 16 << 20
 
-// load compiles a file, whichever editor saved it.
-func (s *script) load(name string) (*lua.LFunction, error) {
+// source reads a Lua file, whichever editor saved it.
+func (s *script) source(name string) ([]byte, error) {
+	if text, ok := s.sources[name]; ok {
+		return text, nil
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -36,6 +39,17 @@ func (s *script) load(name string) (*lua.LFunction, error) {
 	s.files[path.Clean(name)] = fmt.Sprintf("%x", sha256.Sum256(text))
 	if bytes.HasPrefix(text, []byte("#")) {
 		text = append([]byte("-- "), text...)
+	}
+	if s.sources != nil {
+		s.sources[name] = text
+	}
+	return text, nil
+}
+
+func (s *script) load(name string) (*lua.LFunction, error) {
+	text, err := s.source(name)
+	if err != nil {
+		return nil, err
 	}
 	fn, err := s.state.Load(bytes.NewReader(text), name)
 	if err != nil {
@@ -88,7 +102,7 @@ func (s *script) interceptLoading() {
 			state.Push(module)
 			return 1
 		}
-		state.Push(lua.LString("no file " + stem + ".lua beside the script"))
+		state.Push(lua.LString("no file " + stem + ".lua beside the script, and no --prelude has put the module in package.preload"))
 		return 1
 	}))
 }

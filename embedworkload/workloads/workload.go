@@ -29,7 +29,7 @@ var builtIn = map[string]workload{}
 func Prepare(req harness.Request) harness.Job {
 	w, ok := builtIn[req.Workload]
 	if req.Script != "" {
-		w, ok = userScript(req.Script), true
+		w, ok = userScript(req), true
 	}
 	if !ok {
 		harness.Failf("unknown workload %q", req.Workload)

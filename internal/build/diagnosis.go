@@ -34,9 +34,7 @@ func (t *Target) explain(err error) error {
 		return nil
 	}
 	output := snapshotFolder.ReplaceAllString(err.Error(), "")
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
-		return chatter.MatchString(line)
-	})
+	lines := complaints(output)
 	problem := "does not compile; mend it so that `go build` passes there"
 	switch {
 	case t.inWorker(err):
@@ -45,15 +43,25 @@ func (t *Target) explain(err error) error {
 			lines = misfits
 		}
 	case linkerError.MatchString(output):
-		problem = "compiles but does not link; mend it so that a program that imports it links with plain `go build`"
-		if strings.Contains(output, "invalid reference to") {
-			problem = "compiles but does not link: since Go 1.23 the linker refuses a //go:linkname into the standard library's " +
-				"internals; use an exported function in its place"
-		}
+		problem = linkProblem(output)
 	case !sourcePosition.MatchString(output):
-		return fmt.Errorf("the go command cannot build the %s, %s; check the network, the disk and the engine's go.mod:%s", t.Side, t.Engine, excerpt(lines))
+		return fmt.Errorf("the go command cannot build the %s, %s; check the network, the disk, the engine's go.mod "+
+			"and any --build setting:%s", t.Side, t.Engine, excerpt(lines))
 	}
 	return fmt.Errorf("the %s, %s, %s:%s", t.Side, t.Engine, problem, excerpt(lines))
+}
+
+// complaints are the lines of the go command's output that say what is wrong.
+func complaints(output string) []string {
+	return slices.DeleteFunc(strings.Split(output, "\n"), chatter.MatchString)
+}
+
+func linkProblem(output string) string {
+	if strings.Contains(output, "invalid reference to") {
+		return "compiles but does not link: since Go 1.23 the linker refuses a //go:linkname into the standard library's " +
+			"internals; if your own builds allow that, pass --build ldflags=-checklinkname=0"
+	}
+	return "compiles but does not link; mend it so that a program that imports it links with plain `go build`"
 }
 
 // misfits are the comments on those lines of the worker's API check that failed.

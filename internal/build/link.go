@@ -3,105 +3,68 @@ package build
 import (
 	"context"
 	"crypto/sha256"
-	"debug/buildinfo"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// linkerFlags shape one layout. Layout 0 is the linker's own order. Without a build ID,
-// the bytes are the same whether go build ran the linker or relink did.
-func (t *Target) linkerFlags(layout int64) []string {
-	flags := []string{"-s", "-w", "-buildid=", fmt.Sprint("-randlayout=", layout)}
-	if t.pinned {
-		flags = append(flags, "-X", "main.engineDigest="+t.Engine.Digest)
-	}
-	return flags
-}
-
 // Flags are the go build flags that shape the worker of one layout.
 func (t *Target) Flags(layout int64) []string {
-	return []string{"-trimpath", "-buildvcs=false", "-pgo=off", "-tags=" + t.Side.Tags(), "-ldflags=" + strings.Join(t.linkerFlags(layout), " ")}
+	var stamps []string
+	if t.pinned {
+		stamps = append(stamps, "-X", "main.engineDigest="+t.Engine.Digest)
+	}
+	if own := t.tool.Settings.LDFlags; own != "" {
+		stamps = append(stamps, "-X", fmt.Sprintf("main.linkerFlags=%x", own))
+	}
+	return append([]string{"-trimpath"}, t.tool.goFlags(layout, profileName, t.Side.Tags(), stamps...)...)
 }
 
 // Link builds the worker with one layout, or takes it from the cache, which may be nil.
 // It is safe for concurrent use with different layouts.
 func (t *Target) Link(ctx context.Context, layout int64, cache *Cache) (worker.Binary, error) {
+	if s := t.tool.Settings; s.Go != "" || s.CgoEnabled == "1" {
+		cache = nil // A Go of the user's own, or a C compiler, can change under the same name.
+	}
 	out := filepath.Join(t.dir, fmt.Sprintf("%s-%d", t.Side, layout))
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q", t.inputs, t.Flags(layout))))
-	if binary, ok := cache.get(key, t.Side, out); ok {
+	return cache.linked(fmt.Sprintf("%s %q", t.inputs, t.Flags(layout)), t.Side, out, func() error { return t.link(ctx, layout, out) })
+}
+
+// linked takes the binary of some inputs from the cache, or has link write it to out.
+func (c *Cache) linked(inputs string, of side.Side, out string, link func() error) (worker.Binary, error) {
+	key := fmt.Sprintf("%x", sha256.Sum256([]byte(inputs)))
+	if binary, ok := c.get(key, of, out); ok {
 		return binary, nil
 	}
-	if err := t.link(ctx, layout, out); err != nil {
+	if err := link(); err != nil {
 		return worker.Binary{}, err
 	}
-	if err := os.Chmod(out, 0o500); err != nil {
-		return worker.Binary{}, err
-	}
-	binary, err := worker.Hash(t.Side, out)
+	binary, err := sealed(of, out)
 	if err == nil {
-		cache.put(key, binary)
+		c.put(key, binary)
 	}
 	return binary, err
 }
 
-// link has the go command make the first layout. For the others it runs the linker
-// alone on the same packages, which takes half the time.
-func (t *Target) link(ctx context.Context, layout int64, out string) error {
+// sealed makes a new binary read-only, and identifies it.
+func sealed(of side.Side, path string) (worker.Binary, error) {
+	if err := os.Chmod(path, 0o500); err != nil {
+		return worker.Binary{}, err
+	}
+	return worker.Hash(of, path)
+}
+
+// link has the go command make the first layout, and the linker alone the others.
+func (t *Target) link(ctx context.Context, layout int64, out string) (err error) {
 	t.compiling.Lock()
-	if t.relink == nil {
+	if t.relinker == nil {
 		defer t.compiling.Unlock()
-		return t.compile(ctx, layout, out)
+		t.relinker, err = t.goBuild(ctx, layout, out, ".")
+		return err
 	}
 	t.compiling.Unlock()
-	return t.explain(t.tool.Link(ctx, t.dir, slices.Concat([]string{"-o", out}, t.linkerFlags(layout), t.relink)...))
-}
-
-var mainArchive = regexp.MustCompile(`(?m)^packagefile [^=]+=(.+)$`)
-
-// compile builds the worker, and keeps the go command's list of its compiled packages for later links.
-func (t *Target) compile(ctx context.Context, layout int64, out string) error {
-	work, err := os.MkdirTemp(t.dir, "_work-")
-	if err != nil {
-		return err
-	}
-	if err := t.goBuild(ctx, t.tool.WorkingIn(work), append(t.Flags(layout), "-work"), out, "."); err != nil {
-		return err
-	}
-	folders, _ := os.ReadDir(work)
-	for _, folder := range folders {
-		importcfg := filepath.Join(work, folder.Name(), "b001", "importcfg.link")
-		text, _ := os.ReadFile(importcfg)
-		if match := mainArchive.FindSubmatch(text); match != nil {
-			return t.keepLinkInputs(out, importcfg, string(match[1]))
-		}
-	}
-	return nil // With a Go that keeps its files elsewhere, every layout goes through go build.
-}
-
-func (t *Target) keepLinkInputs(binary, importcfg, archive string) error {
-	info, err := buildinfo.ReadFile(binary)
-	if err != nil {
-		return err
-	}
-	t.relink = []string{"-buildmode=" + setting(info, "-buildmode"), "-importcfg", importcfg}
-	if godebug := setting(info, "DefaultGODEBUG"); godebug != "" {
-		t.relink = append(t.relink, "-X=runtime.godebugDefault="+godebug)
-	}
-	t.relink = append(t.relink, archive)
-	return nil
-}
-
-func setting(info *buildinfo.BuildInfo, key string) string {
-	for _, s := range info.Settings {
-		if s.Key == key {
-			return s.Value
-		}
-	}
-	return ""
+	return t.explain(t.relinker.Link(ctx, out, layout))
 }

@@ -25,6 +25,9 @@ import (
 // Its language only adds to that of older versions.
 const prunedGo = "go1.17"
 
+// profileName is the project's copy of the profile for PGO.
+const profileName = "profile.pgo"
+
 // A project is the files of a worker's build folder, by slash-separated path.
 type project map[string][]byte
 
@@ -38,6 +41,7 @@ func (t *Target) layOut() (project, error) {
 	for _, name := range workersource.GoFiles() {
 		files[name] = []byte(imports.Replace(string(workersource.Read(name))))
 	}
+	files[profileName] = t.tool.profile
 	files["go.sum"] = e.Modules[0].Files["go.sum"]
 
 	goMod, err := modfile.Parse("stock.mod", workersource.Read("stock.mod"), nil)
@@ -52,7 +56,7 @@ func (t *Target) layOut() (project, error) {
 	for i, m := range e.Modules {
 		required, replacement := placeholderVersion(m.Path), module.Version{Path: m.Dir}
 		folder := fmt.Sprintf("_engine/%d", i)
-		files[folder+"/go.mod"] = t.goModOf(m)
+		files[folder+"/go.mod"] = t.tool.goModOf(m)
 		switch {
 		case !t.pinned:
 			replacement.Path = "./" + folder
@@ -99,9 +103,9 @@ func placeholderVersion(modulePath string) string {
 }
 
 // goModOf gives a module a go.mod that this toolchain accepts, whatever it had.
-func (t *Target) goModOf(m *engine.Module) []byte {
+func (t Toolchain) goModOf(m *engine.Module) []byte {
 	language := slices.MaxFunc([]string{"go" + m.GoVersion, prunedGo}, version.Compare)
-	language = slices.MinFunc([]string{language, t.tool.Version}, version.Compare)
+	language = slices.MinFunc([]string{language, t.Version}, version.Compare)
 	text := fmt.Appendf(nil, "module %s\ngo %s\n", modfile.AutoQuote(m.Path), strings.TrimPrefix(language, "go"))
 	for _, required := range m.Requires {
 		text = fmt.Appendf(text, "require %s %s\n", modfile.AutoQuote(required.Path), required.Version)

@@ -21,7 +21,7 @@ type Target struct {
 	Engine *engine.Source
 	Side   side.Side
 
-	tool   *gotool.Tool
+	tool   Toolchain
 	dir    string
 	pinned bool
 	// inputs identifies all that a link depends on, but for its flags.
@@ -29,18 +29,18 @@ type Target struct {
 
 	// compiling is held by go build, which may complete go.mod and go.sum.
 	compiling sync.Mutex
-	// relink has the linker's last arguments, once go build has run.
-	relink []string
+	// relinker is set once go build has run.
+	relinker *gotool.Relinker
 }
 
 // Snapshot prepares, in the new folder dir, a worker for the engine as it was read.
-func Snapshot(tool *gotool.Tool, e *engine.Source, of side.Side, dir string) (*Target, error) {
+func Snapshot(tool Toolchain, e *engine.Source, of side.Side, dir string) (*Target, error) {
 	return prepare(&Target{Engine: e, Side: of, tool: tool, dir: dir})
 }
 
 // Pinned prepares a worker whose build info names the engine's real folder or
 // release, and which reports the digest of the engine's content.
-func Pinned(tool *gotool.Tool, e *engine.Source, of side.Side, dir string) (*Target, error) {
+func Pinned(tool Toolchain, e *engine.Source, of side.Side, dir string) (*Target, error) {
 	return prepare(&Target{Engine: e, Side: of, tool: tool, dir: dir, pinned: true})
 }
 
@@ -49,7 +49,7 @@ func prepare(t *Target) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.inputs = fmt.Sprintf("%s %s/%s %s %s %s %q %q", t.tool.Version, runtime.GOOS, runtime.GOARCH,
+	t.inputs = fmt.Sprintf("%s %s/%s %#v %s %s %s %q %q", t.tool.Version, runtime.GOOS, runtime.GOARCH, t.tool.Settings.Portable(),
 		workersource.Digest(), t.Engine.Digest, t.Engine.Package, files["go.mod"], files["_engine/0/go.mod"])
 	return t, files.write(t.dir)
 }
@@ -57,7 +57,7 @@ func prepare(t *Target) (*Target, error) {
 // MinimalSize is the size of the least program that runs Lua on the engine: static, without symbols.
 func (t *Target) MinimalSize(ctx context.Context) (int64, error) {
 	out := filepath.Join(t.dir, "minimal-program")
-	if err := t.goBuild(ctx, t.tool, t.Flags(0), out, "./minimal"); err != nil {
+	if _, err := t.goBuild(ctx, 0, out, "./minimal"); err != nil {
 		return 0, err
 	}
 	info, err := os.Stat(out)
@@ -67,17 +67,19 @@ func (t *Target) MinimalSize(ctx context.Context) (int64, error) {
 	return info.Size(), nil
 }
 
-func (t *Target) goBuild(ctx context.Context, tool *gotool.Tool, flags []string, out, pkg string) error {
-	run := func(more ...string) error {
-		_, err := tool.Run(ctx, t.dir, slices.Concat([]string{"build", "-mod=mod", "-overlay=overlay.json", "-o", out}, flags, more)...)
-		return err
+func (t *Target) goBuild(ctx context.Context, layout int64, out, pkg string) (*gotool.Relinker, error) {
+	args := append([]string{"-mod=mod", "-overlay=overlay.json", "-o", out}, t.Flags(layout)...)
+	work, err := os.MkdirTemp(t.dir, "_work-")
+	if err != nil {
+		return nil, err
 	}
-	err := run(pkg)
+	relinker, err := t.tool.Compile(ctx, t.dir, work, "build", append(args, pkg)...)
 	if err == nil || ctx.Err() != nil {
-		return err
+		return relinker, err
 	}
 	if t.inWorker(err) {
-		err = run("-gcflags="+t.module()+"/...=-e", pkg) // All errors, so that those of the API check are among them.
+		// This shows all errors, so that those of the API check are among them.
+		_, err = t.tool.Run(ctx, t.dir, slices.Concat([]string{"build"}, args, []string{"-gcflags=" + t.module() + "/...=-e", pkg})...)
 	}
-	return t.explain(err)
+	return nil, t.explain(err)
 }

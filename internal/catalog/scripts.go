@@ -18,7 +18,11 @@ func Script(name, path string) evidence.Workload {
 	}
 }
 
-func findScripts(paths []string) ([]evidence.Workload, error) {
+func findScripts(paths []string, flags ScriptFlags) ([]evidence.Workload, error) {
+	hosting, err := flags.read(len(paths) > 0)
+	if err != nil {
+		return nil, err
+	}
 	var scripts []evidence.Workload
 	owners := map[string]string{evidence.MinimalProgram: "a built-in figure"}
 	for _, e := range entries {
@@ -33,7 +37,7 @@ func findScripts(paths []string) ([]evidence.Workload, error) {
 			name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 			_, suffix, _ := strings.Cut(name, "@")
 			switch owner, taken := owners[name]; {
-			case owner == file:
+			case owner == file, slices.Contains(hosting.Preludes, file):
 				continue
 			case taken:
 				return nil, fmt.Errorf("the script %s has the same name as %s; rename it", file, owner)
@@ -41,7 +45,9 @@ func findScripts(paths []string) ([]evidence.Workload, error) {
 				return nil, fmt.Errorf("%q cannot name a workload; give it a UTF-8 name that does not end in @PROFILE", file)
 			}
 			owners[name] = file
-			scripts = append(scripts, Script(name, file))
+			script := Script(name, file)
+			script.Hosting = hostingOf(file, hosting)
+			scripts = append(scripts, script)
 		}
 	}
 	return scripts, nil

@@ -36,7 +36,10 @@ type Selection struct {
 	// Filter is a regular expression that names must match. Empty matches all.
 	Filter string
 	// Scripts are Lua files, or folders of them.
-	Scripts []string
+	Scripts     []string
+	ScriptFlags ScriptFlags
+	// Benchmarks, if there are any, are all that there is to select from.
+	Benchmarks []evidence.Workload
 	// Profiles, when empty, is the default profile alone.
 	Profiles []string
 	// Only, if set, is the exact name of the one workload to run.
@@ -54,12 +57,7 @@ func (s Selection) Workloads() ([]evidence.Workload, error) {
 		return nil, err
 	}
 	if s.Only != "" {
-		offered = underProfiles(offered, Profiles)
-		at := slices.Index(evidence.Names(offered), s.Only)
-		if at < 0 {
-			return nil, fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, evidence.Names(offered)))
-		}
-		return offered[at : at+1], nil
+		return s.only(offered)
 	}
 	chosen := underProfiles(slices.DeleteFunc(offered, func(w evidence.Workload) bool { return !filter.MatchString(w.Name) }), s.Profiles)
 	switch {
@@ -71,11 +69,26 @@ func (s Selection) Workloads() ([]evidence.Workload, error) {
 	return chosen, nil
 }
 
+// only finds one workload by its name. A benchmark needs its package in that only if another has the same name.
+func (s Selection) only(offered []evidence.Workload) ([]evidence.Workload, error) {
+	if len(s.Benchmarks) == 0 {
+		offered = underProfiles(offered, Profiles)
+	}
+	if at := slices.Index(evidence.Names(offered), s.Only); at >= 0 {
+		return offered[at : at+1], nil
+	}
+	namesakes := slices.DeleteFunc(slices.Clone(s.Benchmarks), func(w evidence.Workload) bool { return w.Base != s.Only })
+	if len(namesakes) != 1 {
+		return nil, fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, evidence.Names(offered)))
+	}
+	return namesakes, nil
+}
+
 // WithProcess adds the workload that weighs a whole process to a selection's workloads,
 // whatever its suite or scripts, unless its filter leaves that out.
 func (s Selection) WithProcess(chosen []evidence.Workload) []evidence.Workload {
 	matches, _ := regexp.MatchString(s.Filter, wholeProcess)
-	if !matches || s.Only != "" || slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
+	if !matches || s.Only != "" || len(s.Benchmarks) > 0 || slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
 		return chosen
 	}
 	process := slices.DeleteFunc(InSuite(Host), func(w evidence.Workload) bool { return w.Kind != evidence.Process })
@@ -92,7 +105,10 @@ func (s Selection) offered() ([]evidence.Workload, error) {
 			return nil, err
 		}
 	}
-	scripts, err := findScripts(s.Scripts)
+	scripts, err := findScripts(s.Scripts, s.ScriptFlags)
+	if err == nil && len(s.Benchmarks) > 0 {
+		return slices.Clone(s.Benchmarks), nil
+	}
 	if err != nil || s.Suite == "" && len(scripts) > 0 {
 		return scripts, err
 	}

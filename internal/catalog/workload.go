@@ -6,8 +6,10 @@ package catalog
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -59,7 +61,7 @@ var entries = func() []Entry {
 	return all
 }()
 
-// EntryOf is a built-in workload's entry. For a script it is the zero Entry.
+// EntryOf is a built-in workload's entry. For a script or a benchmark it is the zero Entry.
 func EntryOf(w evidence.Workload) Entry {
 	if at := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == w.Base }); at >= 0 {
 		return entries[at]
@@ -105,6 +107,11 @@ func digest(w evidence.Workload, program string) string {
 	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
 		content = fmt.Appendf(content, " %q %s", name, w.Files[name])
 	}
+	// Whether the inputs need restoring follows from the rest.
+	if w.Hosting.RestoreInputs = false; !reflect.ValueOf(w.Hosting).IsZero() {
+		hosting, _ := json.Marshal(w.Hosting)
+		content = append(content, hosting...)
+	}
 	sum := sha256.Sum256(content)
 	return fmt.Sprintf("sha256:%x", sum[:8])
 }
@@ -131,14 +138,14 @@ type batch struct {
 var checksums sync.Map
 
 // Verify checks a sample's own account of itself. A script's checksum has no
-// known right value, and is compared between samples instead.
+// known right value, and is compared between samples instead. A benchmark has none.
 func Verify(w evidence.Workload, mode evidence.GCMode, units int, checksum uint64) error {
 	switch {
 	case mode != w.GCMode:
 		return fmt.Errorf("gc_mode is %q, but the workload's is %q", mode, w.GCMode)
 	case units < 1 || units > evidence.UnitLimit:
 		return fmt.Errorf("%d units are out of range", units)
-	case w.Kind != evidence.Script && checksum != Checksum(w, units):
+	case w.Kind != evidence.Script && w.Kind != evidence.Benchmark && checksum != Checksum(w, units):
 		return fmt.Errorf("wrong checksum: the worker accepted %d, but the runner works out %d, "+
 			"so the two disagree on the workload; build the worker again with this embedbench", checksum, Checksum(w, units))
 	}

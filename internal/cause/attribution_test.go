@@ -64,3 +64,21 @@ func TestCausesAreShownAndFitTheMeasuredDifference(t *testing.T) {
 		}
 	}
 }
+
+func TestHostFunctions(t *testing.T) {
+	for name, want := range map[string]string{
+		"shop.Total":                                    "shop.Total",
+		"shop_test.BenchmarkTotal.func1":                "shop_test.BenchmarkTotal.func1",
+		"shop/internal/rules.(*Set).Match":              "rules.(*Set).Match",
+		"example.com/cache/v2.(*Store).Get":             "cache.(*Store).Get",
+		"example.com/fn.Map[go.shape.*example.com/a.T]": "fn.Map[go.shape.*example.com/a.T]",
+		"strings.Repeat":                                "",
+		"encoding/json.Marshal":                         "",
+		"math/rand/v2.IntN":                             "",
+		"slices.Sort[example.com/a.T]":                  "",
+	} {
+		if got, ok := (Profile{hostModule: "shop"}).hostFunction(name); ok != (want != "") || ok && got != want {
+			t.Errorf("%s: got %q, %v", name, got, ok)
+		}
+	}
+}

@@ -2,6 +2,7 @@
 package cause
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
 )
 
@@ -26,6 +28,8 @@ const (
 type Profile struct {
 	*profile.Profile
 	units float64
+	// hostModule is the path of the module whose benchmark was profiled, or empty for other workloads.
+	hostModule string
 	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for a heap profile.
 	tick float64
 	// unrecorded is the number of allocations per unit that a heap profile missed.
@@ -34,13 +38,13 @@ type Profile struct {
 
 // Parse reads a worker's profile of so many units. totals has the process's CPU
 // time, and for a heap profile the exact number of allocations.
-func Parse(data []byte, enginePackage string, units int, totals metric.Totals) (Profile, error) {
+func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (Profile, error) {
 	parsed, err := profile.ParseData(data)
 	if err != nil {
 		return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
 	}
-	p := Profile{Profile: parsed, units: float64(units)}
-	p.neutralize(enginePackage)
+	p := Profile{Profile: parsed, units: float64(units), hostModule: of.HostModule.Module}
+	p.neutralize(cmp.Or(of.HostModule.EnginePackage, of.Engine.Package))
 	count := 0.0
 	for _, sample := range p.Sample {
 		count += float64(sample.Value[0])
@@ -93,9 +97,9 @@ type site struct {
 	line           int64
 }
 
-// siteOf charges a sample to the innermost function of the engine or the worker.
-// What that function had the runtime or a library do is its own cost.
-func siteOf(sample *profile.Sample) site {
+// siteOf charges a sample to the innermost function of the engine, the worker or the host.
+// What that function had the runtime or the standard library do is its own cost.
+func (p Profile) siteOf(sample *profile.Sample) site {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
 			name := line.Function.Name
@@ -105,9 +109,27 @@ func siteOf(sample *profile.Sample) site {
 			if strings.HasPrefix(name, "main.") || strings.Contains(name, "/embedworkload/") {
 				return site{function: hostProgram}
 			}
+			if short, ok := p.hostFunction(name); ok {
+				return site{short, path.Base(line.Function.Filename), line.Line}
+			}
 		}
 	}
 	return site{function: goRuntime}
+}
+
+// qualifiedName splits a function's name into the folders above its package, the package, a major version, and the rest.
+var qualifiedName = regexp.MustCompile(`^((?:[^/\[(]+/)*?)([^/.]+)(/v\d+)?(\.[^/]*(?:\[.*)?)$`)
+
+// hostFunction shortens the name of a function of the host module, or of a module that it depends on.
+func (p Profile) hostFunction(name string) (short string, ok bool) {
+	parts := qualifiedName.FindStringSubmatch(name)
+	if p.hostModule == "" || parts == nil {
+		return "", false
+	}
+	// Outside the standard library, a path starts with a domain name or with that of the host module.
+	first, _, _ := strings.Cut(parts[1]+strings.TrimSuffix(parts[2], "_test"), "/")
+	hostFirst, _, _ := strings.Cut(p.hostModule, "/")
+	return parts[2] + parts[4], strings.Contains(first, ".") || first == hostFirst
 }
 
 // costs are a metric's amounts per unit.
@@ -125,7 +147,7 @@ func (p Profile) costsWhere(m metric.Metric, keep func(*profile.Sample) bool) ma
 	column := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == m.Spec().Profile })
 	for _, sample := range p.Sample {
 		if column >= 0 && keep(sample) {
-			costs[siteOf(sample)] += float64(sample.Value[column]) / p.units
+			costs[p.siteOf(sample)] += float64(sample.Value[column]) / p.units
 		}
 	}
 	return costs

@@ -13,9 +13,11 @@ const (
 	coldStarts      = 15
 	coldStartWarmUp = 2
 	retainedSamples = 5
+	// benchmarkSamples are of about 10 ms each.
+	benchmarkSamples = 30
 )
 
-// ForAbsolute readies workloads for Absolute. Scripts run once, to learn their files.
+// ForAbsolute readies workloads for Absolute. Scripts run once, to learn their files, and benchmarks are sized.
 // It leaves out the workloads that fail, and lists them.
 func (s *Sampler) ForAbsolute(ctx context.Context, workloads []evidence.Workload) ([]evidence.Workload, []evidence.Failure, error) {
 	return prepareEach(ctx, s, "preparing workloads", workloads, func(ctx context.Context, w evidence.Workload) (evidence.Workload, error) {
@@ -24,8 +26,12 @@ func (s *Sampler) ForAbsolute(ctx context.Context, workloads []evidence.Workload
 		case evidence.Retained, evidence.Process, evidence.ColdStart:
 			w.Units = catalog.EntryOf(w).Units
 		case evidence.Script:
-			reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(1), 0)
-			return catalog.WithFiles(w, reply.Files), err
+			_, err := s.try(ctx, &w, 1)
+			return w, err
+		case evidence.Benchmark:
+			sized, err := s.size(ctx, w, true)
+			w.Units = sized.Units
+			return w, err
 		}
 		return w, nil
 	})
@@ -43,13 +49,15 @@ func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 }
 
 // measure gives most workloads one process that runs many batches. One that needs a
-// clean heap, and a cold start, get a process for each batch.
+// clean heap, a benchmark and a cold start get a process for each batch.
 func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []evidence.Record, err error) {
 	step, most := catalog.UnitRange(w)
 	req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most}, 1, 1
 	switch w.Kind {
 	case evidence.Retained, evidence.Process:
 		req, last = s.sampleRequest(w.Units), retainedSamples
+	case evidence.Benchmark:
+		req, last = s.sampleRequest(w.Units), benchmarkSamples
 	case evidence.ColdStart:
 		req, first, last = worker.Request{Mode: worker.ColdStart, Units: 1}, 1-coldStartWarmUp, coldStarts
 	}

@@ -47,7 +47,7 @@ func (s *Sampler) withLayouts(
 		return err
 	}
 	return eachWorker(ctx, layouts, func(_ context.Context, layout *Layout, of side.Side) error {
-		return errors.Join(layout.Workers.Of(of).Unchanged(), os.Remove(layout.Workers.Of(of).Path))
+		return errors.Join(layout.Workers.Of(of).Unchanged(), os.RemoveAll(layout.Workers.Of(of).Path))
 	})
 }
 

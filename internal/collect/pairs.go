@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
@@ -42,6 +43,9 @@ func (s *Sampler) takePairs(ctx context.Context, seed evidence.Seed, w evidence.
 	replies, err := s.runRing(ctx, ring)
 	records := make([]evidence.Record, len(replies))
 	for i, reply := range replies {
+		if reply.ChangesInputs && !w.Hosting.RestoreInputs {
+			err = fmt.Errorf("the script %s changes its inputs in some runs only, so they would drift; pass --fresh-state", w.Name)
+		}
 		p := pairs[i/2]
 		sample := sampleOf(w, ring.Calls[i].Binary.Side, p.round, reply)
 		sample.Layout = p.layout.Number
@@ -56,6 +60,6 @@ func (s *Sampler) takePairs(ctx context.Context, seed evidence.Seed, w evidence.
 func sampleOf(w evidence.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {
 	return evidence.Sample{
 		Workload: w.Name, Side: of, Round: round, Units: reply.Units, GCMode: reply.GCMode, Checksum: reply.Checksum,
-		Totals: reply.Totals, Batches: reply.Batches,
+		Totals: reply.Totals, Batches: reply.Batches, Reported: reply.Reported,
 	}
 }

@@ -35,6 +35,9 @@ type Profile struct {
 func (s *Sampler) ProfileCPU(ctx context.Context, link Linker, seed evidence.Seed, w Sized, span time.Duration) ([]side.Pair[Profile], error) {
 	batches := max(1, int(span/profileLayouts/w.UnitTime)/w.Units)
 	req := worker.Request{Mode: worker.CPUProfile, Units: w.Units, MaxUnits: batches * w.Units, Warmup: max(1, w.Units/64)}
+	if w.Kind == evidence.Benchmark {
+		req.Units = req.MaxUnits // Each batch would run its set-up again.
+	}
 	turns := w.Turns
 	if w.Method == evidence.Turns {
 		turns = min(max(w.Turns, int(time.Duration(req.MaxUnits)*w.UnitTime/profileTurnTime)), req.MaxUnits)

@@ -170,7 +170,7 @@ func TestFailedWorkloadsLeaveTheOthersJudged(t *testing.T) {
 		return nil
 	}
 	run, result := f.sequential(threeScripts())
-	if result.Verdict != evidence.Error || len(run.Failures) != 2 || run.Completion != nil || result.Count(evidence.Pass) != 5 {
+	if result.Verdict != evidence.Error || len(run.Failures) != 2 || run.Completion != nil || result.Count(evidence.Pass) != len(run.Series[0].Ratios()) {
 		t.Fatalf("%s with %d passed cells and the failures %+v", result.Verdict, result.Count(evidence.Pass), run.Failures)
 	}
 	if run.Failures[0].Error != "it crashed" || !strings.Contains(run.Failures[1].Error, "disagrees with itself") {

@@ -16,7 +16,7 @@ const (
 	DefaultMaxTime = time.Minute
 	// MostPairs bounds a workload's pairs, whatever the time.
 	MostPairs = 2000
-	// layoutsAtOnce bounds the linked workers on disk.
+	// layoutsAtOnce bounds the linked binaries of one side on disk.
 	layoutsAtOnce = 32
 	// laterPairs share each layout after the first pairs, since a link takes as long as several.
 	laterPairs = 4
@@ -55,14 +55,15 @@ func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leak
 
 func (q *sequence) takeFirstPairs(ctx context.Context) error {
 	for {
-		rounds := 0
+		// Go benchmarks have a binary for each package. All other workloads share one.
+		rounds, binaries := 0, map[string]bool{}
 		for _, series := range q.recorder.sound() {
-			rounds = max(rounds, q.policy.Rule.LeastPairs(series.Workload))
+			rounds, binaries[series.Package] = max(rounds, q.policy.Rule.LeastPairs(series.Workload)), true
 		}
 		if q.layouts >= rounds {
 			return nil
 		}
-		count := min(rounds-q.layouts, layoutsAtOnce)
+		count := min(rounds-q.layouts, max(1, layoutsAtOnce/len(binaries)))
 		err := q.sample(ctx, "linking layouts", "sampling", count, func(layout Layout) (tasks []task) {
 			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
 				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) {

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
@@ -20,7 +21,9 @@ const (
 	scaleOneTime = 80 * time.Millisecond
 	// longestForSetUp bounds how far a sample is lengthened to outweigh its set-up.
 	longestForSetUp = time.Second
-	// slowSideLimit keeps a far slower side from making the run long.
+	// fixedShare is the most of a benchmark's interval that should be the same whatever its units.
+	fixedShare = 0.05
+	// slowSideLimit keeps a far slower side, or work with the timer stopped, from making the run long.
 	slowSideLimit = 8
 
 	// turnTime is short against a host's changes of speed, and long against passing the token.
@@ -84,10 +87,40 @@ func prepareEach[T any](
 // A trial is what a sample of so many units took, in nanoseconds.
 type trial struct {
 	units int
-	// fastest and slowest are the intervals of the two sides.
-	fastest, slowest float64
+	// fastest and slowest are the intervals of the two sides. stopped is the most that one spent with its timer stopped.
+	fastest, slowest, stopped float64
 	// setUp is the least CPU time that a side spent outside its units.
 	setUp float64
+	// oneTurn is set if a side has no place at which a turn could end.
+	oneTurn bool
+}
+
+// try takes one sample on each side. It adds what they show of a script to the workload.
+func (s *Sampler) try(ctx context.Context, w *evidence.Workload, units int) (trial, error) {
+	t := trial{units: units, fastest: math.Inf(1), setUp: math.Inf(1)}
+	for _, of := range s.sides() {
+		reply, err := s.ask(ctx, of, *w, s.sampleRequest(units), 0)
+		if err != nil {
+			return t, err
+		}
+		w.Hosting.RestoreInputs = reply.ChangesInputs
+		*w = catalog.WithFiles(*w, reply.Files)
+		took := float64(reply.NetWallNS())
+		t.fastest, t.slowest, t.stopped = min(t.fastest, took), max(t.slowest, took), max(t.stopped, float64(reply.StoppedNS))
+		t.setUp = min(t.setUp, float64(reply.NetCPUNS())-took-took/float64(units))
+		t.oneTurn = t.oneTurn || reply.NoUnitEnds
+	}
+	return t, nil
+}
+
+// fixedCost is the part of the interval that does not grow with the units, going by an earlier trial.
+// With nothing to go by, it may be all.
+func (t trial) fixedCost(first trial) float64 {
+	if t.units == first.units {
+		return t.fastest
+	}
+	perUnit := max(t.fastest-first.fastest, 0) / float64(t.units-first.units)
+	return max(first.fastest-perUnit*float64(first.units), 0)
 }
 
 func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Sized, error) {
@@ -98,22 +131,29 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 	if most < evidence.UnitLimit {
 		units = fit(float64(most) / 8) // Its units are bounded by memory, not by time.
 	}
+	var first trial
 	for {
-		t := trial{units: units, fastest: math.Inf(1), setUp: math.Inf(1)}
-		for _, of := range s.sides() {
-			reply, err := s.ask(ctx, of, w, s.sampleRequest(units), 0)
-			if err != nil {
-				return Sized{}, err
-			}
-			w = catalog.WithFiles(w, reply.Files)
-			took := float64(reply.NetWallNS())
-			t.fastest, t.slowest = min(t.fastest, took), max(t.slowest, took)
-			t.setUp = min(t.setUp, float64(reply.CPUNS)-took-took/float64(units))
+		t, err := s.try(ctx, &w, units)
+		if err != nil {
+			return Sized{}, err
 		}
-		growth := s.wantedTime(w, t, timed) / max(t.fastest, t.slowest/slowSideLimit)
+		first = cmp.Or(first, t)
+		wanted := s.wantedTime(w, t, timed)
+		if w.Kind == evidence.Benchmark {
+			// A benchmark may have set-up inside its timer, which go test would spread over a second.
+			wanted = max(wanted, min(t.fixedCost(first)/fixedShare, float64(longestForSetUp)))
+		}
+		growth := wanted / max(t.fastest, max(t.slowest, t.stopped)/slowSideLimit)
 		w.Units = fit(float64(units) * min(growth, 100))
-		if growth < 4 || w.Units == units {
-			s.chooseMethod(&w, time.Duration(t.fastest/float64(units)), timed)
+		settled := growth < 4
+		if w.Kind == evidence.Benchmark || len(w.Hosting.Globals)+len(w.Hosting.Args) > 0 {
+			// Such work can turn out otherwise with more units, so samples get no more than were tried.
+			if settled = growth < 1.25; settled {
+				w.Units = min(w.Units, units)
+			}
+		}
+		if settled || w.Units == units {
+			s.chooseMethod(&w, t, timed)
 			return Sized{w, time.Duration(t.slowest/float64(units)) + 1}, nil
 		}
 		units = w.Units
@@ -135,15 +175,19 @@ func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 		min(2*t.setUp, float64(longestForSetUp))) // The cpu cell covers the whole process, and should not be mostly set-up.
 }
 
-func (s *Sampler) chooseMethod(w *evidence.Workload, unit time.Duration, timed bool) {
-	interval := unit * time.Duration(w.Units)
+func (s *Sampler) chooseMethod(w *evidence.Workload, t trial, timed bool) {
+	unit := time.Duration(t.fastest / float64(t.units))
+	interval := time.Duration(t.fastest * float64(w.Units) / float64(t.units))
 	if timed && w.Kind.Repeats() && interval < longSample {
 		w.Pairs = timedPairs
 	}
 	s.takeTurns(w, int(interval/turnTime))
-	// A turn cannot end within a unit, but the scheduler can interrupt one. That needs
-	// both workers on one core, and a clock that leaves out the other's slices.
-	if w.Method == evidence.Turns && unit > schedulerSlice && s.Host.Pinned && s.Host.WaitClock {
+	if t.oneTurn {
+		w.Method, w.Turns = evidence.BackToBack, 1
+	}
+	// A turn cannot end within a unit, but the scheduler can interrupt one. That needs both workers on one
+	// core, and a clock that leaves out the other's slices. It cannot follow a benchmark's many goroutines.
+	if w.Method == evidence.Turns && unit > schedulerSlice && s.Host.Pinned && s.Host.WaitClock && w.Kind != evidence.Benchmark {
 		w.Method, w.Turns = evidence.Together, 0
 	}
 }

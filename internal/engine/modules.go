@@ -33,9 +33,12 @@ type location struct {
 }
 
 // moduleRoot is the nearest folder with a go.mod, or "".
-func (l location) moduleRoot() string {
+func (l location) moduleRoot() string { return l.nearest("go.mod") }
+
+// nearest is the first folder, going up, that has a file of that name, or "".
+func (l location) nearest(name string) string {
 	for dir := l.dir; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			return dir
 		}
 		if dir == l.top || dir == filepath.Dir(dir) {
@@ -92,7 +95,7 @@ func readModule(modulePath, dir string) (*Module, *modfile.File, error) {
 	}
 	file, err := modfile.Parse(filepath.Join(dir, "go.mod"), []byte(strings.TrimPrefix(string(text), "\ufeff")), nil)
 	if err != nil {
-		return nil, nil, fmt.Errorf("mend the engine's go.mod: %w", err)
+		return nil, nil, fmt.Errorf("mend this go.mod: %w", err)
 	}
 	if file.Module != nil {
 		m.Path = cmp.Or(modulePath, file.Module.Mod.Path)

@@ -32,16 +32,23 @@ func Resolve(ctx context.Context, tool *gotool.Tool, spec, checkout string) (*So
 	if isDir(spec) {
 		return Open(ctx, spec)
 	}
-	// Folder names and refs can both hold an @.
-	for at := len(spec) - 1; at > 0; at-- {
-		if spec[at] == '@' && isDir(spec[:at]) {
-			return atRef(ctx, spec[:at], spec[at+1:], checkout)
-		}
+	if dir, ref, ok := splitRef(spec); ok {
+		return atRef(ctx, dir, ref, checkout)
 	}
 	if path, version, ok := strings.Cut(spec, "@"); ok && module.CheckPath(path) == nil {
 		return release(ctx, tool, path, version, checkout)
 	}
 	return nil, fmt.Errorf("%q is no folder and no version; %s", spec, forms)
+}
+
+// splitRef reads DIR@REF. Folder names and refs can both hold an @.
+func splitRef(spec string) (dir, ref string, ok bool) {
+	for at := len(spec) - 1; at > 0; at-- {
+		if spec[at] == '@' && isDir(spec[:at]) {
+			return spec[:at], spec[at+1:], true
+		}
+	}
+	return "", "", false
 }
 
 func isDir(path string) bool {
@@ -123,35 +130,45 @@ func readSettled(at location) (*Source, error) {
 }
 
 func atRef(ctx context.Context, dir, ref, checkout string) (*Source, error) {
-	dir, err := realPath(dir)
+	at, id, err := export(ctx, dir, ref, checkout)
 	if err != nil {
 		return nil, err
 	}
-	parent, err := realPath(filepath.Dir(checkout))
+	e, err := read(at)
 	if err != nil {
-		return nil, err
+		return nil, at.atRef(ref, err)
+	}
+	e.Dir, e.Ref, e.Revision = id.Dir, id.Ref, id.Revision
+	return e, nil
+}
+
+// export checks a ref of the repository around dir out into the new folder checkout. It returns where
+// dir is in that, and the Dir, Ref and Revision that name it.
+func export(ctx context.Context, dir, ref, checkout string) (at location, id evidence.Engine, err error) {
+	dir, noDir := realPath(dir)
+	parent, noParent := realPath(filepath.Dir(checkout))
+	if err := errors.Join(noDir, noParent); err != nil {
+		return at, id, err
 	}
 	checkout = filepath.Join(parent, filepath.Base(checkout))
 	repository, err := git.Open(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("DIR@REF needs a repository that git can read: %w", err)
+		return at, id, fmt.Errorf("DIR@REF needs a repository that git can read: %w", err)
 	}
 	commit, err := repository.Commit(ctx, ref)
 	if err != nil {
-		return nil, err
+		return at, id, err
 	}
 	missing, err := repository.Export(ctx, commit, checkout)
 	if err != nil {
-		return nil, err
+		return at, id, err
 	}
 	inside, err := filepath.Rel(repository.Root, dir)
-	if err != nil {
-		return nil, err
-	}
-	e, err := read(location{dir: filepath.Join(checkout, inside), top: checkout, original: repository.Root, missing: missing})
-	if err != nil {
-		return nil, fmt.Errorf("at %s: %s", ref, strings.ReplaceAll(err.Error(), checkout, repository.Root))
-	}
-	e.Dir, e.Ref, e.Revision = dir, ref, commit
-	return e, nil
+	at = location{dir: filepath.Join(checkout, inside), top: checkout, original: repository.Root, missing: missing}
+	return at, evidence.Engine{Dir: dir, Ref: ref, Revision: commit}, err
+}
+
+// atRef words an error about an exported commit in terms of the user's own folder.
+func (l location) atRef(ref string, err error) error {
+	return fmt.Errorf("at %s: %s", ref, strings.ReplaceAll(err.Error(), l.top, l.original))
 }

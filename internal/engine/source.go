@@ -3,10 +3,12 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -24,6 +26,9 @@ import (
 // SourceLimit bounds the files that go into an engine's build. GopherLua has under 1 MiB.
 const SourceLimit = 256 << 20
 
+// ErrNoEngine is the error for a folder with something else in it.
+var ErrNoEngine = errors.New("holds no GopherLua engine")
+
 // A Source is an engine's source, held in memory, so that later edits cannot reach it.
 type Source struct {
 	// Engine is the identity that evidence records.
@@ -40,8 +45,9 @@ type Source struct {
 	// NoRevision says why a folder in a repository has no Revision, if git would not tell.
 	NoRevision error
 
-	at   location
-	size int64
+	at       location
+	vendored vendorFolder
+	size     int64
 }
 
 // A Module is the part of a module that the engine's package needs.
@@ -58,16 +64,21 @@ type Module struct {
 type Replacement struct{ Old, New module.Version }
 
 var (
-	compiledFile = regexp.MustCompile(`^[^._].*\.(go|s|h|syso)$`)
+	compiledFile = regexp.MustCompile(`^[^._].*\.(go|s|h|c|syso)$`)
 	declaresLua  = regexp.MustCompile(`(?m)^func NewState\(`)
 )
+
+// IsCompiled reports whether a build can compile a file into its package. Tests are not among those.
+func IsCompiled(item fs.DirEntry) bool {
+	return !item.IsDir() && compiledFile.MatchString(item.Name()) && !strings.HasSuffix(item.Name(), "_test.go")
+}
 
 // readPackage reads the files of a folder that a build can compile.
 func (e *Source) readPackage(dir string) (map[string][]byte, error) {
 	listing, err := os.ReadDir(dir)
 	files := map[string][]byte{}
 	for _, item := range listing {
-		if name := item.Name(); !item.IsDir() && compiledFile.MatchString(name) && !strings.HasSuffix(name, "_test.go") {
+		if name := item.Name(); IsCompiled(item) {
 			if files[name], err = e.readFile(filepath.Join(dir, name)); err != nil {
 				return nil, err
 			}
@@ -111,14 +122,21 @@ func read(at location) (*Source, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(files)), declaresLua.Match) {
-		return nil, fmt.Errorf("%s holds no GopherLua engine (no Go file there declares NewState); %s", at.dir, forms)
+		return nil, fmt.Errorf("%s %w (no Go file there declares NewState); %s", at.dir, ErrNoEngine, forms)
 	}
-	vendored, err := e.readModules(at, importsOf(files))
-	if err != nil {
+	if e.vendored, err = e.readModules(at, importsOf(files)); err != nil {
 		return nil, err
 	}
-	if err := e.follow(e.Package, vendored, map[string]bool{}); err != nil {
-		return nil, err
+	return e, e.Include(e.Package)
+}
+
+// Include reads some of the engine's packages, with all that they import, and brings Digest up to date.
+func (e *Source) Include(importPaths ...string) (err error) {
+	seen := map[string]bool{}
+	for _, importPath := range importPaths {
+		if err := e.follow(importPath, seen); err != nil {
+			return err
+		}
 	}
 	contents := map[string][]byte{}
 	for _, m := range e.Modules {
@@ -129,7 +147,15 @@ func read(at location) (*Source, error) {
 	e.Digest, err = dirhash.Hash1(slices.Collect(maps.Keys(contents)), func(name string) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(contents[name])), nil
 	})
-	return e, err
+	return err
+}
+
+// Imports lists what the engine's files import.
+func (e *Source) Imports() (imports []string) {
+	for _, m := range e.Modules {
+		imports = append(imports, importsOf(m.Files)...)
+	}
+	return imports
 }
 
 // Within reports whether an import path is parent or lies below it.
@@ -140,7 +166,7 @@ func Within(importPath, parent string) bool {
 // follow reads a package, and the packages that it imports from local modules.
 // Only they count, so an engine in a large repository stays cheap, and a change
 // to its docs or tests is no new engine.
-func (e *Source) follow(importPath string, vendored vendorFolder, seen map[string]bool) error {
+func (e *Source) follow(importPath string, seen map[string]bool) error {
 	if seen[importPath] {
 		return nil
 	}
@@ -152,7 +178,7 @@ func (e *Source) follow(importPath string, vendored vendorFolder, seen map[strin
 			}
 		}
 	}
-	owner := e.ownerOf(importPath, vendored)
+	owner := e.ownerOf(importPath)
 	if owner == nil {
 		return nil
 	}
@@ -172,11 +198,11 @@ func (e *Source) follow(importPath string, vendored vendorFolder, seen map[strin
 		owner.Files[path.Join(".", inside, name)] = text
 	}
 	for _, imported := range imports {
-		if e.isForeignPart(imported, vendored) {
+		if e.isForeignPart(imported) {
 			return fmt.Errorf("%s imports %s, though other files import the engine's packages from %s, which would mix in another copy "+
 				"of the engine; rename its imports so that parse, ast and pm all come from one path", dir, imported, e.Package)
 		}
-		if err := e.follow(imported, vendored, seen); err != nil {
+		if err := e.follow(imported, seen); err != nil {
 			return err
 		}
 	}
@@ -185,27 +211,27 @@ func (e *Source) follow(importPath string, vendored vendorFolder, seen map[strin
 
 // isForeignPart reports whether an import is one of this engine's own packages under another path. Such a path
 // ends like one of its folders, and either has "lua" in it or lies in no module that the engine requires.
-func (e *Source) isForeignPart(importPath string, vendored vendorFolder) bool {
+func (e *Source) isForeignPart(importPath string) bool {
 	parent, part := path.Split(importPath)
 	host, _, _ := strings.Cut(parent, "/")
 	if !slices.Contains([]string{"parse", "ast", "pm"}, part) || !strings.Contains(host, ".") ||
 		Within(importPath, e.Package) || !isDir(filepath.Join(e.PackageDir, part)) {
 		return false
 	}
-	required := vendored.moduleOf(importPath) != nil || slices.ContainsFunc(e.Modules, func(m *Module) bool {
+	required := e.vendored.moduleOf(importPath) != nil || slices.ContainsFunc(e.Modules, func(m *Module) bool {
 		return Within(importPath, m.Path) || slices.ContainsFunc(m.Requires, func(v module.Version) bool { return Within(importPath, v.Path) })
 	})
 	return strings.Contains(strings.ToLower(parent), "lua") || !required
 }
 
-func (e *Source) ownerOf(importPath string, vendored vendorFolder) (owner *Module) {
+func (e *Source) ownerOf(importPath string) (owner *Module) {
 	for _, m := range e.Modules {
 		if Within(importPath, m.Path) && isDir(filepath.Join(m.Dir, strings.TrimPrefix(importPath, m.Path))) &&
 			(owner == nil || len(m.Path) > len(owner.Path)) {
 			owner = m
 		}
 	}
-	if m := vendored.moduleOf(importPath); m != nil && (owner == nil || len(m.Path) > len(owner.Path)) {
+	if m := e.vendored.moduleOf(importPath); m != nil && (owner == nil || len(m.Path) > len(owner.Path)) {
 		e.Modules = append(e.Modules, m)
 		return m
 	}

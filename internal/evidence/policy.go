@@ -37,6 +37,8 @@ type Policy struct {
 	// Required names the workloads that a gated qualification may not leave out.
 	Required []string `json:"required,omitempty"`
 	Skipped  []Skip   `json:"skipped,omitempty"`
+	// Tests is how the tests of a host module ended. It is nil if they were not run.
+	Tests *Tests `json:"tests,omitempty"`
 	// Shard is nil for a run that was not split.
 	Shard *Shard `json:"shard,omitempty"`
 	// ProgramSize is the bytes of a minimal program under the absolute rule, or 0 if not known.
@@ -146,6 +148,12 @@ type Allowance struct {
 	Statistic string `json:"statistic,omitempty"`
 	// WarnOnly is set if a figure over the budget is reported and still passes.
 	WarnOnly bool `json:"warn_only,omitempty"`
+}
+
+// Tests is the outcome of a host module's tests, none of which failed on the candidate alone.
+type Tests struct {
+	// FailOnReference names the tests that failed on the reference, and perhaps on the candidate too.
+	FailOnReference []string `json:"fail_on_reference,omitempty"`
 }
 
 // A Skip is a workload that the reference cannot run.

@@ -53,6 +53,23 @@ func (id Engine) String() string {
 	return text
 }
 
+// A HostModule is the user's own Go module, whose benchmarks are the workloads.
+type HostModule struct {
+	Module string `json:"module"`
+	// Dir, Ref, Revision and Dirty are as in an Engine.
+	Dir      string `json:"dir"`
+	Ref      string `json:"ref,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	Dirty    bool   `json:"dirty,omitempty"`
+	// EnginePackage is the path under which it imports its engine, and so that of either side's engine in its binaries.
+	EnginePackage string `json:"engine_package"`
+}
+
+// String names the module for people.
+func (h HostModule) String() string {
+	return Engine{Module: h.Module, Dir: h.Dir, Ref: h.Ref, Revision: h.Revision, Dirty: h.Dirty}.String()
+}
+
 // A Binding says what ties a worker to the content of its engine.
 type Binding string
 
@@ -66,7 +83,10 @@ const (
 // A Worker is the provenance of one side: which binary ran, and what it was built from.
 type Worker struct {
 	Engine Engine `json:"engine"`
-	SHA256 string `json:"sha256"`
+	// HostModule is zero unless the workloads are Go benchmarks. SHA256 is then a digest of those of its test binaries.
+	HostModule HostModule    `json:"host_module,omitzero"`
+	Build      BuildSettings `json:"build,omitzero"`
+	SHA256     string        `json:"sha256"`
 	// SourceDigest is the hash of the worker's own source, without the engine.
 	SourceDigest string `json:"worker_source"`
 	GoVersion    string `json:"go_version"`

@@ -45,6 +45,10 @@ func (p Policy) migrated() Policy {
 	if p.Rule.Kind == Fixed {
 		p.Required = releasedCatalog[:releasedCoreSize]
 	}
+	p.Skipped = slices.Clone(p.Skipped)
+	for i := range p.Skipped {
+		p.Skipped[i].Reason += " in the engine"
+	}
 	for i := range p.Workloads {
 		w := &p.Workloads[i]
 		w.Kind, w.Order, w.Locked = Timing, slices.Index(releasedCatalog, w.Base), releasedLocks[w.Base]

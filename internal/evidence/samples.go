@@ -33,6 +33,8 @@ type Sample struct {
 	metric.Totals
 	// Batches, of Units each, take the place of their totals under the absolute rule.
 	Batches []Batch `json:"batches,omitempty"`
+	// Reported has the values of a Go benchmark's ReportMetric calls, by unit.
+	Reported map[string]float64 `json:"reported,omitempty"`
 }
 
 // LayoutNumber is the number of the layout that ran.

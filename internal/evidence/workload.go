@@ -18,6 +18,8 @@ const (
 	Timing Kind = "timing"
 	// Script is the same for a user's Lua file. Its checksum has no known right value.
 	Script Kind = "script"
+	// Benchmark is the same for a Go benchmark of the user's module. It has no checksum.
+	Benchmark Kind = "benchmark"
 	// Retained is a built-in workload whose units stay alive and are weighed.
 	Retained Kind = "retained"
 	// Process weighs a whole process that has one state open.
@@ -28,7 +30,8 @@ const (
 )
 
 var scopes = map[Kind]metric.Scope{
-	Timing: metric.Repeated, Script: metric.Repeated, Retained: metric.Kept, Process: metric.Process,
+	Timing: metric.Repeated, Script: metric.Scripted, Benchmark: metric.Benchmarked,
+	Retained: metric.Kept, Process: metric.Process,
 	Lifecycle: metric.Lifecycle, ColdStart: metric.Lifecycle,
 }
 
@@ -36,7 +39,7 @@ var scopes = map[Kind]metric.Scope{
 func (k Kind) Scope() metric.Scope { return scopes[k] }
 
 // Repeats reports whether the kind's units repeat in a timed interval.
-func (k Kind) Repeats() bool { return k.Scope() == metric.Repeated }
+func (k Kind) Repeats() bool { return k.Scope()&metric.Timed != 0 }
 
 // Gated lists the metrics that a comparison has for the kind.
 func (k Kind) Gated() []metric.Metric {
@@ -77,8 +80,9 @@ const (
 type Workload struct {
 	// Name is unique in a run: that of the catalog entry or script, and "@profile" unless default.
 	Name string `json:"name"`
-	// Base is the catalog entry's name. A script has none.
+	// Base is the name of the catalog entry, or that of the benchmark within its Package. A script has none.
 	Base    string `json:"base,omitempty"`
+	Package string `json:"package,omitempty"`
 	Profile string `json:"profile,omitempty"`
 	Kind    Kind   `json:"kind"`
 	GCMode  GCMode `json:"gc_mode"`
@@ -92,6 +96,8 @@ type Workload struct {
 	Path string `json:"-"`
 	// Files has the SHA-256 of a script and of the modules that it loads, once it has run.
 	Files map[string]string `json:"files,omitempty"`
+	// Hosting is what a script gets to run with.
+	Hosting Hosting `json:"hosting,omitzero"`
 	// Digest identifies the Lua that the workload runs.
 	Digest string `json:"digest"`
 
@@ -106,6 +112,17 @@ type Workload struct {
 	Turns  int    `json:"turns,omitempty"`
 	// MoveCodeEvery is the number of turns after which workers move their code in physical memory, or 0 for never.
 	MoveCodeEvery int `json:"move_code_every,omitempty"`
+}
+
+// WeighsState reports whether a metric is of the workload's one open state, and not of its units.
+func (w Workload) WeighsState(m metric.Metric) bool { return w.Kind == Script && m == metric.Retained }
+
+// Divisor is what a metric's total over so many units is divided by, to give the amount that reports show.
+func (w Workload) Divisor(m metric.Metric, units int) int {
+	if m.Spec().PerProcess || w.WeighsState(m) {
+		return 1
+	}
+	return units
 }
 
 // Ratios lists those of the workload's metrics that are judged by a ratio.

@@ -20,7 +20,7 @@ func (r rule) figureOf(series *evidence.Series) *evidence.Figure {
 				totals = append(totals, r.total(interval, m))
 			}
 		}
-		figure.Batches, figure.Of[m] = len(totals), stats.Describe(totals, m.Divisor(figure.Units))
+		figure.Batches, figure.Of[m] = len(totals), stats.Describe(totals, series.Divisor(m, figure.Units))
 	}
 	return figure
 }

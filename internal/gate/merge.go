@@ -77,15 +77,19 @@ func checkShards(shards []*Result) error {
 
 func difference(a, b evidence.Policy) string {
 	// Paths and binaries differ between machines; the source that was built may not.
-	content := func(w *evidence.Worker) [3]string {
+	type source struct {
+		engine, worker, goVersion, hostRevision string
+		build                                   evidence.BuildSettings
+	}
+	content := func(w *evidence.Worker) source {
 		if w == nil {
-			return [3]string{}
+			return source{}
 		}
-		return [3]string{w.Engine.Digest, w.SourceDigest, w.GoVersion}
+		return source{w.Engine.Digest, w.SourceDigest, w.GoVersion, w.HostModule.Revision, w.Build.Portable()}
 	}
 	switch {
 	case side.Map(a.Workers, content) != side.Map(b.Workers, content):
-		return "engines, workers or Go versions"
+		return "engines, workers, Go versions or build settings"
 	case a.Shard.Count != b.Shard.Count || a.Shard.Selection != b.Shard.Selection:
 		return "workloads or another number of shards"
 	case a.Rule != b.Rule || a.Host.Procs != b.Host.Procs || !reflect.DeepEqual(a.Gates, b.Gates):

@@ -42,24 +42,17 @@ func (r rule) total(t metric.Totals, m metric.Metric) float64 {
 	return float64(max(m.Spec().Total(t), 0))
 }
 
-// judgedTotal is total without the runtime's stray allocations.
-func (r rule) judgedTotal(s evidence.Sample, m metric.Metric) float64 {
-	if m.Spec().FromHeap && stray(s.Totals, s.Units) {
-		return 0
-	}
-	return r.total(s.Totals, m)
-}
-
 // observe reads one metric from a workload's first pairs.
 func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) observations {
 	o := observations{workload: &series.Workload, metric: m}
+	madeByUnits := m.Spec().FromHeap && !series.WeighsState(m)
 	for _, of := range side.Both {
 		samples := series.Samples.Of(of)[:pairs]
 		amounts, sums := make([]float64, pairs), make([]float64, 0, pairs)
-		onlyStrays := r.forgivesRareStrays && m.Spec().FromHeap && strayOnAverage(samples)
+		onlyStrays := r.forgivesRareStrays && strayOnAverage(samples)
 		for i, s := range samples {
-			if !onlyStrays {
-				amounts[i] = r.judgedTotal(s, m)
+			if forgiven := madeByUnits && (onlyStrays || stray(s.Totals, s.Units)); !forgiven {
+				amounts[i] = r.total(s.Totals, m)
 			}
 			if i == 0 || s.LayoutNumber() != samples[i-1].LayoutNumber() {
 				sums = append(sums, 0)
@@ -98,7 +91,7 @@ func (r rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Me
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Pairs: series.Taken()}
 	cell.Ceiling, cell.Locked = ceilingOf(p.Gates, series.Workload, m)
 	cell.Distributions = side.Map(o.pairs, func(totals []float64) stats.Distribution {
-		return stats.Describe(totals, m.Divisor(series.Units))
+		return stats.Describe(totals, series.Divisor(m, series.Units))
 	})
 	cell.Candidate, cell.Reference = cell.Distributions.Candidate.Median, cell.Distributions.Reference.Median
 

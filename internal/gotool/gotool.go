@@ -3,6 +3,7 @@ package gotool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,35 +22,47 @@ import (
 // Oldest is the first Go that can build the worker.
 const Oldest = "go1.24"
 
-// kept are the settings that say where modules come from and where caches are.
-// None changes what a build produces.
+// kept are the settings that say where modules come from, where caches are, and what cgo compiles with.
+// None changes what a build without cgo produces.
 var kept = []string{
 	"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE", "GOVCS", "GOAUTH",
-	"GOPATH", "GOMODCACHE", "GOCACHE", "GOCACHEPROG",
+	"GOPATH", "GOMODCACHE", "GOCACHE", "GOCACHEPROG", "CC", "CXX",
 }
 
 // A Tool is the user's Go toolchain.
 type Tool struct {
 	// Version is such as "go1.26.8".
 	Version string
+	// Root is GOROOT, and ModuleCache GOMODCACHE.
+	Root, ModuleCache string
+	// UserFlags and UserCgo are the user's GOFLAGS and CGO_ENABLED, which a Tool does not apply by itself.
+	UserFlags, UserCgo string
+
 	command string
 	linker  string
 	scratch string
 	env     []string
 }
 
-// Find locates the toolchain. Its temporary files go into scratch.
-func Find(ctx context.Context, scratch string) (*Tool, error) {
-	command, err := exec.LookPath("go")
-	if err != nil {
+// Find locates the toolchain of a go executable, or with "" that on PATH. Its temporary files go into scratch.
+func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
+	env := append(system.ToolEnvironment(), "GOWORK=off", "GOEXPERIMENT=none")
+	command, err := exec.LookPath(cmp.Or(executable, "go"))
+	switch {
+	case err != nil && executable == "":
 		return nil, fmt.Errorf("no Go toolchain is on PATH; install %s or later from https://go.dev/dl", Oldest)
+	case err != nil:
+		return nil, fmt.Errorf("the setting go= must name a go executable: %w", err)
+	case executable != "":
+		command, _ = filepath.Abs(command)
+		env = append(env, "GOTOOLCHAIN=local", "GOROOT=") // It is this Go that is wanted, and not one that it would switch to.
 	}
 	// This keeps go from finding a module of the user's above the scratch folder.
 	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"), 0o600); err != nil {
 		return nil, err
 	}
-	t := &Tool{command: command, scratch: scratch, env: append(system.ToolEnvironment(), "GOWORK=off", "GOFLAGS=-mod=mod", "GOEXPERIMENT=none")}
-	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR"}, kept...)...)
+	t := &Tool{command: command, scratch: scratch, env: env}
+	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED"}, kept...)...)
 	var settings map[string]string
 	if err == nil {
 		err = json.Unmarshal(out, &settings)
@@ -59,14 +73,16 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 	t.Version, _, _ = strings.Cut(strings.TrimPrefix(settings["GOVERSION"], "devel "), " ")
 	t.Version, _, _ = strings.Cut(t.Version, "-")
 	if version.Compare(t.Version, Oldest) < 0 {
-		return nil, fmt.Errorf("the Go on PATH is %s; install %s or later from https://go.dev/dl", t.Version, Oldest)
+		return nil, fmt.Errorf("%s is %s; install %s or later from https://go.dev/dl", command, t.Version, Oldest)
 	}
 
+	t.Root, t.ModuleCache = settings["GOROOT"], settings["GOMODCACHE"]
+	t.UserFlags, t.UserCgo = settings["GOFLAGS"], settings["CGO_ENABLED"]
 	t.command = filepath.Join(settings["GOROOT"], "bin", "go")
 	t.linker = filepath.Join(settings["GOTOOLDIR"], "link")
 	t.env = slices.DeleteFunc(system.ToolEnvironment(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return strings.HasPrefix(name, "GO") && !strings.Contains(name, "_") || strings.HasPrefix(name, "GO_") || strings.HasPrefix(name, "CGO_")
+		return strings.HasPrefix(name, "GO") && !strings.Contains(name, "_") || strings.HasPrefix(name, "GO_")
 	})
 	t.env = append(t.env, "GOENV=off", "GOWORK=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOTMPDIR="+scratch)
 	for _, name := range kept {
@@ -77,34 +93,29 @@ func Find(ctx context.Context, scratch string) (*Tool, error) {
 
 // Run returns the standard output of a go command. Its error is the standard error.
 func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	return run(ctx, dir, t.env, t.command, args)
+	out, _, err := t.run(ctx, dir, t.command, args)
+	return out, err
 }
 
-// Link runs Go's linker on one core, since several links run at once. Its error is the standard error.
-func (t *Tool) Link(ctx context.Context, dir string, args ...string) error {
-	_, err := run(ctx, dir, append(slices.Clip(t.env), "GOMAXPROCS=1"), t.linker, args)
-	return err
-}
-
-// WorkingIn is the same toolchain with another folder for its temporary files.
-func (t *Tool) WorkingIn(dir string) *Tool {
+// With is the same toolchain with more environment variables, each as NAME=VALUE.
+func (t *Tool) With(env ...string) *Tool {
 	other := *t
-	other.env = append(slices.Clip(t.env), "GOTMPDIR="+dir)
+	other.env = slices.Concat(t.env, env)
 	return &other
 }
 
-func run(ctx context.Context, dir string, env []string, command string, args []string) ([]byte, error) {
+func (t *Tool) run(ctx context.Context, dir, command string, args []string) (out []byte, log string, err error) {
 	var complaints bytes.Buffer
 	cmd := system.Command(ctx, command, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(env), "PWD="+dir), &complaints
-	out, err := cmd.Output()
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(t.env), "PWD="+dir), &complaints
+	out, err = cmd.Output()
 	switch {
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return nil, "", context.Cause(ctx)
 	case err != nil && complaints.Len() > 0:
-		return out, errors.New(strings.TrimSpace(complaints.String()))
+		err = errors.New(strings.TrimSpace(complaints.String()))
 	}
-	return out, err
+	return out, complaints.String(), err
 }
 
 // A Download is a released module in the module cache.
@@ -126,4 +137,17 @@ func (t *Tool) Download(ctx context.Context, path, query string) (Download, erro
 		}
 	}
 	return download, err
+}
+
+var flagInList = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+
+// SplitFlags splits GOFLAGS as the go command does: at spaces, but for those within a flag that is quoted whole.
+func SplitFlags(list string) []string {
+	flags := flagInList.FindAllString(list, -1)
+	for i, flag := range flags {
+		if flag[0] == '"' || flag[0] == '\'' {
+			flags[i] = strings.Trim(flag, flag[:1])
+		}
+	}
+	return flags
 }

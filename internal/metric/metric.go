@@ -26,6 +26,8 @@ const (
 type Totals struct {
 	// CPUNS is the CPU time of the whole process, which the runner reads once that has ended.
 	CPUNS int64 `json:"cpu_ns"`
+	// UntimedNS is the part of that which a user's benchmark or script kept out of its timer.
+	UntimedNS int64 `json:"untimed_cpu_ns,omitempty"`
 	// WallNS adds up the worker's own turns. WaitNS is the part of that spent waiting for a core.
 	WallNS int64 `json:"wall_ns"`
 	WaitNS int64 `json:"wait_ns"`
@@ -38,8 +40,11 @@ type Totals struct {
 
 // Impossible reports whether a total is negative that cannot be.
 func (t Totals) Impossible() bool {
-	return min(t.CPUNS, t.WallNS, t.WaitNS, t.Bytes, t.Allocs, t.PeakRSS) < 0
+	return min(t.CPUNS, t.UntimedNS, t.WallNS, t.WaitNS, t.Bytes, t.Allocs, t.PeakRSS) < 0
 }
+
+// NetCPUNS is the process's CPU time without the untimed part.
+func (t Totals) NetCPUNS() int64 { return max(t.CPUNS-t.UntimedNS, 0) }
 
 // NetWallNS is the wall time without the wait for a core. It is at least 1.
 func (t Totals) NetWallNS() int64 { return max(t.WallNS-t.WaitNS, 1) }
@@ -54,44 +59,44 @@ type Leftovers struct {
 // Table has every metric, in the order of a workload's cells.
 var Table = []Spec{
 	{
-		Name: CPU, Unit: Nanoseconds, Flag: "max-cpu-ratio", Gated: Repeated | Kept, Qualifies: true,
-		Total: func(t Totals) int64 { return t.CPUNS }, BenchUnit: "cpu-ns/op", Profile: "cpu", Title: "CPU time",
+		Name: CPU, Unit: Nanoseconds, Flag: "max-cpu-ratio", Gated: Timed | Kept, Qualifies: true,
+		Total: Totals.NetCPUNS, BenchUnit: "cpu-ns/op", Profile: "cpu", Title: "CPU time",
 	},
 	{
-		Name: Wall, Unit: Nanoseconds, Flag: "max-operation-wall-ratio", Gated: Repeated, Qualifies: true,
+		Name: Wall, Unit: Nanoseconds, Flag: "max-operation-wall-ratio", Gated: Timed, Qualifies: true,
 		Total: Totals.NetWallNS, BenchUnit: "ns/op", Profile: "cpu", Title: "wall time",
-		Measured: Repeated | Kept | Lifecycle, Field: "wall_ns",
+		Measured: Timed | Kept | Lifecycle, Field: "wall_ns",
 	},
 	{
-		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process, Qualifies: true, FromHeap: true,
+		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process | Scripted, Qualifies: true, FromHeap: true,
 		Total: func(t Totals) int64 { return t.RetainedBytes }, BenchUnit: "retained-B/op", Profile: "inuse_space", Title: "bytes retained",
 		Measured: Kept | Process, Field: "retained_bytes",
 	},
 	{
-		Name: Bytes, Unit: ByteCount, Flag: "max-bytes-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
+		Name: Bytes, Unit: ByteCount, Flag: "max-bytes-ratio", Gated: Timed | Kept, Qualifies: true, FromHeap: true,
 		Total: func(t Totals) int64 { return t.Bytes }, BenchUnit: "B/op", Profile: "alloc_space", Title: "bytes allocated",
-		Measured: Repeated | Kept | Lifecycle, Field: "bytes",
+		Measured: Timed | Kept | Lifecycle, Field: "bytes",
 	},
 	{
-		Name: Allocs, Unit: Count, Flag: "max-allocs-ratio", Gated: Repeated | Kept, Qualifies: true, FromHeap: true,
+		Name: Allocs, Unit: Count, Flag: "max-allocs-ratio", Gated: Timed | Kept, Qualifies: true, FromHeap: true,
 		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Title: "allocations",
-		Measured: Repeated | Kept | Lifecycle, Field: "allocs",
+		Measured: Timed | Kept | Lifecycle, Field: "allocs",
 	},
 	{
-		Name: PeakRSS, Unit: ByteCount, Flag: "max-peak-rss-ratio", Gated: Repeated | Kept | Process, PerProcess: true,
+		Name: PeakRSS, Unit: ByteCount, Flag: "max-peak-rss-ratio", Gated: Timed | Kept | Process, PerProcess: true,
 		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Title: "peak resident memory",
-		Measured: Repeated | Kept | Process, Field: "peak_rss",
+		Measured: Timed | Kept | Process, Field: "peak_rss",
 	},
 	{
-		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Repeated, Qualifies: true, Profile: "inuse_objects",
+		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Repeated | Scripted, Qualifies: true, Profile: "inuse_objects",
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
 	},
 	{
-		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated, Qualifies: true, Profile: "inuse_space",
+		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated | Scripted, Qualifies: true, Profile: "inuse_space",
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
 	},
 	{
-		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated, Qualifies: true,
+		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated | Scripted, Qualifies: true,
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}},
 	},
 	// The size of a linked program. Only an engine as a whole has one.

@@ -16,8 +16,12 @@ type Scope int
 
 // Every workload is in exactly one of these.
 const (
-	// Repeated units run one after another in a timed interval: timing workloads and scripts.
+	// Repeated units run one after another in a timed interval: timing workloads.
 	Repeated Scope = 1 << iota
+	// Scripted units do that in a user's script, whose open state is weighed too.
+	Scripted
+	// Benchmarked units do that in a user's Go benchmark, which ends before its leaks could be counted.
+	Benchmarked
 	// Kept units are built, and stay alive until the heap has been counted: retained workloads.
 	Kept
 	// Process is a whole process with one open state.
@@ -25,6 +29,9 @@ const (
 	// Lifecycle units give the figures of an engine as a whole.
 	Lifecycle
 )
+
+// Timed is every scope whose units repeat in a timed interval.
+const Timed = Repeated | Scripted | Benchmarked
 
 // A Spec is one row of Table. A metric has either Total, and is judged by the
 // ratio of the two sides, or Leak, and is judged by their difference.
@@ -108,11 +115,3 @@ func (m Metric) IsTime() bool { return m.Spec().Unit == Nanoseconds }
 
 // IsLeak reports whether the metric is one of Leaks.
 func (m Metric) IsLeak() bool { return m.Spec().Leak != nil }
-
-// Divisor is what a total of so many units is divided by to give the amount that reports show.
-func (m Metric) Divisor(units int) int {
-	if m.Spec().PerProcess {
-		return 1
-	}
-	return units
-}

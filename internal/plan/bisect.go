@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/embedbench/embedbench/internal/engine"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/git"
@@ -18,7 +19,7 @@ import (
 // A Bisection is the plan of `bisect`. Its comparison selects one workload.
 type Bisection struct {
 	Comparison
-	// Repo is the engine's folder in a repository. Good and Bad are refs of that.
+	// Repo is the engine's folder in a repository, or for Go benchmarks that of the host module. Good and Bad are refs of that.
 	Repo, Good, Bad string
 }
 
@@ -29,6 +30,8 @@ type bisector struct {
 	repository git.Repository
 	reference  *builtSide
 	search     outcome.Search
+	// variesHost is set if the commits are those of a host module, and not of an engine.
+	variesHost bool
 	// byContent spares commits that leave the engine's source as it was.
 	byContent map[string]*gate.Result
 }
@@ -36,20 +39,22 @@ type bisector struct {
 // Bisect finds the first commit that breaks a ceiling against the good one.
 func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.Search, err error) {
 	b := &bisector{Workspace: w, Bisection: request, byContent: map[string]*gate.Result{}}
-	if b.comparison, err = request.checked(false); err != nil {
-		return nil, err
+	if !w.Benchmarks.On() { // A mistake is told before the first build.
+		if _, err := request.checked(false); err != nil {
+			return nil, err
+		}
 	}
 	good, bad, err := b.ends(ctx)
 	if err != nil {
 		return nil, err
 	}
-	b.search = outcome.Search{Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{}}
-	if b.reference, err = w.snapshot(ctx, side.Reference, b.Repo+"@"+good); err == nil {
-		err = w.buildWorker(ctx, b.reference, w.cache)
-	}
-	if err != nil {
+	if err := b.buildReference(ctx, good); err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
 	}
+	if b.comparison, err = b.checked(false); err != nil {
+		return nil, err
+	}
+	b.search = outcome.Search{Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{}}
 	atGood, err := b.judge(ctx, good)
 	if err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
@@ -90,6 +95,29 @@ func (b *bisector) ends(ctx context.Context) (good, bad string, err error) {
 			"or complete a shallow clone with `git fetch --unshallow`", b.Bad, b.Good)
 	}
 	return good, bad, b.findGo(ctx)
+}
+
+func (b *bisector) buildReference(ctx context.Context, good string) (err error) {
+	if b.Benchmarks.On() {
+		_, err := engine.Open(ctx, b.Repo)
+		b.variesHost = errors.Is(err, engine.ErrNoEngine)
+	}
+	if b.reference, err = b.sideAt(ctx, side.Reference, good); err != nil {
+		return err
+	}
+	if err := b.buildWorker(ctx, b.reference, b.cache); err != nil || !b.Benchmarks.On() {
+		return err
+	}
+	b.Selection.Benchmarks, err = b.findBenchmarks(ctx, b.reference)
+	return err
+}
+
+func (b *bisector) sideAt(ctx context.Context, of side.Side, commit string) (*builtSide, error) {
+	if b.variesHost {
+		*b.Benchmarks.Hosts.At(of) = b.Repo + "@" + commit
+		return b.snapshot(ctx, of, "")
+	}
+	return b.snapshot(ctx, of, b.Repo+"@"+commit)
 }
 
 func (b *bisector) narrow(ctx context.Context, good []string, bad string) error {
@@ -143,12 +171,12 @@ func (b *bisector) judge(ctx context.Context, commit string) (*gate.Result, erro
 }
 
 func (b *bisector) compareCommit(ctx context.Context, commit string) (*gate.Result, error) {
-	candidate, err := b.snapshot(ctx, side.Candidate, b.Repo+"@"+commit)
+	candidate, err := b.sideAt(ctx, side.Candidate, commit)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(candidate.dir)
-	if result, known := b.byContent[candidate.Engine.Digest]; known {
+	if result, known := b.byContent[candidate.engine.Digest]; known && !b.variesHost {
 		return result, nil
 	}
 	if err := b.buildWorker(ctx, candidate, b.cache); err != nil {
@@ -156,7 +184,7 @@ func (b *bisector) compareCommit(ctx context.Context, commit string) (*gate.Resu
 	}
 	result, err := b.compareAll(ctx, b.comparison, side.Pair[*builtSide]{Candidate: candidate, Reference: b.reference})
 	if err == nil {
-		b.byContent[candidate.Engine.Digest] = result
+		b.byContent[candidate.engine.Digest] = result
 	}
 	return result, err
 }

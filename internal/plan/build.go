@@ -116,18 +116,22 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 		if err != nil {
 			return manifest, err
 		}
-		target, err := build.Pinned(w.tool, source, of, filepath.Join(w.dir, string(of)))
+		tool, err := w.toolchain(ctx, of)
+		if err != nil {
+			return manifest, err
+		}
+		target, err := build.Pinned(tool, source, of, filepath.Join(w.dir, string(of)))
 		if err != nil {
 			return manifest, fmt.Errorf("%s: %w", of, err)
 		}
 		// The linker's own order keeps related code together. Among random layouts in a ring, it would be an outlier.
-		*both.At(of) = &builtSide{Target: target, firstLayout: w.Seed.Layout(of, 1)}
+		*both.At(of) = &builtSide{of: of, engine: source, settings: tool.Settings, target: target, firstLayout: w.Seed.Layout(of, 1)}
 	}
 	if err := w.buildWorkers(ctx, both, nil); err != nil {
 		return manifest, err
 	}
 	uncached := func(ctx context.Context, of side.Side, _ int, seed int64) (worker.Binary, error) {
-		return both.Of(of).Link(ctx, seed, nil)
+		return both.Of(of).link(ctx, seed, nil)
 	}
 	layouts, err := w.sampler.Link(ctx, "linking layouts", uncached, w.Seed, 2, b.Layouts)
 	if err != nil {
@@ -152,15 +156,15 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 
 func (b *builtSide) describe(ctx context.Context) (outcome.Built, error) {
 	built := outcome.Built{
-		Path: string(b.Side), SHA256: b.subject.SHA256, Seed: b.firstLayout,
-		Engine: b.Engine.Engine, Flags: b.Flags(b.firstLayout), Settings: b.subject.Record.Settings,
+		Path: string(b.of), SHA256: b.subject.SHA256, Seed: b.firstLayout,
+		Engine: b.engine.Engine, Flags: b.target.Flags(b.firstLayout), Settings: b.subject.Record.Settings,
 	}
-	if b.Engine.Sum != "" {
+	if b.engine.Sum != "" {
 		return built, nil
 	}
-	built.Source = b.Engine.PackageDir
+	built.Source = b.engine.PackageDir
 	now, err := engine.Open(ctx, built.Source)
-	if err == nil && now.Digest != b.Engine.Digest {
+	if err == nil && now.Digest != b.engine.Digest {
 		err = fmt.Errorf("%s changed while it was being built, or replaces a module with a folder outside its repository, "+
 			"which no commit pins", built.Source)
 	}

@@ -138,5 +138,5 @@ func parseProfiles(policy *evidence.Policy, raw side.Pair[collect.Profile]) (par
 }
 
 func parseProfile(policy *evidence.Policy, of side.Side, raw collect.Profile) (cause.Profile, error) {
-	return cause.Parse(raw.Data, policy.Workers.Of(of).Engine.Package, raw.Units, raw.Totals)
+	return cause.Parse(raw.Data, policy.Workers.Of(of), raw.Units, raw.Totals)
 }

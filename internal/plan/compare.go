@@ -22,7 +22,7 @@ const explainedCells = 3
 
 // A Comparison is the plan of `compare`.
 type Comparison struct {
-	// Engines has "" for the frozen reference.
+	// Engines has "" for the frozen reference, or for a host module's own engine.
 	Engines   side.Pair[string]
 	Selection catalog.Selection
 	Gates     evidence.Gates
@@ -72,16 +72,19 @@ func (c Comparison) checked(process bool) (checked checkedComparison, err error)
 			return checked, err
 		}
 	}
-	return checked, c.Output.check()
+	return checked, nil
 }
 
 // Compare builds both workers, samples until the cells are decided, and gates them.
 func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, error) {
-	checked, err := c.checked(true)
-	if err != nil {
+	if err := c.Output.check(); err != nil {
 		return nil, err
 	}
-	both, err := w.buildSides(ctx, c.Engines)
+	var checked checkedComparison
+	both, err := w.buildAndSelect(ctx, c.Engines, &c.Selection, func() (err error) {
+		checked, err = c.checked(true)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +98,9 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 		return nil, err
 	} else if len(runnable) == 0 && c.Shard == nil {
 		return nil, nothingRunnable(policy)
+	}
+	if policy.Tests, err = w.testHosts(ctx, both); err != nil {
+		return nil, err
 	}
 	// Memory counts depend on neither the layout nor the scheduler.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
@@ -117,7 +123,7 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 
 	var link collect.Linker
 	if timed {
-		link = w.linker(both)
+		link = w.linker(both, policy.Workloads)
 	}
 	r := recording{policy: policy, output: c.Output, failures: failures}
 	r.sample = func(ctx context.Context, recorder *collect.Recorder) error {

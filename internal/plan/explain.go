@@ -22,7 +22,7 @@ const explainedFunctions = 8
 
 // Profiling is the plan of `explain`.
 type Profiling struct {
-	// Engines has "" for the frozen reference.
+	// Engines are those of a Comparison.
 	Engines side.Pair[string]
 	// Selection names one workload.
 	Selection catalog.Selection
@@ -50,14 +50,13 @@ func (p Profiling) makeOut() error {
 
 // Explain profiles both sides on equal work.
 func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanation, error) {
-	workloads, err := p.Selection.Workloads()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.makeOut(); err != nil {
-		return nil, err
-	}
-	both, err := w.buildSides(ctx, p.Engines)
+	var workloads []evidence.Workload
+	both, err := w.buildAndSelect(ctx, p.Engines, &p.Selection, func() (err error) {
+		if workloads, err = p.Selection.Workloads(); err != nil {
+			return err
+		}
+		return p.makeOut()
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +71,7 @@ func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanat
 		return nil, err
 	}
 	sized := sizes[0]
-	pairs, cpu, err := w.profileCPU(ctx, &policy, w.linker(both), sized, p.CPUTime)
+	pairs, cpu, err := w.profileCPU(ctx, &policy, w.linker(both, runnable), sized, p.CPUTime)
 	if err != nil {
 		return nil, err
 	}

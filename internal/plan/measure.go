@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"errors"
 
 	"github.com/embedbench/embedbench/internal/budget"
 	"github.com/embedbench/embedbench/internal/catalog"
@@ -32,26 +31,24 @@ type Measured struct {
 
 // Measure takes one engine's absolute figures.
 func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measured, err error) {
-	workloads, err := m.Selection.Workloads()
+	if err := m.Output.check(); err != nil {
+		return measured, err
+	}
+	var subject *provenance.Subject
+	var size int64
+	if w.Benchmarks.On() { // Only the binaries know the workloads.
+		if subject, m.Selection.Benchmarks, err = w.singleHost(ctx, m.Engine); err != nil {
+			return measured, err
+		}
+	}
+	workloads, file, err := m.selected()
+	if err == nil && !w.Benchmarks.On() {
+		workloads = append(workloads, catalog.Lifecycle(m.Selection.Profiles)...)
+		subject, size, err = w.single(ctx, m)
+	}
 	if err != nil {
 		return measured, err
 	}
-	workloads = m.Selection.WithProcess(workloads)
-	var file *budget.File
-	if m.Budget != "" {
-		file, err = budget.Read(m.Budget, workloads)
-	} else if m.WriteBudget != "" {
-		file, err = budget.ReadOrNew(m.WriteBudget, workloads)
-	}
-	if err := errors.Join(err, m.Output.check()); err != nil {
-		return measured, err
-	}
-
-	subject, size, err := w.single(ctx, m)
-	if err != nil {
-		return measured, err
-	}
-	workloads = append(workloads, catalog.Lifecycle(m.Selection.Profiles)...)
 	policy, runnable, err := w.startPolicy(side.Pair[*provenance.Subject]{Candidate: subject}, workloads)
 	if err != nil {
 		return measured, err
@@ -75,23 +72,53 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 	return measured, err
 }
 
+// selected lists the workloads, and reads the budget for them if there is one.
+func (m Measurement) selected() (workloads []evidence.Workload, file *budget.File, err error) {
+	if workloads, err = m.Selection.Workloads(); err != nil {
+		return nil, nil, err
+	}
+	workloads = m.Selection.WithProcess(workloads)
+	if m.Budget != "" {
+		file, err = budget.Read(m.Budget, workloads)
+	} else if m.WriteBudget != "" {
+		file, err = budget.ReadOrNew(m.WriteBudget, workloads)
+	}
+	return workloads, file, err
+}
+
+// buildOne builds a candidate that has no reference.
+func (w *Workspace) buildOne(ctx context.Context, spec string) (*builtSide, error) {
+	if err := w.findGo(ctx); err != nil {
+		return nil, err
+	}
+	b, err := w.snapshot(ctx, side.Candidate, spec)
+	if err != nil {
+		return nil, err
+	}
+	w.Meter.Phase("building the worker", 1)
+	return b, w.buildWorker(ctx, b, w.cache)
+}
+
+// singleHost builds a host module's test binaries, and lists their benchmarks.
+func (w *Workspace) singleHost(ctx context.Context, spec string) (*provenance.Subject, []evidence.Workload, error) {
+	b, err := w.buildOne(ctx, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	benchmarks, err := w.findBenchmarks(ctx, b)
+	return b.subject, benchmarks, err
+}
+
 // single gets the one worker, and the size of a minimal program where there is an engine to link.
 func (w *Workspace) single(ctx context.Context, m Measurement) (*provenance.Subject, int64, error) {
 	if m.Worker != "" {
 		subject, err := w.stage(ctx, side.Candidate, m.Worker, string(side.Candidate))
 		return subject, 0, err
 	}
-	if err := w.findGo(ctx); err != nil {
-		return nil, 0, err
-	}
-	c, err := w.snapshot(ctx, side.Candidate, m.Engine)
+	c, err := w.buildOne(ctx, m.Engine)
 	if err != nil {
 		return nil, 0, err
 	}
-	w.Meter.Phase("building the worker", 1)
-	if err := w.buildWorker(ctx, c, w.cache); err != nil {
-		return nil, 0, err
-	}
-	size, err := c.MinimalSize(ctx)
+	size, err := c.target.MinimalSize(ctx)
 	return c.subject, size, err
 }

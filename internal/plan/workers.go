@@ -2,14 +2,17 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/engine"
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -24,52 +27,86 @@ const cachedLayouts = 32
 
 // A builtSide is one side's engine, and once that is built and verified, its first worker.
 type builtSide struct {
-	*build.Target
-	subject *provenance.Subject
+	of       side.Side
+	engine   *engine.Source
+	settings evidence.BuildSettings
+	// Either target builds the worker, or host the test binaries that take its place.
+	target *build.Target
+	host   *build.Host
 	// dir has all the side's files.
 	dir string
 	// firstLayout is the linker's seed for the first worker, or 0 for its own order.
 	firstLayout int64
+
+	subject *provenance.Subject
+	// tests has how each of the host's packages' tests ended, once they have run.
+	tests map[string]worker.TestRun
+}
+
+func (b *builtSide) link(ctx context.Context, layout int64, cache *build.Cache) (worker.Binary, error) {
+	if b.host != nil {
+		return b.host.Link(ctx, layout, cache)
+	}
+	return b.target.Link(ctx, layout, cache)
 }
 
 func (w *Workspace) findGo(ctx context.Context) (err error) {
 	w.cache = build.OpenCache()
-	w.tool, err = gotool.Find(ctx, w.dir)
+	w.tool, err = gotool.Find(ctx, "", w.dir)
 	return err
+}
+
+func (w *Workspace) toolchain(ctx context.Context, of side.Side) (build.Toolchain, error) {
+	return build.NewToolchain(ctx, w.tool, slices.Concat(w.Settings.Build, w.SideBuild.Of(of)), w.dir)
 }
 
 func (w *Workspace) resolve(ctx context.Context, of side.Side, spec, checkout string) (*engine.Source, error) {
 	source, err := engine.Resolve(ctx, w.tool, spec, checkout)
+	if errors.Is(err, engine.ErrNoEngine) && !w.Benchmarks.On() {
+		err = fmt.Errorf("%w. To judge the Go benchmarks of a module that embeds one, pass --package ./... to compare", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", of, err)
 	}
 	return source, nil
 }
 
-// snapshot reads the engine that spec names, and lays out its worker's build.
+// snapshot reads the engine that spec names, and lays out the side's build.
 func (w *Workspace) snapshot(ctx context.Context, of side.Side, spec string) (*builtSide, error) {
-	dir, err := os.MkdirTemp(w.dir, string(of)+"-")
+	tool, err := w.toolchain(ctx, of)
 	if err != nil {
 		return nil, err
 	}
-	source, err := w.resolve(ctx, of, spec, filepath.Join(dir, "checkout"))
-	if err != nil {
+	b := &builtSide{of: of, settings: tool.Settings}
+	if b.dir, err = os.MkdirTemp(w.dir, string(of)+"-"); err != nil {
 		return nil, err
 	}
-	target, err := build.Snapshot(w.tool, source, of, filepath.Join(dir, "build"))
-	return &builtSide{Target: target, dir: dir}, err
+	// A side of a host module whose engine is not named keeps the module's own.
+	if spec != "" || !w.Benchmarks.On() {
+		if b.engine, err = w.resolve(ctx, of, spec, filepath.Join(b.dir, "checkout")); err != nil {
+			return nil, err
+		}
+	}
+	if w.Benchmarks.On() {
+		return b, w.prepareHost(ctx, b, tool)
+	}
+	b.target, err = build.Snapshot(tool, b.engine, of, filepath.Join(b.dir, "build"))
+	return b, err
 }
 
 // buildWorker links a side's first worker and verifies it.
 func (w *Workspace) buildWorker(ctx context.Context, b *builtSide, cache *build.Cache) error {
-	binary, err := b.Link(ctx, b.firstLayout, cache)
+	if b.host != nil {
+		return b.compileHost(ctx)
+	}
+	binary, err := b.link(ctx, b.firstLayout, cache)
 	if err != nil {
 		return err
 	}
 	if b.subject, err = provenance.Inspect(ctx, binary, w.Limits); err != nil {
 		return err
 	}
-	return b.subject.CheckBuilt(b.Engine.Engine)
+	return b.subject.CheckBuilt(b.engine.Engine, b.settings)
 }
 
 func (w *Workspace) buildWorkers(ctx context.Context, both side.Pair[*builtSide], cache *build.Cache) error {
@@ -81,7 +118,8 @@ func (w *Workspace) buildWorkers(ctx context.Context, both side.Pair[*builtSide]
 			return w.buildWorker(ctx, both.Of(of), cache)
 		})
 	}
-	if err := group.Wait(); err != nil {
+	// The two commits of a host can ask for different defaults, which is a part of what is compared.
+	if err := group.Wait(); err != nil || w.Benchmarks.On() {
 		return err
 	}
 	return provenance.CheckAlike(subjectsOf(both))
@@ -100,17 +138,41 @@ func (w *Workspace) buildSides(ctx context.Context, specs side.Pair[string]) (bo
 	return both, w.buildWorkers(ctx, both, w.cache)
 }
 
+// buildAndSelect builds both sides, and calls check once the selection can be listed. That is
+// before the build, so that a mistake is told at once, unless only the binaries know the workloads.
+func (w *Workspace) buildAndSelect(ctx context.Context, specs side.Pair[string], selection *catalog.Selection, check func() error) (
+	both side.Pair[*builtSide], err error,
+) {
+	if !w.Benchmarks.On() {
+		if err := check(); err != nil {
+			return both, err
+		}
+		return w.buildSides(ctx, specs)
+	}
+	if both, err = w.buildSides(ctx, specs); err != nil {
+		return both, err
+	}
+	if selection.Benchmarks, err = w.findBenchmarks(ctx, both.Reference, both.Candidate); err != nil {
+		return both, err
+	}
+	return both, check()
+}
+
 func subjectsOf(both side.Pair[*builtSide]) side.Pair[*provenance.Subject] {
 	return side.Map(both, func(b *builtSide) *provenance.Subject { return b.subject })
 }
 
-// linker makes further layouts of both sides' workers.
-func (w *Workspace) linker(both side.Pair[*builtSide]) collect.Linker {
+// linker makes further layouts of both sides' workers, for some workloads.
+func (w *Workspace) linker(both side.Pair[*builtSide], workloads []evidence.Workload) collect.Linker {
+	if w.Benchmarks.On() {
+		both.Candidate.host.Keep(workloads)
+		both.Reference.host.Keep(workloads)
+	}
 	return func(ctx context.Context, of side.Side, number int, seed int64) (worker.Binary, error) {
 		if number > cachedLayouts {
-			return both.Of(of).Link(ctx, seed, nil)
+			return both.Of(of).link(ctx, seed, nil)
 		}
-		return both.Of(of).Link(ctx, seed, w.cache)
+		return both.Of(of).link(ctx, seed, w.cache)
 	}
 }
 
@@ -140,8 +202,8 @@ func (w *Workspace) startPolicy(subjects side.Pair[*provenance.Subject], workloa
 		}
 	}
 	for _, workload := range workloads {
-		if missing := baseline.Missing(workload); missing != "" {
-			policy.Skipped = append(policy.Skipped, evidence.Skip{Workload: workload.Name, Reason: "no " + missing})
+		if reason := baseline.Lacks(workload); reason != "" {
+			policy.Skipped = append(policy.Skipped, evidence.Skip{Workload: workload.Name, Reason: reason})
 		} else if missing := subjects.Candidate.Missing(workload); missing != "" {
 			return policy, nil, fmt.Errorf("the candidate has no %s, which the reference has and %s needs; "+
 				"restore it, or leave the workload out with --suite or --filter", missing, workload.Name)
@@ -154,5 +216,5 @@ func (w *Workspace) startPolicy(subjects side.Pair[*provenance.Subject], workloa
 
 func nothingRunnable(policy evidence.Policy) error {
 	first := policy.Skipped[0]
-	return fmt.Errorf("every selected workload would be skipped (%s: the engine has %s); select others", first.Workload, first.Reason)
+	return fmt.Errorf("every selected workload would be skipped (%s: %s); select others", first.Workload, first.Reason)
 }

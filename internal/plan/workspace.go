@@ -14,6 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gotool"
 	"github.com/embedbench/embedbench/internal/progress"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/system"
 )
 
@@ -31,6 +32,10 @@ type Settings struct {
 	Meter *progress.Meter
 	Seed  evidence.Seed
 	collect.Options
+	// Build has settings of both sides, and SideBuild those of one, which win. Each is KEY=VALUE.
+	Build      []string
+	SideBuild  side.Pair[[]string]
+	Benchmarks Benchmarks
 }
 
 // A Workspace is the private folder and the cores of one command.

@@ -8,15 +8,18 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
 	"github.com/embedbench/embedbench/internal/workersource"
 )
 
 const bothSides side.Side = "both sides"
 
-// CheckBuilt verifies a worker that the runner has just built from an engine.
-func (s *Subject) CheckBuilt(built evidence.Engine) error {
+// CheckBuilt verifies a worker that the runner has just built from an engine, with some settings.
+func (s *Subject) CheckBuilt(built evidence.Engine, settings evidence.BuildSettings) error {
 	var faults Faults
+	s.Record.Build = settings
 	s.checkWorker(&faults, "")
+	s.checkVariables(&faults)
 	faults.expect(s.Side, "the engine's module", built.Module, s.linked.Path)
 	faults.expect(s.Side, "the engine's package", built.Package, s.EnginePackage)
 	s.Record.LinkerFlagsUnknown = false
@@ -24,7 +27,29 @@ func (s *Subject) CheckBuilt(built evidence.Engine) error {
 	return faults.err()
 }
 
-// CheckAlike verifies that two workers differ in their engines alone.
+// OfHost is the subject for the test binaries that the runner has just built from a host module.
+// Their build has checked which engine they link.
+func OfHost(binaries worker.Binary, host evidence.HostModule, built evidence.Engine, settings evidence.BuildSettings) (*Subject, error) {
+	s := &Subject{Binary: binaries}
+	s.SourceDigest = workersource.Digest()
+	s.readBuildInfo(binaries.Packages[slices.Min(slices.Collect(maps.Keys(binaries.Packages)))].Path)
+	s.Record.Engine, s.Record.HostModule, s.Record.Build = built, host, settings
+	var faults Faults
+	s.checkVariables(&faults)
+	s.Record.Binding, s.Record.Verified = evidence.BoundByDigest, len(faults) == 0
+	return s, faults.err()
+}
+
+// checkVariables refuses a setting that the go command has not used, such as GOARM64 on another processor.
+func (s *Subject) checkVariables(faults *Faults) {
+	for _, setting := range s.Record.Build.List() {
+		if setting.IsVariable() && *setting.Value != "" && s.Record.Settings[setting.Key] == "" {
+			faults.add(s.Side, "the setting "+setting.Key+" does not apply on this machine; drop it", *setting.Value, "")
+		}
+	}
+}
+
+// CheckAlike verifies that two workers differ only in their engines, and in the settings that they were given.
 func CheckAlike(subjects side.Pair[*Subject]) error {
 	var faults Faults
 	checkAlike(&faults, subjects)
@@ -44,7 +69,7 @@ func (s *Subject) CheckLayout(layout *Subject, name, sha256 string) error {
 // checkWorker covers what must hold of any worker, whatever its engine.
 func (s *Subject) checkWorker(faults *Faults, otherEngine string) {
 	faults.expect(s.Side, "the program in the build info", path.Base(workersource.Module), path.Base(s.info.Path))
-	faults.expect(s.Side, "the build tags", s.Side.Tags(), s.Record.Settings["-tags"])
+	faults.expect(s.Side, "the build tags", s.Record.Build.TagsWith(s.Side.Tags()), s.Record.Settings["-tags"])
 	faults.expect(s.Side, "the side that the worker was built for", string(s.Side), string(s.claimedSide))
 	faults.expect(s.Side, "the digest of the worker's source", workersource.Digest(), s.SourceDigest)
 	if s.Record.Settings["vcs.modified"] == "true" {
@@ -66,13 +91,25 @@ func checkAlike(faults *Faults, subjects side.Pair[*Subject]) {
 	if candidate.SHA256 == reference.SHA256 {
 		faults.add(bothSides, "the same binary twice", "two binaries", candidate.SHA256)
 	}
-	differ("the Go version", candidate.GoVersion, reference.GoVersion)
+	// The tags have been checked on each side.
+	mayDiffer := map[string]bool{"-tags": true}
+	for i, given := range candidate.Build.List() {
+		if *given.Value != *reference.Build.List()[i].Value {
+			mayDiffer[given.Key], mayDiffer["-"+given.Key] = true, true
+		}
+	}
+	if mayDiffer["go"] {
+		return // Each Go has its own defaults.
+	}
+	if !mayDiffer["GOEXPERIMENT"] { // It shows in the version.
+		differ("the Go version", candidate.GoVersion, reference.GoVersion)
+	}
 	settings := maps.Clone(candidate.Settings)
 	maps.Copy(settings, reference.Settings)
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		a, b := candidate.Settings[key], reference.Settings[key]
 		stampOfOne := strings.HasPrefix(key, "vcs") && (a == "" || b == "")
-		if key != "-tags" && !stampOfOne {
+		if !mayDiffer[key] && !stampOfOne {
 			differ("the build setting "+key, a, b)
 		}
 	}

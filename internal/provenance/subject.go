@@ -4,6 +4,7 @@ package provenance
 import (
 	"context"
 	"debug/buildinfo"
+	"encoding/hex"
 	"runtime/debug"
 
 	"github.com/embedbench/embedbench/internal/engine"
@@ -18,6 +19,8 @@ type Subject struct {
 	worker.Description
 	// Record is what evidence keeps of it.
 	Record evidence.Worker
+	// AbsentBenchmarks says, by workload, why a selected benchmark does not run on this side.
+	AbsentBenchmarks map[string]string
 
 	claimedSide side.Side
 	// info and linked, the engine's module in it, are empty for a binary without build info.
@@ -32,20 +35,15 @@ func Inspect(ctx context.Context, binary worker.Binary, limits worker.Limits) (*
 		return nil, err
 	}
 	s := &Subject{Binary: binary, Description: *reply.Description, claimedSide: reply.Side}
-	if info, err := buildinfo.ReadFile(binary.Path); err == nil {
-		s.info = *info
-	}
+	s.readBuildInfo(binary.Path)
 	for _, dependency := range s.info.Deps {
 		if engine.Within(s.EnginePackage, dependency.Path) && len(dependency.Path) > len(s.linked.Path) {
 			s.linked = *dependency
 		}
 	}
-	s.Record = evidence.Worker{
-		Engine: s.linkedIdentity(), SHA256: binary.SHA256, SourceDigest: s.SourceDigest,
-		GoVersion: s.info.GoVersion, Settings: map[string]string{}, Binding: evidence.Unbound,
-	}
-	for _, setting := range s.info.Settings {
-		s.Record.Settings[setting.Key] = setting.Value
+	s.Record.Engine = s.linkedIdentity()
+	if flags, _ := hex.DecodeString(s.LinkerFlags); len(flags) > 0 {
+		s.Record.Settings["-ldflags"] = string(flags)
 	}
 	s.Record.LinkerFlagsUnknown = s.EngineDigest == "" && s.Record.Settings["-trimpath"] == "true"
 	if s.Record.Engine.Sum != "" {
@@ -54,6 +52,28 @@ func Inspect(ctx context.Context, binary worker.Binary, limits worker.Limits) (*
 		s.Record.Binding = evidence.BoundByDigest
 	}
 	return s, nil
+}
+
+// readBuildInfo starts the subject's record from the build info of an executable.
+func (s *Subject) readBuildInfo(path string) {
+	if info, err := buildinfo.ReadFile(path); err == nil {
+		s.info = *info
+	}
+	s.Record = evidence.Worker{
+		SHA256: s.SHA256, SourceDigest: s.SourceDigest,
+		GoVersion: s.info.GoVersion, Settings: map[string]string{}, Binding: evidence.Unbound,
+	}
+	for _, setting := range s.info.Settings {
+		s.Record.Settings[setting.Key] = setting.Value
+	}
+}
+
+// Lacks says why the worker cannot run a workload, or is empty if it can.
+func (s *Subject) Lacks(w evidence.Workload) string {
+	if missing := s.Missing(w); missing != "" {
+		return "no " + missing + " in the engine"
+	}
+	return s.AbsentBenchmarks[w.Name]
 }
 
 func (s *Subject) linkedIdentity() evidence.Engine {

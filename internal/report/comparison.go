@@ -22,6 +22,8 @@ func (d *Document) layOutComparison(r *gate.Result) {
 	d.Details = filled(
 		overview(r, "Timing workloads", metric.Repeated),
 		overview(r, "Retained workloads", metric.Kept),
+		overview(r, "Scripts", metric.Scripted),
+		overview(r, "Go benchmarks", metric.Benchmarked),
 		overview(r, "The whole process", metric.Process))
 	if last := len(d.Details) - 1; last >= 0 {
 		d.Details[last].Caption = "The candidate's cost per unit, and its ratio: ! fails, ? undecided, + worse, - better."
@@ -81,6 +83,9 @@ func overview(r *gate.Result, title string, scope metric.Scope) Table {
 		}
 	}
 	t := Table{Title: title, Columns: byWorkload(namesOf(metrics)...)}
+	if scope == metric.Scripted {
+		t.Columns[0].Width = 14 // Scripts have one more metric.
+	}
 	rows := map[string][]Entry{}
 	for _, series := range listed {
 		rows[series.Name] = append([]Entry{{Text: series.Name}}, make([]Entry, len(metrics))...)

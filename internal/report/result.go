@@ -29,6 +29,7 @@ type resultData struct {
 	Failures    []evidence.Failure          `json:"failures"`
 	Skipped     []evidence.Skip             `json:"skipped"`
 	Causes      []evidence.Cause            `json:"causes"`
+	Reported    []gate.ReportedMetric       `json:"reported"`
 	Notes       []string                    `json:"notes"`
 	Pinned      *outcome.Pinning            `json:"pinned"`
 }
@@ -44,8 +45,10 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 	} else {
 		d.layOutComparison(r)
 	}
+	d.Details = append(d.Details, filled(reportedTable(r))...)
+	d.noteHosting(r.Policy.Workloads)
 	for _, skip := range r.Policy.Skipped {
-		d.note("Skipped, not passed: %s (%s in the engine).", skip.Workload, skip.Reason)
+		d.note("Skipped, not passed: %s (%s).", skip.Workload, skip.Reason)
 	}
 	if len(r.Failures) > 0 {
 		d.Findings = append(d.Findings, failureTable(r.Failures))
@@ -59,7 +62,7 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
 		Cells: r.Cells, Figures: list(r.Figures), Failures: list(r.Failures), Skipped: list(r.Policy.Skipped),
-		Causes: list(r.Causes), Notes: list(d.Notes), Pinned: pinned,
+		Causes: list(r.Causes), Reported: list(r.Reported()), Notes: list(d.Notes), Pinned: pinned,
 	}
 	if r.Policy.ProgramSize > 0 {
 		data.ProgramSize = &r.Policy.ProgramSize
@@ -101,6 +104,14 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 			identity += " (built by hand: content unbound)"
 		}
 		facts = append(facts, Fact{string(of), identity})
+		if w.HostModule.Module != "" {
+			facts = append(facts, Fact{"  in", w.HostModule.String()})
+		}
+		if w.Build.Go != "" {
+			facts = append(facts, Fact{"  build", fmt.Sprintf("%s (%s)", w.Build, w.GoVersion)})
+		} else if settings := w.Build.String(); settings != "" {
+			facts = append(facts, Fact{"  build", settings})
+		}
 	}
 	for _, h := range hosts {
 		parts := []string{p.Workers.Candidate.GoVersion, h.OS + "/" + h.Arch, h.CPU, counted(h.Jobs, "job"), "not pinned"}

@@ -70,6 +70,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	if r.Policy.Rule.IgnoreScriptOutput {
 		d.note("What the scripts return and print was not compared.")
 	}
+	d.noteTests(r.Policy)
 	if r.Gated() > 0 {
 		d.noteUnjudged(r)
 	}

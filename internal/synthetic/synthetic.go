@@ -104,7 +104,7 @@ func LeakLimits() map[string]metric.LeakLimit {
 // totalsOf lists the totals that ratio metrics read.
 func totalsOf(t *metric.Totals) (totals []*int64) {
 	for _, field := range reflect.ValueOf(t).Elem().Fields() {
-		if total := field.Addr().Interface().(*int64); total != &t.WaitNS {
+		if total := field.Addr().Interface().(*int64); total != &t.WaitNS && total != &t.UntimedNS {
 			totals = append(totals, total)
 		}
 	}

@@ -21,8 +21,8 @@ type Limits struct {
 	Procs int
 }
 
-// Environment is all of a worker's environment: nothing of the user's shell gets
-// through. GODEBUG makes math.random repeatable in scripts.
+// Environment is all of a worker's environment: nothing of the user's shell gets through.
+// Only Go benchmarks get the rest of that too. GODEBUG makes math.random repeatable in scripts.
 func (l Limits) Environment() []string {
 	return []string{
 		"GOMAXPROCS=" + strconv.Itoa(l.Procs), "GOGC=100", "GOMEMLIMIT=off",

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -32,9 +33,13 @@ func (l *boundedLog) Write(text []byte) (int, error) {
 
 // String is the tail as the end of an error message.
 func (l *boundedLog) String() string {
-	tail := strings.TrimSpace(string(l.tail))
-	if tail == "" {
+	if len(bytes.TrimSpace(l.tail)) == 0 {
 		return ""
 	}
-	return "\nthe end of its log:\n    " + strings.ReplaceAll(tail, "\n", "\n    ")
+	return "\nthe end of its log:" + indented(string(l.tail))
+}
+
+// indented sets output off from the message that it follows.
+func indented(output string) string {
+	return strings.ReplaceAll("\n"+strings.TrimSpace(output), "\n", "\n    ")
 }

@@ -50,9 +50,19 @@ func (p *process) start(parent context.Context, place *seat, ringFiles []*os.Fil
 		Request: p.Request, Protocol: evidence.SuiteProtocol, Workload: w.Base, Profile: w.Profile, Program: catalog.Program(w), Seat: place,
 	}
 	p.cmd = system.Command(p.ctx, p.Binary.Path)
-	p.cmd.Dir = filepath.Dir(p.Binary.Path)
-	if w.Kind == evidence.Script {
+	p.cmd.Dir, p.cmd.Env = filepath.Dir(p.Binary.Path), p.limits.Environment()
+	switch w.Kind {
+	case evidence.Script:
 		p.cmd.Dir, wire.Script = filepath.Split(w.Path)
+		wire.Hosting = hostingOf(w)
+	case evidence.Benchmark:
+		tests, ok := p.Binary.Packages[w.Package]
+		if !ok {
+			p.abort(nil)
+			return errors.New("its package has no tests on this side; restore them, or leave the package out of --package")
+		}
+		p.cmd = tests.command(p.ctx, "-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
+		p.cmd.Env = append(p.cmd.Env, p.limits.Environment()...)
 	}
 	request, err := json.Marshal(wire)
 	if err != nil {
@@ -64,7 +74,7 @@ func (p *process) start(parent context.Context, place *seat, ringFiles []*os.Fil
 	}
 	defer replyEnd.Close()
 	context.AfterFunc(p.ctx, func() { p.replies.Close() })
-	p.cmd.Env, p.cmd.ExtraFiles = p.limits.Environment(), append([]*os.File{replyEnd}, ringFiles...)
+	p.cmd.ExtraFiles = append([]*os.File{replyEnd}, ringFiles...)
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = bytes.NewReader(request), &p.log, &p.log
 
 	p.started = time.Now()
@@ -91,6 +101,8 @@ func (p *process) wait() (Reply, error) {
 		return Reply{}, cmp.Or(context.Cause(p.ctx), fmt.Errorf("it crashed or was killed (%w)", exit))
 	case system.PeakMemory(state) > p.limits.Memory:
 		return Reply{}, p.limits.outgrown()
+	case len(text) == 0 && p.workload.Kind == evidence.Benchmark:
+		return Reply{}, errors.New("it ended before it ran any benchmark; have TestMain call m.Run, or leave the package out of --package")
 	case len(text) == 0:
 		return Reply{}, errors.New("it ended without a reply; a worker comes from `embedbench build`")
 	}

@@ -21,6 +21,7 @@ type Mode string
 // The modes. docs/protocol.md describes each.
 const (
 	Describe    Mode = "describe"
+	List        Mode = "list"
 	Sample      Mode = "sample"
 	Leaks       Mode = "leaks"
 	Batches     Mode = "batches"
@@ -49,12 +50,31 @@ type Request struct {
 // A wireRequest is all that a worker reads.
 type wireRequest struct {
 	Request
-	Protocol int    `json:"protocol"`
-	Workload string `json:"workload,omitempty"`
-	Profile  string `json:"profile,omitempty"`
-	Program  string `json:"program,omitempty"`
-	Script   string `json:"script,omitempty"`
-	Seat     *seat  `json:"seat,omitempty"`
+	Protocol int     `json:"protocol"`
+	Workload string  `json:"workload,omitempty"`
+	Profile  string  `json:"profile,omitempty"`
+	Program  string  `json:"program,omitempty"`
+	Script   string  `json:"script,omitempty"`
+	Hosting  hosting `json:"hosting,omitzero"`
+	Seat     *seat   `json:"seat,omitempty"`
+}
+
+// hosting is an evidence.Hosting with the inputs' values in place of their digests.
+type hosting struct {
+	evidence.Hosting
+	Globals map[string]json.RawMessage `json:"globals,omitempty"`
+	Args    []json.RawMessage          `json:"args,omitempty"`
+}
+
+func hostingOf(w evidence.Workload) hosting {
+	h := hosting{Hosting: w.Hosting, Globals: map[string]json.RawMessage{}}
+	for _, global := range w.Hosting.Globals {
+		h.Globals[global.Name] = global.Value
+	}
+	for _, arg := range w.Hosting.Args {
+		h.Args = append(h.Args, arg.Value)
+	}
+	return h
 }
 
 // A seat is one worker's place in a ring.
@@ -77,16 +97,32 @@ type Reply struct {
 	Checksum uint64          `json:"checksum,string"`
 	// Totals has its CPU time from the runner.
 	metric.Totals
-	Leftovers metric.Leftovers `json:"leftovers"`
-	Batches   []evidence.Batch `json:"batches"`
+	// StoppedNS is the CPU time within the interval during which the timer was stopped.
+	StoppedNS int64 `json:"stopped_cpu_ns"`
+	// NoUnitEnds is set for a benchmark whose loop has no place for a turn to end.
+	NoUnitEnds bool             `json:"no_unit_ends"`
+	Leftovers  metric.Leftovers `json:"leftovers"`
+	Batches    []evidence.Batch `json:"batches"`
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at"`
 	// Transcript is what a script printed and returned, and Files the SHA-256 of what it loaded.
 	Transcript string            `json:"transcript"`
 	Files      map[string]string `json:"files"`
+	// ChangesInputs is set if a script has changed its globals or arguments.
+	ChangesInputs bool `json:"changes_inputs"`
+	// Benchmarks answer List. Reported has a benchmark's own metrics, by unit.
+	Benchmarks []Benchmark        `json:"benchmarks"`
+	Reported   map[string]float64 `json:"reported"`
 
 	// Started is when the runner started the process.
 	Started time.Time `json:"-"`
+}
+
+// A Benchmark is a Go benchmark after one iteration.
+type Benchmark struct {
+	Name    string `json:"name"`
+	Failed  bool   `json:"failed"`
+	Skipped bool   `json:"skipped"`
 }
 
 // A Description is what a worker says of itself.
@@ -96,6 +132,8 @@ type Description struct {
 	EnginePackage string `json:"engine_package"`
 	// EngineDigest is the content that `build` bound the worker to, if it did.
 	EngineDigest string `json:"engine_digest"`
+	// LinkerFlags are the user's own, in hexadecimal.
+	LinkerFlags string `json:"linker_flags"`
 	// MissingForWorkload and MissingForProfile name the API that the engine lacks.
 	MissingForWorkload map[string]string `json:"missing_for_workload"`
 	MissingForProfile  map[string]string `json:"missing_for_profile"`
@@ -123,7 +161,7 @@ func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
 		return Reply{}, errors.New(reply.Error[:min(len(reply.Error), logTail)])
 	case req.Mode == Describe && reply.Description == nil:
 		return Reply{}, errors.New("it does not describe itself")
-	case req.Mode == Describe:
+	case req.Mode == Describe || req.Mode == List:
 		return reply, nil
 	case reply.Workload != w.Base:
 		return Reply{}, fmt.Errorf("it answered for the workload %q", reply.Workload)

@@ -21,6 +21,9 @@ type Binary struct {
 	Path string
 	// SHA256 is in hexadecimal.
 	SHA256 string
+	// Packages has the test binaries of a host module, by import path. Path is then their folder,
+	// and SHA256 a digest of theirs.
+	Packages map[string]TestBinary
 }
 
 // Stage copies a binary to a private path as a read-only executable, so that
@@ -57,11 +60,17 @@ func Hash(of side.Side, path string) (Binary, error) {
 	defer file.Close()
 	digest := sha256.New()
 	_, err = io.Copy(digest, file)
-	return Binary{of, path, hex.EncodeToString(digest.Sum(nil))}, err
+	return Binary{Side: of, Path: path, SHA256: hex.EncodeToString(digest.Sum(nil))}, err
 }
 
 // Unchanged hashes the binary again.
-func (b Binary) Unchanged() error {
+func (b Binary) Unchanged() (err error) {
+	if b.Packages != nil {
+		for _, tests := range b.Packages {
+			err = errors.Join(err, tests.Unchanged())
+		}
+		return err
+	}
 	now, err := Hash(b.Side, b.Path)
 	if err == nil && now.SHA256 != b.SHA256 {
 		err = fmt.Errorf("its SHA-256 was %s and is %s", b.SHA256, now.SHA256)

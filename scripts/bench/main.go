@@ -40,9 +40,9 @@ func output(dir, name string, args ...string) []byte {
 }
 
 func main() {
-	parts := flag.String("parts", "itself,planted,qualify,explain,peer", "which measurements to make")
+	parts := flag.String("parts", "itself,planted,qualify,explain,host,peer", "which measurements to make")
 	runs := flag.Int("runs", 25, "runs of an engine against itself under each condition")
-	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, and of explain")
+	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, and of each row of host")
 	peerRuns := flag.Int("peer-runs", 5, "runs of the peer at equal time under each condition")
 	seed := flag.Int("seed", 1, "the first seed")
 	flag.Parse()
@@ -59,6 +59,7 @@ func main() {
 		"planted": func() { b.plantedSlowdowns(*trials) },
 		"qualify": func() { b.qualifications(*trials) },
 		"explain": func() { b.explanations(*trials) },
+		"host":    func() { b.hostModule(*trials, *peerRuns) },
 		"peer":    b.defaultPeer,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/embedbench/embedbench/internal/stats"
 )
@@ -47,11 +48,14 @@ func (b *bench) againstItself(runs, peerRuns int) {
 		}
 	}
 	b.idleSeconds = stats.Median(rows[0].seconds)
+	all, _ := b.coreWorkloads()
 
 	printHeader("| An engine against itself " + rowHeader + " RMS error | Peer's time | Peer's error | Ours of the peer's |")
 	for i, c := range conditions {
 		ours := stats.RMSError(rows[i].ratios)
-		seconds, theirs := b.peerInEqualTime(c, stats.Median(rows[i].seconds), peerRuns)
+		seconds, theirs := inEqualTime(stats.Median(rows[i].seconds), len(all), peerRuns, func(benchtime time.Duration) (float64, []float64) {
+			return b.peer(c, benchtime)
+		})
 		fmt.Printf("%s %s | %.1f s | %s | 1/%.1f |\n", rows[i], percent(ours), seconds, percent(theirs), theirs/ours)
 	}
 	fmt.Printf("%s %s | | | |\n", linking, percent(stats.RMSError(linking.ratios)))
@@ -65,17 +69,21 @@ func (b *bench) slowdown(c condition, spins int, flags ...string) float64 {
 	return b.compare(c, spins, 0, append(ungated, flags...)...).wallRatios()[0] - 1
 }
 
-// spinsFor finds, by false position, the planted spins that slow plantedWorkload by about a share.
-// No workload is slowed by more.
-func (b *bench) spinsFor(c condition, share float64) int {
+// coreSpins are the planted spins that slow plantedWorkload by about a share. No workload is slowed by more.
+func (b *bench) coreSpins(c condition, share float64) int {
+	return spinsFor(share, func(spins int) float64 { return b.slowdown(c, spins) })
+}
+
+// spinsFor finds, by false position, the spins whose slowdown is about a share.
+func spinsFor(share float64, slowdown func(spins int) float64) int {
 	const nearEnough = 0.005
 	type reading struct {
 		spins int
 		miss  float64
 	}
 	read := func(spins int) reading {
-		got := b.slowdown(c, spins)
-		log.Printf("%s: %d spins read %s", c.name, spins, percent(got))
+		got := slowdown(spins)
+		log.Printf("%d spins read %s", spins, percent(got))
 		return reading{spins, got - share}
 	}
 	under, over := reading{0, -share}, read(48)
@@ -100,7 +108,7 @@ func (b *bench) spinsFor(c condition, share float64) int {
 func (b *bench) plantedSlowdowns(trials int) {
 	printHeader("| Planted in the engine " + rowHeader + " True size | Mean reading | RMS miss |")
 	for _, share := range []float64{0.15, 0.05} {
-		plain, withChangingSpeed := b.spinsFor(idle, share), b.spinsFor(changing, share)
+		plain, withChangingSpeed := b.coreSpins(idle, share), b.coreSpins(changing, share)
 		truth := b.slowdown(idle, plain, "--back-to-back", "--pairs=300") // Many whole samples, without turns.
 		all := newRow(fmt.Sprintf("%.0f%%", 100*share))
 		var readings []float64
@@ -149,7 +157,7 @@ func (b *bench) explanations(trials int) {
 		log.Printf("explain %s, %d spins, %s: %.1f s, %v", workload, spins, c.name, r.seconds, r.Causes)
 		return r
 	}
-	spins := map[bool]int{false: b.spinsFor(idle, 0.10), true: b.spinsFor(changing, 0.10)}
+	spins := map[bool]int{false: b.coreSpins(idle, 0.10), true: b.coreSpins(changing, 0.10)}
 	silent, found := 0, 0
 	for trial := range trials {
 		c, seed := conditions[trial%len(conditions)], b.firstSeed+trial

@@ -24,37 +24,52 @@ func (b *bench) coreWorkloads() (all, timing []string) {
 	check(json.Unmarshal(output(".", filepath.Join(b.dir, "embedbench"), "list", "--suite=core", "--format=json"), &listed))
 	for _, w := range listed {
 		all = append(all, w.Name)
-		if !strings.HasPrefix(w.Name, "retained") {
+		if w.Kind == "timing" {
 			timing = append(timing, w.Name)
 		}
 	}
 	return all, timing
 }
 
-// linkPeer builds the worker's Go benchmarks with a new layout.
-func (b *bench) linkPeer(c condition) string {
+// linkTests builds a package's tests with a new layout.
+func (b *bench) linkTests(dir, pkg string, flags ...string) string {
 	b.peerLinks++
-	binary, goMod := filepath.Join(b.dir, fmt.Sprint("peer", b.peerLinks%2)), filepath.Join(b.dir, "peer.mod")
-	text, err := os.ReadFile("stock.mod")
-	check(err)
-	check(os.WriteFile(goMod, fmt.Appendf(text, "replace github.com/yuin/gopher-lua => %q\n", b.engine(c, 0)), 0o600))
-	output("embedworkload", "go", "test", "-c", "-trimpath", "-mod=mod", "-modfile="+goMod,
-		fmt.Sprint("-ldflags=-randlayout=", b.peerLinks), "-o", binary, "./workloads")
+	binary := filepath.Join(b.dir, fmt.Sprint("peer", b.peerLinks%2))
+	output(dir, "go", slices.Concat([]string{"test", "-c", fmt.Sprint("-ldflags=-randlayout=", b.peerLinks), "-o", binary}, flags, []string{pkg})...)
 	return binary
 }
 
-// peer alternates two layouts of the core suite's benchmarks, and runs benchstat. It
-// returns the time without linking, and the ratios of medians that benchstat shows.
+// peer runs the core suite as Go benchmarks. It returns the time without linking, and the ratios of the timing workloads.
 func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, ratios []float64) {
-	binaries := [2]string{b.linkPeer(c), b.linkPeer(c)}
+	goMod := filepath.Join(b.dir, "peer.mod")
+	text, err := os.ReadFile("stock.mod")
+	check(err)
+	check(os.WriteFile(goMod, fmt.Appendf(text, "replace github.com/yuin/gopher-lua => %q\n", b.engine(c, 0)), 0o600))
+	link := func() string {
+		return b.linkTests("embedworkload", "./workloads", "-trimpath", "-mod=mod", "-modfile="+goMod)
+	}
 	all, timing := b.coreWorkloads()
-	args := []string{"-test.run=^$", "-test.bench=/^(" + strings.Join(all, "|") + ")$", fmt.Sprint("-test.benchtime=", benchtime)}
+	seconds, byName := b.alternate(c, "embedworkload/workloads", [2]string{link(), link()}, "/^("+strings.Join(all, "|")+")$", benchtime)
+	for _, name := range timing {
+		if c.judged() == nil || slices.Contains(c.judged(), name) {
+			ratios = append(ratios, byName["Workload/"+name])
+		}
+	}
+	log.Printf("peer at %s, %s: %.1f s, RMS %s", benchtime, c.name, seconds, percent(stats.RMSError(ratios)))
+	return seconds, ratios
+}
+
+// alternate runs two test binaries in turn, and then benchstat. It returns the time, and the ratios of medians that benchstat shows.
+func (b *bench) alternate(c condition, dir string, binaries [2]string, pattern string, benchtime time.Duration) (
+	seconds float64, ratios map[string]float64,
+) {
+	args := []string{"-test.run=^$", "-test.bench=" + pattern, fmt.Sprint("-test.benchtime=", benchtime)}
 	var results [2][]byte
 	c.during(b.peerLinks, func() {
 		start := time.Now()
 		for range peerCount {
 			for i, binary := range binaries {
-				results[i] = append(results[i], output("embedworkload/workloads", binary, args...)...)
+				results[i] = append(results[i], output(dir, binary, args...)...)
 			}
 		}
 		for i, binary := range binaries {
@@ -63,14 +78,10 @@ func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, rat
 		output(".", filepath.Join(b.dir, "benchstat"), binaries[0]+".txt", binaries[1]+".txt")
 		seconds = time.Since(start).Seconds()
 	})
-
-	before, after := timesOf(results[0]), timesOf(results[1])
-	for _, name := range timing {
-		if c.judged() == nil || slices.Contains(c.judged(), name) {
-			ratios = append(ratios, stats.Median(after[name])/stats.Median(before[name]))
-		}
+	before, ratios := timesOf(results[0]), map[string]float64{}
+	for name, after := range timesOf(results[1]) {
+		ratios[name] = stats.Median(after) / stats.Median(before[name])
 	}
-	log.Printf("peer at %s, %s: %.1f s, RMS %s", benchtime, c.name, seconds, percent(stats.RMSError(ratios)))
 	return seconds, ratios
 }
 
@@ -78,8 +89,7 @@ func timesOf(results []byte) map[string][]float64 {
 	times := map[string][]float64{}
 	for reader := benchfmt.NewReader(bytes.NewReader(results), ""); reader.Scan(); {
 		if line, ok := reader.Result().(*benchfmt.Result); ok {
-			_, parts := line.Name.Parts()
-			name := strings.TrimPrefix(string(parts[0]), "/")
+			name, _, _ := strings.Cut(line.Name.String(), "-") // GOMAXPROCS follows.
 			seconds, _ := line.Value("sec/op")
 			times[name] = append(times[name], seconds)
 		}
@@ -87,14 +97,13 @@ func timesOf(results []byte) map[string][]float64 {
 	return times
 }
 
-// peerInEqualTime gives the peer the wall time that embedbench took, and returns its median time and its error.
-func (b *bench) peerInEqualTime(c condition, ourSeconds float64, runs int) (seconds, rmsError float64) {
+// inEqualTime gives a peer with so many benchmarks the wall time that embedbench took, and returns its median time and its error.
+func inEqualTime(ourSeconds float64, benchmarks, runs int, peer func(benchtime time.Duration) (float64, []float64)) (seconds, rmsError float64) {
 	// A benchmark takes about twice its benchtime; each run corrects the next.
-	all, _ := b.coreWorkloads()
-	benchtime := ourSeconds / float64(2*peerCount*len(all)) / 2
+	benchtime := ourSeconds / float64(2*peerCount*benchmarks) / 2
 	var times, ratios []float64
 	for range runs {
-		took, more := b.peer(c, time.Duration(benchtime*float64(time.Second)))
+		took, more := peer(time.Duration(benchtime * float64(time.Second)))
 		times, ratios = append(times, took), append(ratios, more...)
 		benchtime *= ourSeconds / took
 	}

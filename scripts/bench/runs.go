@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -23,18 +24,33 @@ type run struct {
 	}
 	Causes []struct{ Metric, Function string }
 
-	seconds float64
+	// seconds leaves out the building of a host module's test binaries, and wholeSeconds nothing.
+	seconds, wholeSeconds float64
+}
+
+// A progressLog keeps what embedbench says as it goes, and when it had built a host module.
+type progressLog struct {
+	text  []byte
+	built time.Time
+}
+
+func (l *progressLog) Write(text []byte) (int, error) {
+	if l.text = append(l.text, text...); l.built.IsZero() && bytes.Contains(l.text, []byte("listing benchmarks")) {
+		l.built = time.Now()
+	}
+	return len(text), nil
 }
 
 func (b *bench) embedbench(args ...string) (r run) {
-	var out, progress bytes.Buffer
+	var out bytes.Buffer
+	var progress progressLog
 	cmd := exec.Command(filepath.Join(b.dir, "embedbench"), append(args, "--format=json")...)
 	cmd.Stdout, cmd.Stderr = &out, &progress
 	start := time.Now()
 	_ = cmd.Run() // The verdict is in the output.
-	r.seconds = time.Since(start).Seconds()
+	r.seconds, r.wholeSeconds = time.Since(cmp.Or(progress.built, start)).Seconds(), time.Since(start).Seconds()
 	if err := json.Unmarshal(out.Bytes(), &r); err != nil || r.Verdict == "error" {
-		log.Panic(progress.String())
+		log.Panicf("%s", progress.text)
 	}
 	return r
 }

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
+)
+
+// buildFlags declares --build, and the flag of each side that can have settings of its own.
+func (s *invocation) buildFlags(c *cobra.Command, sides ...side.Side) {
+	declare := func(name string, settings *[]string, usage string) {
+		c.Flags().Var(value{kind: "KEY=VALUE", set: func(text string) error {
+			*settings = append(*settings, text)
+			return build.Set(&evidence.BuildSettings{}, text)
+		}}, name, usage)
+	}
+	declare("build", &s.settings.Build,
+		"a build setting: tags, ldflags, gcflags, pgo, go, GOAMD64, GOARM64, GOEXPERIMENT or CGO_ENABLED (repeatable)")
+	for _, of := range sides {
+		declare(string(of)+"-build", s.settings.SideBuild.At(of), fmt.Sprintf("a build setting of the %s alone (repeatable)", of))
+	}
+}
+
+const hostForms = "the folder of a Go module, or DIR@REF"
+
+// benchmarkFlags declares the flags that make a module's Go benchmarks the workloads.
+func (s *invocation) benchmarkFlags(c *cobra.Command) {
+	flags, b := c.Flags(), &s.settings.Benchmarks
+	flags.StringArrayVar(&b.Packages, "package", nil, "the workloads are the Go benchmarks of the packages `PATTERN`, such as ./... (repeatable)")
+	flags.Var(value{kind: "REGEXP", set: func(text string) error {
+		b.Pattern = text
+		_, err := regexp.Compile(text)
+		return err
+	}}, "bench", "only the benchmarks that go test -bench would select with this")
+	flags.Var(nonEmpty("DIR[@REF]", &b.Hosts.Candidate, hostForms), "host", "the module that has the benchmarks (default: the current one)")
+}
+
+func (s *invocation) referenceHostFlag(c *cobra.Command) {
+	c.Flags().Var(nonEmpty("DIR[@REF]", &s.settings.Benchmarks.Hosts.Reference, hostForms),
+		"reference-host", "the reference's module, to judge a change of the host's own code (default: --host)")
+}
+
+func (s *invocation) skipTestsFlag(c *cobra.Command) {
+	c.Flags().BoolVar(&s.settings.Benchmarks.SkipTests, "skip-tests", false, "do not run the packages' tests before their benchmarks")
+}
+
+// checkBenchmarkFlags refuses flags that would do nothing, with --package or without it.
+func (s *invocation) checkBenchmarkFlags(c *cobra.Command) error {
+	idle, advice := []string{"bench", "host", "reference-host", "skip-tests"}, "is for Go benchmarks; select them with --package ./..."
+	if s.settings.Benchmarks.On() {
+		idle, advice = []string{"suite", "script", "profile", "worker"}, "cannot go with --package; make that another run"
+	}
+	for _, name := range idle {
+		if c.Flags().Changed(name) {
+			return fmt.Errorf("--%s %s", name, advice)
+		}
+	}
+	return nil
+}
+
+// namedEngine is the value of an engine's flag. For Go benchmarks, one that was not given is empty: the host keeps its own.
+func (s *invocation) namedEngine(c *cobra.Command, flag, spec string) string {
+	if s.settings.Benchmarks.On() && !c.Flags().Changed(flag) {
+		return ""
+	}
+	return spec
+}

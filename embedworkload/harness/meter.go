@@ -1,0 +1,118 @@
+package harness
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/allocs"
+)
+
+// A cost is what the timed parts of an interval have used.
+type cost struct {
+	// wall adds up the worker's own turns, and wait the part of them that it was kept off its core.
+	wall, wait time.Duration
+	// cpu is the process's CPU time while the timer ran, and stoppedCPU that while the job had stopped it.
+	cpu, stoppedCPU time.Duration
+	made            allocs.Count
+}
+
+// A meter adds up the cost of a measured interval. It does not allocate.
+type meter struct {
+	cost
+	stopwatch *stopwatch
+	running   bool
+	// profilesHeap has every allocation recorded while the timer runs.
+	profilesHeap bool
+
+	// earlier is the cost of the batches before this one.
+	earlier cost
+	// madeAt is from the latest start, and cpuAt from the latest start or stop.
+	madeAt allocs.Count
+	cpuAt  time.Duration
+}
+
+// measuring is the meter whose work is under way, or nil.
+var measuring *meter
+
+// time runs a part of the interval.
+func (m *meter) time(work func()) {
+	m.earlier, measuring = m.cost, m
+	m.start()
+	work()
+	if m.running {
+		m.stop()
+	}
+	measuring = nil
+}
+
+// start and stop read the allocation counters outside the stopwatch, as that stops the world.
+func (m *meter) start() {
+	m.running, m.madeAt, m.cpuAt = true, allocs.SoFar(), CPUTime()
+	if m.profilesHeap {
+		runtime.MemProfileRate = 1
+	}
+	m.stopwatch.start()
+}
+
+func (m *meter) stop() {
+	m.readStopwatch()
+	runtime.MemProfileRate = 0
+	now := CPUTime()
+	m.cpu += now - m.cpuAt
+	m.running, m.cpuAt = false, now
+	made := allocs.Since(m.madeAt)
+	m.made.Objects += made.Objects
+	m.made.Bytes += made.Bytes
+}
+
+func (m *meter) readStopwatch() {
+	// With one P, other goroutines run only when this one lets them. Their work,
+	// the collector's included, belongs in the turn that caused it.
+	runtime.Gosched()
+	wall, wait := m.stopwatch.read()
+	m.wall += wall
+	m.wait += wait
+}
+
+// StopTimer leaves what a job does next out of its time and its allocations.
+// Like the three functions after it, it does nothing outside a measured interval.
+func StopTimer() {
+	if m := measuring; m != nil && m.running {
+		m.stop()
+	}
+}
+
+// StartTimer ends what StopTimer began.
+func StartTimer() {
+	if m := measuring; m != nil && !m.running {
+		stoppedAt := m.cpuAt
+		m.start()
+		m.stoppedCPU += m.cpuAt - stoppedAt
+	}
+}
+
+// ResetTimer forgets what the running batch has cost so far.
+func ResetTimer() {
+	if m := measuring; m != nil {
+		m.cost = m.earlier
+		if m.running {
+			m.start()
+		} else {
+			m.cpuAt = CPUTime()
+		}
+	}
+}
+
+// Elapsed is the running batch's wall time so far, without any wait for a turn or a core.
+// ok is false outside a measured interval.
+func Elapsed() (elapsed time.Duration, ok bool) {
+	m := measuring
+	if m == nil {
+		return 0, false
+	}
+	if m.running {
+		m.readStopwatch()
+		m.stopwatch.start()
+	}
+	return m.wall - m.wait - (m.earlier.wall - m.earlier.wait), true
+}

@@ -1,0 +1,248 @@
+package build
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/embedbench/embedbench/internal/engine"
+	"github.com/embedbench/embedbench/internal/workersource"
+)
+
+// A hostWorkspace is a go.work and an overlay of our own. Together they give a host module
+// another engine and the harness, without a change to any of its files.
+type hostWorkspace struct {
+	tool Toolchain
+	host *engine.Host
+	// dir has the go.work and the overlay's files.
+	dir string
+	// shells has empty folders for the overlay to fill. Their paths end up in the binaries,
+	// so they stay the same from run to run, and Go's cache and ours then serve.
+	shells string
+
+	// overlay has the content of each file that the build sees otherwise than it is, or nil for one that it must not see.
+	overlay      map[string][]byte
+	replacements []engine.Replacement
+	// requires are modules that must be in the build, whatever the host's go.mod lists.
+	requires []module.Version
+	sums     []byte
+}
+
+func newHostWorkspace(tool Toolchain, host *engine.Host, dir, shells string) (*hostWorkspace, error) {
+	w := &hostWorkspace{tool: tool, host: host, dir: dir, shells: shells, overlay: map[string][]byte{}, sums: host.Sums}
+	for _, r := range host.Replacements {
+		w.replace(r.Old, r.New)
+	}
+	// A workspace has no use for a module's vendor folder, but it can take each module from there.
+	for _, v := range host.Vendored {
+		w.overlay[filepath.Join(v.Dir, "go.mod")] = tool.goModOf(&engine.Module{Path: v.Path, GoVersion: v.GoVersion})
+		w.replace(module.Version{Path: v.Path}, module.Version{Path: v.Dir})
+		w.requires = append(w.requires, v.Version)
+	}
+	return w, w.hookTesting()
+}
+
+// hookTesting overlays package testing.
+func (w *hostWorkspace) hookTesting() error {
+	root := w.tool.Root
+	// The go command overlays no file in its module cache, where it keeps the toolchains that it has downloaded.
+	if inside, err := filepath.Rel(w.tool.ModuleCache, root); err == nil && filepath.IsLocal(inside) {
+		root = filepath.Join(w.shells, fmt.Sprintf("goroot-%.8x", sha256.Sum256([]byte(root))))
+		if err := errors.Join(os.MkdirAll(w.shells, 0o700), os.Symlink(w.tool.Root, root)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		w.tool.Tool = w.tool.With("GOROOT=" + root)
+	}
+	name := filepath.Join(root, "src", "testing", "benchmark.go")
+	text, err := os.ReadFile(name)
+	if err == nil {
+		w.overlay[name], err = withHooks(text)
+	}
+	return err
+}
+
+// replace adds a replace line, which wins over the earlier ones for that module.
+func (w *hostWorkspace) replace(old, target module.Version) {
+	w.replacements = slices.DeleteFunc(w.replacements, func(r engine.Replacement) bool {
+		return r.Old == old || r.Old.Path == old.Path && old.Version == ""
+	})
+	if !slices.ContainsFunc(w.host.Mains, func(m *engine.Module) bool { return m.Path == old.Path }) {
+		w.replacements = append(w.replacements, engine.Replacement{Old: old, New: target})
+	}
+}
+
+// addModule fills a shell with a module's files, and returns it.
+func (w *hostWorkspace) addModule(m *engine.Module) (dir string, err error) {
+	dir = filepath.Join(w.shells, m.Path)
+	for name, text := range m.Files {
+		w.overlay[filepath.Join(dir, name)] = text
+		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o700)) // The assembler and cgo run there.
+	}
+	w.overlay[filepath.Join(dir, "go.mod")] = w.tool.goModOf(m)
+	return dir, err
+}
+
+// stampOf is a string that only a binary with that very engine has.
+func stampOf(e *engine.Source) string { return "embedbench engine " + e.Digest }
+
+// placeEngine puts an engine where the host has its own. linked are the packages of the host's build so far.
+func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked []listedPackage) error {
+	var parts []string
+	has := map[string]bool{}
+	for _, p := range linked {
+		has[p.Module.Path] = true
+		if rest, ok := strings.CutPrefix(p.ImportPath, own.ImportPath+"/"); ok && !own.Module.Main && p.Module == own.Module {
+			parts = append(parts, path.Join(e.Package, rest))
+		}
+	}
+	if err := e.Include(parts...); err != nil {
+		return err
+	}
+	renamed := &engine.Module{Path: own.ImportPath, GoVersion: e.Modules[0].GoVersion, Files: renamedFiles(e, own.ImportPath)}
+	renamed.Files["embedbench_stamp.go"] = fmt.Appendf(nil,
+		"package %s\n\nvar embedbenchStamp string\n\nfunc init() { embedbenchStamp = %q }\n", own.Name, stampOf(e))
+	if err := w.addDependencies(e, has); err != nil {
+		return err
+	}
+	switch {
+	case own.Module.Main:
+		return w.overlayFolder(own.Dir, renamed.Files)
+	case own.Module.Path != own.ImportPath:
+		return fmt.Errorf("the host's engine is only a part of the module %s, so no other can take its place; "+
+			"give it a module of its own, or name no engine", own.Module.Path)
+	}
+	dir, err := w.addModule(renamed)
+	w.replace(module.Version{Path: own.ImportPath}, module.Version{Path: dir})
+	return err
+}
+
+// addDependencies adds the modules that an engine imports. Those that the host has already stay the host's.
+func (w *hostWorkspace) addDependencies(e *engine.Source, hostHas map[string]bool) error {
+	w.sums = slices.Concat(w.sums, []byte("\n"), e.Modules[0].Files["go.sum"])
+	imports := e.Imports()
+	wanted := func(modulePath string) bool {
+		return !hostHas[modulePath] && slices.ContainsFunc(imports, func(imported string) bool { return engine.Within(imported, modulePath) })
+	}
+	for _, required := range e.Modules[0].Requires {
+		if wanted(required.Path) {
+			w.requires = append(w.requires, required)
+		}
+	}
+	for _, r := range e.Replacements {
+		if !hostHas[r.Old.Path] {
+			w.replace(r.Old, r.New)
+		}
+	}
+	for _, m := range e.Modules[1:] {
+		if wanted(m.Path) {
+			dir, err := w.addModule(m)
+			if err != nil {
+				return err
+			}
+			w.replace(module.Version{Path: m.Path}, module.Version{Path: dir})
+			w.requires = append(w.requires, module.Version{Path: m.Path, Version: placeholderVersion(m.Path)})
+		}
+	}
+	return nil
+}
+
+// overlayFolder has the packages under root consist of some files, and of their own tests.
+func (w *hostWorkspace) overlayFolder(root string, files map[string][]byte) error {
+	for name := range files {
+		if path.Ext(name) != ".go" {
+			continue
+		}
+		dir := filepath.Join(root, path.Dir(name))
+		listing, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for _, item := range listing {
+			if engine.IsCompiled(item) {
+				w.overlay[filepath.Join(dir, item.Name())] = nil
+			}
+		}
+	}
+	for name, text := range files {
+		w.overlay[filepath.Join(root, name)] = text
+	}
+	return nil
+}
+
+// renamedFiles are the files of an engine's own module, as those of a module at another path whose root is the lua package.
+func renamedFiles(e *engine.Source, to string) map[string][]byte {
+	rename := func(importPath string) string {
+		for _, from := range []string{e.Package, e.Module} {
+			if engine.Within(importPath, from) {
+				return to + importPath[len(from):]
+			}
+		}
+		return importPath
+	}
+	files := map[string][]byte{}
+	for name, text := range e.Modules[0].Files {
+		if name == "go.mod" || name == "go.sum" {
+			continue
+		}
+		positions := token.NewFileSet()
+		if file, err := parser.ParseFile(positions, name, text, parser.ImportsOnly); err == nil && path.Ext(name) == ".go" {
+			for _, spec := range slices.Backward(file.Imports) {
+				imported, _ := strconv.Unquote(spec.Path.Value)
+				at := positions.File(spec.Pos()).Offset(spec.Path.Pos())
+				text = slices.Concat(text[:at], []byte(strconv.Quote(rename(imported))), text[at+len(spec.Path.Value):])
+			}
+		}
+		files[strings.TrimPrefix(rename(path.Join(e.Module, name)), to+"/")] = text
+	}
+	return files
+}
+
+// harness is the part of the worker's module that needs no engine. It requires what the build must have.
+func (w *hostWorkspace) harness() *engine.Module {
+	m := &engine.Module{Path: workersource.Module, GoVersion: "1.24", Requires: w.requires, Files: map[string][]byte{}}
+	for _, name := range workersource.GoFiles() {
+		if slices.Contains([]string{"allocs", "gobench", "harness"}, path.Dir(name)) {
+			m.Files[name] = workersource.Read(name)
+		}
+	}
+	return m
+}
+
+// write saves the workspace as it is now, and returns the flag that names its overlay.
+func (w *hostWorkspace) write() (overlayFlag string, err error) {
+	harness, err := w.addModule(w.harness())
+	work := &modfile.WorkFile{Syntax: &modfile.FileSyntax{}}
+	edits := []error{err, work.AddGoStmt(strings.TrimPrefix(w.tool.Version, "go")), work.AddUse(harness, "")}
+	for _, m := range w.host.Mains {
+		edits = append(edits, work.AddUse(m.Dir, ""))
+	}
+	for _, setting := range w.host.Godebug {
+		edits = append(edits, work.AddGodebug(setting.Key, setting.Value))
+	}
+	for _, r := range w.replacements {
+		edits = append(edits, work.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
+	}
+	files, stand := project{"go.work": modfile.Format(work.Syntax), "go.work.sum": w.sums}, map[string]string{}
+	for i, name := range slices.Sorted(maps.Keys(w.overlay)) {
+		if stand[name] = ""; w.overlay[name] != nil {
+			copied := fmt.Sprintf("overlay/%d-%s", i, filepath.Base(name))
+			files[copied], stand[name] = w.overlay[name], filepath.Join(w.dir, copied)
+		}
+	}
+	files["overlay.json"], err = json.Marshal(struct{ Replace map[string]string }{stand})
+	return "-overlay=" + filepath.Join(w.dir, "overlay.json"), errors.Join(append(edits, err, files.write(w.dir))...)
+}

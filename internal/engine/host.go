@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/git"
+)
+
+// A Host is a module that embeds an engine, and where its build takes other modules from.
+// Unlike an engine's source, its files are left where they are.
+type Host struct {
+	// HostModule is the identity that evidence records. Its EnginePackage is not known yet.
+	evidence.HostModule
+	// Path is the folder to run the go command in: Dir, or its place in an exported commit.
+	Path string
+	// Mains are its own module and the others of its workspace.
+	Mains []*Module
+	// Replacements are the replace lines of all those, with absolute folders. The workspace's own come last.
+	Replacements []Replacement
+	Vendored     []Vendored
+	// Godebug are the defaults that its programs run with, the Go version first.
+	Godebug []*modfile.Godebug
+	// Sums are the lines of its go.work.sum, if it has one.
+	Sums []byte
+}
+
+// OpenHost reads the module around a folder, or around DIR@REF. That is checked out into the new folder checkout.
+func OpenHost(ctx context.Context, spec, checkout string) (*Host, error) {
+	if isDir(spec) {
+		dir, err := realPath(spec)
+		if err != nil {
+			return nil, err
+		}
+		h := &Host{HostModule: evidence.HostModule{Dir: dir}}
+		if repository, err := git.Open(ctx, dir); err == nil {
+			h.Revision, _ = repository.Commit(ctx, "HEAD") // A new repository has none yet.
+			changes, _ := repository.Changes(ctx, nil)
+			h.Dirty = len(changes) > 0
+		}
+		return h, h.read(location{dir: dir})
+	}
+	dir, ref, ok := splitRef(spec)
+	if !ok {
+		return nil, fmt.Errorf("%q is no folder; name that of a Go module, or DIR@REF", spec)
+	}
+	at, id, err := export(ctx, dir, ref, checkout)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{HostModule: evidence.HostModule{Dir: id.Dir, Ref: id.Ref, Revision: id.Revision}}
+	if err := h.read(at); err != nil {
+		return nil, at.atRef(ref, err)
+	}
+	return h, nil
+}
+
+func (h *Host) read(at location) error {
+	root := at.moduleRoot()
+	if root == "" || !isDir(at.dir) {
+		return fmt.Errorf("%s is in no Go module; run this in your module's folder, or name that with --host", at.dir)
+	}
+	file, err := h.addMain(at, root)
+	if err != nil {
+		return err
+	}
+	h.Path, h.Module = at.dir, h.Mains[0].Path
+	h.Godebug = godebugOf(file.Go, file.Godebug)
+	if work := workFile(at); work != "" {
+		if err := h.readWorkspace(at, work); err != nil {
+			return err
+		}
+		root = filepath.Dir(work)
+	}
+	listed := openVendor(root).listed
+	for _, path := range slices.Sorted(maps.Keys(listed)) {
+		h.Vendored = append(h.Vendored, listed[path])
+	}
+	return nil
+}
+
+// workFile is the go.work that the go command would use, or "".
+func workFile(at location) string {
+	switch named := os.Getenv("GOWORK"); named {
+	case "off":
+		return ""
+	case "", "auto":
+	default:
+		return at.folder("", named)
+	}
+	if dir := at.nearest("go.work"); dir != "" {
+		return filepath.Join(dir, "go.work")
+	}
+	return ""
+}
+
+func (h *Host) readWorkspace(at location, path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	work, err := modfile.ParseWork(path, []byte(strings.TrimPrefix(string(text), "\ufeff")), nil)
+	if err != nil {
+		return fmt.Errorf("mend this go.work: %w", err)
+	}
+	root := filepath.Dir(path)
+	for _, use := range work.Use {
+		dir, err := realPath(at.folder(root, use.Path))
+		if err == nil && dir != h.Mains[0].Dir {
+			_, err = h.addMain(at, dir)
+		}
+		if err != nil {
+			return fmt.Errorf("%s uses %s: %w", path, use.Path, err)
+		}
+	}
+	h.addReplacements(at, root, work.Replace)
+	h.Godebug = godebugOf(work.Go, work.Godebug)
+	h.Sums, _ = os.ReadFile(path + ".sum")
+	return nil
+}
+
+func (h *Host) addMain(at location, dir string) (*modfile.File, error) {
+	m, file, err := readModule("", dir)
+	if err != nil {
+		return nil, err
+	}
+	h.Mains = append(h.Mains, m)
+	h.addReplacements(at, dir, file.Replace)
+	return file, nil
+}
+
+func (h *Host) addReplacements(at location, root string, lines []*modfile.Replace) {
+	for _, line := range lines {
+		target := line.New
+		if target.Version == "" {
+			target = module.Version{Path: at.folder(root, target.Path)}
+		}
+		h.Replacements = append(h.Replacements, Replacement{line.Old, target})
+	}
+}
+
+// godebugOf spells out the default that a go line implies. Go before 1.21 all counts as 1.20.
+func godebugOf(line *modfile.Go, given []*modfile.Godebug) []*modfile.Godebug {
+	version := cmp.Or(line, &modfile.Go{Version: "1.20"}).Version
+	return append([]*modfile.Godebug{{Key: "default", Value: "go" + version}}, given...)
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+)
+
+// This file has what reports say of the user's own scripts and Go benchmarks.
+
+// noteHosting says how the scripts ran. A context changes the engine's inner loop, so it always says whether one was on.
+func (d *Document) noteHosting(workloads []evidence.Workload) {
+	var ways, restored []string
+	for _, w := range workloads {
+		if w.Kind == evidence.Script {
+			ways = append(ways, wayOf(w.Hosting))
+		}
+		if w.Hosting.RestoreInputs {
+			restored = append(restored, w.Name)
+		}
+	}
+	for _, way := range slices.Compact(ways) {
+		d.note("Scripts ran %s.", way)
+	}
+	if len(restored) > 0 {
+		d.note("These change their inputs, which were put back before each unit, outside the timer: %s.", strings.Join(restored, ", "))
+	}
+}
+
+func wayOf(h evidence.Hosting) string {
+	way := "without a context (pass --context if your program sets one)"
+	if h.Context {
+		way = "under a cancellable context"
+	}
+	if h.FreshState {
+		way += ", each unit in a new state"
+	}
+	if h.Call != "" {
+		way += ", each unit a call of " + h.Call
+	}
+	return way
+}
+
+// noteTests says what is known of whether both sides' benchmarks do the same work.
+func (d *Document) noteTests(p evidence.Policy) {
+	switch {
+	case p.Workers.Candidate.HostModule.Module == "":
+	case p.Tests == nil:
+		d.note("The packages' tests were not run, so nothing shows that the benchmarks get right results.")
+	case len(p.Tests.FailOnReference) > 0:
+		d.note("These tests fail on the reference, and so say nothing of the candidate: %.400s.", strings.Join(p.Tests.FailOnReference, ", "))
+	}
+}
+
+func reportedTable(r *gate.Result) Table {
+	t := Table{
+		Title: "Reported by the benchmarks", Caption: "Medians of their ReportMetric values. These are not gated.",
+		Columns: append([]Column{{"workload", 44}, {"unit", 24}}, figures("reference", "candidate")...),
+	}
+	show := func(x *float64) string {
+		if x == nil {
+			return ""
+		}
+		return digits(*x)
+	}
+	for _, m := range r.Reported() {
+		t.add(m.Workload, m.Unit, show(m.Reference), show(m.Candidate))
+	}
+	return t
+}
