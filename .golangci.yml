@@ -5,7 +5,10 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 130
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -37,7 +37,7 @@ func TestAnotherGoAndAProfile(t *testing.T) {
 	dir := t.TempDir()
 	other := filepath.Join(dir, "other-go")
 	check(t, os.Symlink(filepath.Join(strings.TrimSpace(execute(t, dir, nil, "go", "env", "GOROOT").stdout), "bin", "go"), other))
-	embedbench(t, "compare --candidate v1.1.1"+quick+"--candidate-build go="+other).exits(0).says("other-go (go1.")
+	embedbench(t, "compare --candidate v1.1.1"+quick+"--candidate-build go="+other).exits(0).says("build go=", "other-go reference")
 	for setting, want := range map[string]string{
 		"go=" + dir + "/absent": "must name a go executable", "pgo=absent.pgo": "must name a CPU profile", "tag=x": `did you mean "tags"`,
 		"pgo=" + write(t, filepath.Join(dir, "broken.pgo"), "no profile"): "profile", "tags": "want KEY=VALUE",

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -51,6 +52,8 @@ func checked(key, value string) (string, error) {
 		if value = strings.TrimPrefix(value, "all="); !strings.HasPrefix(value, "-") {
 			return "", errors.New("want ldflags that start with a dash, such as ldflags=-checklinkname=0")
 		}
+	case strings.HasSuffix(key, "64") && !strings.EqualFold(key, "GO"+runtime.GOARCH):
+		return "", fmt.Errorf("%s would do nothing on this machine, which is %s; drop it", key, runtime.GOARCH)
 	case key == "CGO_ENABLED" && value != "0" && value != "1":
 		return "", errors.New("want CGO_ENABLED=0 or CGO_ENABLED=1")
 	}

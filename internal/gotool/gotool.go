@@ -57,6 +57,10 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 		command, _ = filepath.Abs(command)
 		env = append(env, "GOTOOLCHAIN=local", "GOROOT=") // It is this Go that is wanted, and not one that it would switch to.
 	}
+	// Each Go has a folder of its own, as it writes its version into the go.mod there.
+	if scratch, err = os.MkdirTemp(scratch, "go-"); err != nil {
+		return nil, err
+	}
 	// This keeps go from finding a module of the user's above the scratch folder.
 	if err := os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"), 0o600); err != nil {
 		return nil, err

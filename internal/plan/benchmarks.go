@@ -54,8 +54,8 @@ func (b *builtSide) compileHost(ctx context.Context) error {
 		return fmt.Errorf("the packages that --package selects in %s have no _test.go file, and so no benchmark; "+
 			"write a func BenchmarkXxx(*testing.B) there", b.host.Module)
 	}
-	b.subject, err = provenance.OfHost(binaries, b.host.Module, b.engine.Engine, b.settings)
-	return err
+	b.subject = provenance.OfHost(binaries, b.host.Module, b.engine.Engine, b.settings)
+	return nil
 }
 
 // findBenchmarks lists the benchmarks that any of the sides has. One that the first side lacks or skips

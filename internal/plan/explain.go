@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
@@ -89,7 +90,12 @@ func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanat
 		e.Causes = append(e.Causes, cause.Extra(sized.Name, metric.CPU, pairs, e.CPURatio-1, explainedFunctions)...)
 	}
 	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
-		e.Causes = append(e.Causes, heapCauses(sized.Name, m, heaps, explainedFunctions)...)
+		causes := heapCauses(sized.Name, m, heaps, explainedFunctions)
+		if m == metric.Retained && sized.Kind.Repeats() {
+			// Such units keep next to nothing, so a thread that the runtime happened to start would stand out.
+			causes = slices.DeleteFunc(causes, func(c evidence.Cause) bool { return c.File == "" || sized.Kind == evidence.Benchmark })
+		}
+		e.Causes = append(e.Causes, causes...)
 	}
 	if p.Out != "" {
 		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))

@@ -19,7 +19,6 @@ func (s *Subject) CheckBuilt(built evidence.Engine, settings evidence.BuildSetti
 	var faults Faults
 	s.Record.Build = settings
 	s.checkWorker(&faults, "")
-	s.checkVariables(&faults)
 	faults.expect(s.Side, "the engine's module", built.Module, s.linked.Path)
 	faults.expect(s.Side, "the engine's package", built.Package, s.EnginePackage)
 	s.Record.LinkerFlagsUnknown = false
@@ -29,24 +28,13 @@ func (s *Subject) CheckBuilt(built evidence.Engine, settings evidence.BuildSetti
 
 // OfHost is the subject for the test binaries that the runner has just built from a host module.
 // Their build has checked which engine they link.
-func OfHost(binaries worker.Binary, host evidence.HostModule, built evidence.Engine, settings evidence.BuildSettings) (*Subject, error) {
+func OfHost(binaries worker.Binary, host evidence.HostModule, built evidence.Engine, settings evidence.BuildSettings) *Subject {
 	s := &Subject{Binary: binaries}
 	s.SourceDigest = workersource.Digest()
 	s.readBuildInfo(binaries.Packages[slices.Min(slices.Collect(maps.Keys(binaries.Packages)))].Path)
 	s.Record.Engine, s.Record.HostModule, s.Record.Build = built, host, settings
-	var faults Faults
-	s.checkVariables(&faults)
-	s.Record.Binding, s.Record.Verified = evidence.BoundByDigest, len(faults) == 0
-	return s, faults.err()
-}
-
-// checkVariables refuses a setting that the go command has not used, such as GOARM64 on another processor.
-func (s *Subject) checkVariables(faults *Faults) {
-	for _, setting := range s.Record.Build.List() {
-		if setting.IsVariable() && *setting.Value != "" && s.Record.Settings[setting.Key] == "" {
-			faults.add(s.Side, "the setting "+setting.Key+" does not apply on this machine; drop it", *setting.Value, "")
-		}
-	}
+	s.Record.Binding, s.Record.Verified = evidence.BoundByDigest, true
+	return s
 }
 
 // CheckAlike verifies that two workers differ only in their engines, and in the settings that they were given.

@@ -107,14 +107,16 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 		if w.HostModule.Module != "" {
 			facts = append(facts, Fact{"  in", w.HostModule.String()})
 		}
-		if w.Build.Go != "" {
-			facts = append(facts, Fact{"  build", fmt.Sprintf("%s (%s)", w.Build, w.GoVersion)})
-		} else if settings := w.Build.String(); settings != "" {
+		if settings := w.Build.String(); settings != "" {
 			facts = append(facts, Fact{"  build", settings})
 		}
 	}
+	goVersions := p.Workers.Candidate.GoVersion
+	if reference := p.Workers.Reference; reference != nil && reference.GoVersion != goVersions {
+		goVersions += " against " + reference.GoVersion
+	}
 	for _, h := range hosts {
-		parts := []string{p.Workers.Candidate.GoVersion, h.OS + "/" + h.Arch, h.CPU, counted(h.Jobs, "job"), "not pinned"}
+		parts := []string{goVersions, h.OS + "/" + h.Arch, h.CPU, counted(h.Jobs, "job"), "not pinned"}
 		if h.Pinned {
 			parts[len(parts)-1] = "pinned"
 		}
