@@ -5,10 +5,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt, golines]
-  settings:
-    golines:
-      max-len: 130
+  enable: [gofmt]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

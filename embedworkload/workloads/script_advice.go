@@ -88,7 +88,7 @@ func nextToken(text []byte) (token string, rest []byte) {
 // callable reports whether an opening bracket or a string after a token makes a call that does some work.
 func callable(token string) bool {
 	harmless := []string{"", "require", "module", "setmetatable", "return", "and", "or", "not", "end", "do"}
-	return !slices.Contains(harmless, token) && (unicode.IsLetter(rune(token[0])) || strings.Contains("_)]", token[:1]))
+	return !slices.Contains(harmless, token) && (unicode.IsLetter(rune(token[0])) || strings.ContainsAny(token[:1], "_)]"))
 }
 
 // onlyDefinesFunctions reports whether valid Lua defines a function, and outside its functions
@@ -106,7 +106,7 @@ func onlyDefinesFunctions(text []byte) (defines bool) {
 		case depth > 0:
 		case slices.Contains([]string{"if", "for", "while", "repeat", "goto"}, token):
 			return false
-		case strings.Contains(`({"`, token) && callable(previous):
+		case strings.ContainsAny(token, `({"`) && callable(previous):
 			return false
 		}
 		previous = token

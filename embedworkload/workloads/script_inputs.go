@@ -37,8 +37,10 @@ func decodeInputs(h harness.Hosting) (all inputs) {
 
 // inputOf takes what package json has decoded. An object's keys are set in sorted order, and null is nil.
 func inputOf(decoded any) input {
-	constant := lua.LValue(lua.LNil)
+	var constant lua.LValue
 	switch value := decoded.(type) {
+	case nil:
+		constant = lua.LNil
 	case bool:
 		constant = lua.LBool(value)
 	case float64:

@@ -73,7 +73,7 @@ func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest, cache *Cach
 		if p.DepOnly || p.ForTest != "" || len(tests) == 0 {
 			continue
 		} else if !p.Module.Main {
-			return nil, fmt.Errorf("%s is a dependency; --package takes packages of the host module, such as ./...", p.ImportPath)
+			return nil, fmt.Errorf("%s is a dependency; --package takes only packages of the host module", p.ImportPath)
 		}
 		h.packages = append(h.packages, &hostPackage{listedPackage: p, linksEngine: links(linked, p.ImportPath, h.Module.EnginePackage)})
 		for _, name := range tests {
