@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -96,6 +95,7 @@ func BenchmarkSkips(b *testing.B) { b.Skip("no database") }
 func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t).add("timers_test.go", timers).add("testdata/order.txt", ""), filepath.Join(t.TempDir(), "evidence.jsonl")
+	service.add("offline/main_test.go", "package offline\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n")
 	o := service.run(counted+"--causes=false --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).allocatingCallbacks().dir).
 		exits(1).has(evidence.Pass, "BenchmarkReset:allocs", "BenchmarkStop:allocs").has(evidence.Regression, "BenchmarkParallel:allocs").
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes", "BenchmarkNames/#00:bytes").
@@ -118,13 +118,15 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 // sideBenchmarks do different things if the engine has been changed to answer 1 for math.pi.
 const sideBenchmarks = `package service
 
-import ("testing"; lua "github.com/yuin/gopher-lua")
+import ("os"; "testing"; lua "github.com/yuin/gopher-lua")
 
 func changed() bool { state := lua.NewState(); state.DoString("return math.pi"); return state.ToNumber(-1) == 1 }
 
-func TestPi(t *testing.T) { if changed() { t.Error("pi is 1") } }
+func TestPi(t *testing.T) { if changed() && os.Getenv("CRASH") == "" { t.Error("pi is 1") } }
 
 func TestBroken(t *testing.T) { t.Fail() }
+
+func TestCrash(*testing.T) { if changed() && os.Getenv("CRASH") != "" { os.Stdout.WriteString("last words"); os.Exit(3) } }
 
 func BenchmarkSides(b *testing.B) {
 	name := "gone"
@@ -140,6 +142,8 @@ func TestNoBenchmarkOrTestIsLeftOutInSilence(t *testing.T) {
 	t.Parallel()
 	service, f := newService(t).add("sides_test.go", sideBenchmarks), newFork(t).edit("mathlib.go", "LNumber(math.Pi))", "LNumber(1))")
 	service.run(counted+"--bench Sides --candidate", f.dir).refuses("TestPi of example.com/service fails on the candidate alone", "pi is 1", "--skip-tests")
+	execute(t, service.dir, []string{"CRASH=1"}, binary, append(strings.Fields(counted+"--bench Sides --candidate"), f.dir)...).
+		refuses("as a whole) of example.com/service fails on the candidate alone", "last words")
 	service.run(counted+"--bench Sides/sound --reference", f.dir).exits(0).says("fail on the reference", "TestBroken")
 
 	o := service.run(counted+"--bench Sides --skip-tests --candidate", f.dir).has(evidence.Pass, "BenchmarkSides/sound:allocs").
@@ -234,15 +238,31 @@ func TestChangeOfTheHostsOwnCode(t *testing.T) {
 	service.run("measure"+one+"--budget", budget).exits(1).has(evidence.Regression, "BenchmarkTotal/lines=1:bytes")
 }
 
+// The change is in a module that the fork brings with it, and in a package that its engine does not import.
 func TestForksOwnBenchmarks(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).add("own_test.go", "package lua\nimport \"testing\"\nvar keptTable *LTable\n"+
-		"func BenchmarkOwn(b *testing.B) { for b.Loop() { keptTable = newLTable(0, 0) } }\n")
+	const keeps = "\nvar kept []byte\nfunc Keep() { kept = make([]byte, 64) }\n"
+	f := shapes["replace lines"](newFork(t)).add("local/helper/keep.go", "package helper"+keeps).add("extra/keep.go", "package extra"+keeps).
+		add("extra/keep_test.go", `package extra
+import ("testing"; "example.com/helper"; lua "github.com/yuin/gopher-lua")
+func BenchmarkExtra(b *testing.B) { for b.Loop() { Keep() } }
+func BenchmarkHelper(b *testing.B) { for b.Loop() { helper.Keep() } }
+func BenchmarkTable(b *testing.B) { for state := lua.NewState(); b.Loop(); { state.SetGlobal("t", state.NewTable()) } }
+`)
 	f.commit("upstream")
-	f.fatterTables().add("later.go", "package lua\nvar Later = LTable{}.planted\n")
+	f.fatterTables().add("later.go", "package lua\nvar Later = LTable{}.planted\n").
+		edit("extra/keep.go", "64", "128").edit("local/helper/keep.go", "64", "128")
 	defer f.untouched()()
-	o := f.run("explain BenchmarkOwn --package . --bench Own --reference .@main --cpu-time 50ms --format json").exits(0)
-	if !slices.ContainsFunc(decode[verdict](o).Causes, func(c evidence.Cause) bool { return c.Function == "lua.newLTable" && c.Metric == "bytes" }) {
-		t.Error(o)
-	}
+	f.run("compare --package ./extra --metrics bytes --causes=false --reference .@main --format json").exits(1).
+		has(evidence.Regression, "extra.BenchmarkExtra:bytes", "extra.BenchmarkHelper:bytes", "extra.BenchmarkTable:bytes")
+	f.run("explain BenchmarkTable --package ./extra --reference .@main --cpu-time 50ms").exits(0).says("Extra bytes allocated", "lua.newLTable")
+}
+
+func TestReferenceHostKeepsAWorkspaceThatGitIgnores(t *testing.T) {
+	t.Parallel()
+	service := newService(t).usingBinding().addBinding("../binding").add(".gitignore", "go.work\n").
+		edit("go.mod", "go 1.24", "go 1.24\nrequire example.com/binding v0.0.0").
+		add("go.work", "go 1.24\nuse (\n.\n../binding\n)\nreplace example.com/binding v0.0.0 => ../binding\n")
+	service.commit("first")
+	service.run("compare --package ./internal/... --metrics allocs --reference-host .@main").exits(0)
 }

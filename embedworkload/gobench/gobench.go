@@ -112,7 +112,7 @@ func (s *server) Measure(b *testing.B, run func(iterations int) map[string]float
 func jobOf(b *testing.B, run func(iterations int) map[string]float64) harness.Job {
 	var reported map[string]float64
 	return harness.Job{
-		GC: harness.GCAutomatic,
+		GC: harness.GCAutomatic, CollectsFirst: true,
 		Run: func(units int) uint64 {
 			harness.StopTimer() // Package testing starts it again.
 			done := make(chan struct{})

@@ -50,6 +50,8 @@ type Job struct {
 
 	// WholeHeap has a retained job report all that is alive, and not only the growth.
 	WholeHeap bool
+	// CollectsFirst is set if Run starts with a collection. One more before it would empty every sync.Pool.
+	CollectsFirst bool
 	// Warmed is the number of units that preparing the job has already run.
 	Warmed int
 	// Complete adds what only the job knows to a reply.

@@ -21,7 +21,7 @@ func takeSample(job Job, req Request) Reply {
 	var baseline heap
 	if job.GC == GCRetained && !job.WholeHeap {
 		baseline = liveHeap(job)
-	} else {
+	} else if !job.CollectsFirst {
 		runtime.GC()
 	}
 

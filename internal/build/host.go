@@ -33,7 +33,7 @@ type Host struct {
 // A hostPackage is a selected package that has tests or benchmarks.
 type hostPackage struct {
 	listedPackage
-	linksEngine bool
+	linksEngine, hasBenchmarks bool
 	// first and relinker are set by Compile.
 	first    worker.Binary
 	relinker *gotool.Relinker
@@ -75,12 +75,14 @@ func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest, cache *Cach
 		} else if !p.Module.Main {
 			return nil, fmt.Errorf("%s is a dependency; --package takes only packages of the host module", p.ImportPath)
 		}
-		h.packages = append(h.packages, &hostPackage{listedPackage: p, linksEngine: links(linked, p.ImportPath, h.Module.EnginePackage)})
+		selected := &hostPackage{listedPackage: p, linksEngine: links(linked, p.ImportPath, h.Module.EnginePackage)}
+		h.packages = append(h.packages, selected)
 		for _, name := range tests {
 			text, err := os.ReadFile(filepath.Join(p.Dir, name))
 			if err != nil {
 				return nil, err
 			}
+			selected.hasBenchmarks = selected.hasBenchmarks || bytes.Contains(text, []byte("func Benchmark"))
 			h.workspace.overlay[filepath.Join(p.Dir, name)] = withUnitEnds(text)
 		}
 	}
@@ -141,11 +143,13 @@ func (h *Host) goTest(ctx context.Context, p *hostPackage, layout int64, out str
 	return relinker, h.explain(err)
 }
 
-// Keep leaves the packages that have none of some workloads out of later layouts.
-func (h *Host) Keep(workloads []evidence.Workload) {
-	h.packages = slices.DeleteFunc(h.packages, func(p *hostPackage) bool {
+// For is the same build with only the packages that have some workloads.
+func (h *Host) For(workloads []evidence.Workload) *Host {
+	narrowed := *h
+	narrowed.packages = slices.DeleteFunc(slices.Clone(h.packages), func(p *hostPackage) bool {
 		return !slices.ContainsFunc(workloads, func(w evidence.Workload) bool { return w.Package == p.ImportPath })
 	})
+	return &narrowed
 }
 
 // Link lays the compiled binaries out again, or takes them from the cache, which may be nil.
@@ -166,7 +170,7 @@ func (h *Host) Link(ctx context.Context, layout int64, cache *Cache) (worker.Bin
 // bundle makes a binary for each package, in a folder for the layout.
 func (h *Host) bundle(layout int64, link func(p *hostPackage, out string) (worker.Binary, error)) (worker.Binary, error) {
 	folder := filepath.Join(h.workspace.dir, fmt.Sprintf("%s-%d", h.Side, layout))
-	if err := os.Mkdir(folder, 0o700); err != nil {
+	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
 		return worker.Binary{}, err
 	}
 	binaries := map[string]worker.TestBinary{}
@@ -175,7 +179,7 @@ func (h *Host) bundle(layout int64, link func(p *hostPackage, out string) (worke
 		if err != nil {
 			return worker.Binary{}, err
 		}
-		binaries[p.ImportPath] = worker.TestBinary{Binary: binary, Dir: p.Dir}
+		binaries[p.ImportPath] = worker.TestBinary{Binary: binary, Dir: p.Dir, HasBenchmarks: p.hasBenchmarks}
 	}
 	return worker.Bundle(h.Side, folder, binaries), nil
 }

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/embedbench/embedbench/internal/engine"
 )
 
 // A listedPackage is what go list says of a package.
@@ -55,8 +56,6 @@ func (h *Host) list(ctx context.Context, patterns []string) (packages []listedPa
 	return packages, nil
 }
 
-var declaresState = regexp.MustCompile(`(?m)^type LState struct\b`)
-
 // isEngine tells GopherLua from other packages, whatever it has been renamed to.
 func (h *Host) isEngine(p listedPackage) bool {
 	if p.ForTest != "" || p.Name != "lua" && !slices.Contains(p.GoFiles, "state.go") {
@@ -67,7 +66,7 @@ func (h *Host) isEngine(p listedPackage) bool {
 		if !overlaid {
 			text, _ = os.ReadFile(filepath.Join(p.Dir, name))
 		}
-		return declaresState.Match(text)
+		return engine.DeclaresState(text)
 	})
 }
 

@@ -5,15 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -80,9 +77,17 @@ func (w *hostWorkspace) replace(old, target module.Version) {
 	w.replacements = slices.DeleteFunc(w.replacements, func(r engine.Replacement) bool {
 		return r.Old == old || r.Old.Path == old.Path && old.Version == ""
 	})
-	if !slices.ContainsFunc(w.host.Mains, func(m *engine.Module) bool { return m.Path == old.Path }) {
+	if old.Version != "" || w.mainModule(old.Path) == nil { // Go refuses to replace all versions of a workspace's module.
 		w.replacements = append(w.replacements, engine.Replacement{Old: old, New: target})
 	}
+}
+
+// mainModule is one of the host's workspace, or nil.
+func (w *hostWorkspace) mainModule(modulePath string) *engine.Module {
+	if at := slices.IndexFunc(w.host.Mains, func(m *engine.Module) bool { return m.Path == modulePath }); at >= 0 {
+		return w.host.Mains[at]
+	}
+	return nil
 }
 
 // addModule fills a shell with a module's files, and returns it.
@@ -94,121 +99,6 @@ func (w *hostWorkspace) addModule(m *engine.Module) (dir string, err error) {
 	}
 	w.overlay[filepath.Join(dir, "go.mod")] = w.tool.goModOf(m)
 	return dir, err
-}
-
-// stampOf is a string that only a binary with that very engine has.
-func stampOf(e *engine.Source) string { return "embedbench engine " + e.Digest }
-
-// placeEngine puts an engine where the host has its own. linked are the packages of the host's build so far.
-func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked []listedPackage) error {
-	var parts []string
-	has := map[string]bool{}
-	for _, p := range linked {
-		has[p.Module.Path] = true
-		if rest, ok := strings.CutPrefix(p.ImportPath, own.ImportPath+"/"); ok && !own.Module.Main && p.Module == own.Module {
-			parts = append(parts, path.Join(e.Package, rest))
-		}
-	}
-	if err := e.Include(parts...); err != nil {
-		return err
-	}
-	renamed := &engine.Module{Path: own.ImportPath, GoVersion: e.Modules[0].GoVersion, Files: renamedFiles(e, own.ImportPath)}
-	renamed.Files["embedbench_stamp.go"] = fmt.Appendf(nil,
-		"package %s\n\nvar embedbenchStamp string\n\nfunc init() { embedbenchStamp = %q }\n", own.Name, stampOf(e))
-	if err := w.addDependencies(e, has); err != nil {
-		return err
-	}
-	switch {
-	case own.Module.Main:
-		return w.overlayFolder(own.Dir, renamed.Files)
-	case own.Module.Path != own.ImportPath:
-		return fmt.Errorf("the host's engine is only a part of the module %s, so no other can take its place; "+
-			"give it a module of its own, or name no engine", own.Module.Path)
-	}
-	dir, err := w.addModule(renamed)
-	w.replace(module.Version{Path: own.ImportPath}, module.Version{Path: dir})
-	return err
-}
-
-// addDependencies adds the modules that an engine imports. Those that the host has already stay the host's.
-func (w *hostWorkspace) addDependencies(e *engine.Source, hostHas map[string]bool) error {
-	w.sums = slices.Concat(w.sums, []byte("\n"), e.Modules[0].Files["go.sum"])
-	imports := e.Imports()
-	wanted := func(modulePath string) bool {
-		return !hostHas[modulePath] && slices.ContainsFunc(imports, func(imported string) bool { return engine.Within(imported, modulePath) })
-	}
-	for _, required := range e.Modules[0].Requires {
-		if wanted(required.Path) {
-			w.requires = append(w.requires, required)
-		}
-	}
-	for _, r := range e.Replacements {
-		if !hostHas[r.Old.Path] {
-			w.replace(r.Old, r.New)
-		}
-	}
-	for _, m := range e.Modules[1:] {
-		if wanted(m.Path) {
-			dir, err := w.addModule(m)
-			if err != nil {
-				return err
-			}
-			w.replace(module.Version{Path: m.Path}, module.Version{Path: dir})
-			w.requires = append(w.requires, module.Version{Path: m.Path, Version: placeholderVersion(m.Path)})
-		}
-	}
-	return nil
-}
-
-// overlayFolder has the packages under root consist of some files, and of their own tests.
-func (w *hostWorkspace) overlayFolder(root string, files map[string][]byte) error {
-	for name := range files {
-		if path.Ext(name) != ".go" {
-			continue
-		}
-		dir := filepath.Join(root, path.Dir(name))
-		listing, err := os.ReadDir(dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		for _, item := range listing {
-			if engine.IsCompiled(item) {
-				w.overlay[filepath.Join(dir, item.Name())] = nil
-			}
-		}
-	}
-	for name, text := range files {
-		w.overlay[filepath.Join(root, name)] = text
-	}
-	return nil
-}
-
-// renamedFiles are the files of an engine's own module, as those of a module at another path whose root is the lua package.
-func renamedFiles(e *engine.Source, to string) map[string][]byte {
-	rename := func(importPath string) string {
-		for _, from := range []string{e.Package, e.Module} {
-			if engine.Within(importPath, from) {
-				return to + importPath[len(from):]
-			}
-		}
-		return importPath
-	}
-	files := map[string][]byte{}
-	for name, text := range e.Modules[0].Files {
-		if name == "go.mod" || name == "go.sum" {
-			continue
-		}
-		positions := token.NewFileSet()
-		if file, err := parser.ParseFile(positions, name, text, parser.ImportsOnly); err == nil && path.Ext(name) == ".go" {
-			for _, spec := range slices.Backward(file.Imports) {
-				imported, _ := strconv.Unquote(spec.Path.Value)
-				at := positions.File(spec.Pos()).Offset(spec.Path.Pos())
-				text = slices.Concat(text[:at], []byte(strconv.Quote(rename(imported))), text[at+len(spec.Path.Value):])
-			}
-		}
-		files[strings.TrimPrefix(rename(path.Join(e.Module, name)), to+"/")] = text
-	}
-	return files
 }
 
 // harness is the part of the worker's module that needs no engine. It requires what the build must have.

@@ -18,6 +18,9 @@ import (
 func (s *Sampler) ListBenchmarks(ctx context.Context, binaries worker.Binary, pattern string) (map[string][]worker.Benchmark, error) {
 	s.Meter.Phase("listing benchmarks", 0)
 	return eachPackage(ctx, binaries, func(ctx context.Context, path string) ([]worker.Benchmark, error) {
+		if !binaries.Packages[path].HasBenchmarks {
+			return nil, nil
+		}
 		listing := evidence.Workload{Name: "listing the benchmarks of " + path, Kind: evidence.Benchmark, Package: path, Base: pattern}
 		replies, err := s.run(ctx, worker.Ring{Workload: listing, Calls: []worker.Call{{Binary: binaries, Request: worker.Request{Mode: worker.List}}}})
 		return replies[0].Benchmarks, err

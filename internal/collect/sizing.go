@@ -107,7 +107,7 @@ func (s *Sampler) try(ctx context.Context, w *evidence.Workload, units int) (tri
 		*w = catalog.WithFiles(*w, reply.Files)
 		took := float64(reply.NetWallNS())
 		t.fastest, t.slowest, t.stopped = min(t.fastest, took), max(t.slowest, took), max(t.stopped, float64(reply.StoppedNS))
-		t.setUp = min(t.setUp, float64(reply.NetCPUNS())-took-took/float64(units))
+		t.setUp = min(t.setUp, float64(reply.NetCPUNS())-took*float64(s.Host.Procs)-took/float64(units))
 		t.oneTurn = t.oneTurn || reply.NoUnitEnds
 	}
 	return t, nil
@@ -182,12 +182,13 @@ func (s *Sampler) chooseMethod(w *evidence.Workload, t trial, timed bool) {
 		w.Pairs = timedPairs
 	}
 	s.takeTurns(w, int(interval/turnTime))
-	if t.oneTurn {
+	switch long := unit > schedulerSlice; {
+	case t.oneTurn, long && w.Kind == evidence.Benchmark:
+		// After so long a wait, Go would let a benchmark's other goroutines run before its turn is timed.
 		w.Method, w.Turns = evidence.BackToBack, 1
-	}
-	// A turn cannot end within a unit, but the scheduler can interrupt one. That needs both workers on one
-	// core, and a clock that leaves out the other's slices. It cannot follow a benchmark's many goroutines.
-	if w.Method == evidence.Turns && unit > schedulerSlice && s.Host.Pinned && s.Host.WaitClock && w.Kind != evidence.Benchmark {
+	case long && w.Method == evidence.Turns && s.Host.Pinned && s.Host.WaitClock:
+		// A turn cannot end within a unit, but the scheduler can interrupt one. That needs
+		// both workers on one core, and a clock that leaves out the other's slices.
 		w.Method, w.Turns = evidence.Together, 0
 	}
 }

@@ -101,6 +101,10 @@ func workFile(at location) string {
 	if dir := at.nearest("go.work"); dir != "" {
 		return filepath.Join(dir, "go.work")
 	}
+	if inside, err := filepath.Rel(at.top, at.dir); at.original != "" && err == nil {
+		// One that git ignores, or that lies above the repository, holds for every commit.
+		return workFile(location{dir: filepath.Join(at.original, inside)})
+	}
 	return ""
 }
 

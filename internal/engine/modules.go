@@ -59,7 +59,7 @@ func (l location) folder(root, target string) string {
 	}
 	if relative, err := filepath.Rel(l.top, dir); err == nil && filepath.IsLocal(relative) {
 		return dir
-	} else if !filepath.IsAbs(target) {
+	} else if !filepath.IsAbs(target) && strings.HasPrefix(root, l.top) {
 		dir = filepath.Join(l.original, relative)
 	}
 	if inside, ok := git.Inside(l.original, dir); ok {

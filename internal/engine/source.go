@@ -68,6 +68,11 @@ var (
 	declaresLua  = regexp.MustCompile(`(?m)^func NewState\(`)
 )
 
+var declaresState = regexp.MustCompile(`(?m)^type LState struct\b`)
+
+// DeclaresState reports whether a Go file is the heart of an engine, and not of a wrapper around one.
+func DeclaresState(text []byte) bool { return declaresState.Match(text) }
+
 // IsCompiled reports whether a build can compile a file into its package. Tests are not among those.
 func IsCompiled(item fs.DirEntry) bool {
 	return !item.IsDir() && compiledFile.MatchString(item.Name()) && !strings.HasSuffix(item.Name(), "_test.go")

@@ -95,6 +95,16 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 	return t, nil
 }
 
+// OtherGoFor is the go executable that the user's go switches to in a folder, because of the go and toolchain
+// lines there. It is empty if that is this Tool, or if go cannot tell; a build then says what is wrong.
+func (t *Tool) OtherGoFor(ctx context.Context, dir string) string {
+	out, err := (&Tool{command: "go", env: system.ToolEnvironment()}).Run(ctx, dir, "env", "GOROOT")
+	if root := strings.TrimSpace(string(out)); err == nil && root != t.Root {
+		return filepath.Join(root, "bin", "go")
+	}
+	return ""
+}
+
 // Run returns the standard output of a go command. Its error is the standard error.
 func (t *Tool) Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	out, _, err := t.run(ctx, dir, t.command, args)

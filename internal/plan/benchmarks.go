@@ -31,12 +31,17 @@ type Benchmarks struct {
 // On reports whether the workloads are Go benchmarks.
 func (b Benchmarks) On() bool { return len(b.Packages) > 0 }
 
-func (w *Workspace) prepareHost(ctx context.Context, b *builtSide, tool build.Toolchain) error {
+func (w *Workspace) prepareHost(ctx context.Context, b *builtSide) error {
 	spec := cmp.Or(w.Benchmarks.Hosts.Of(b.of), w.Benchmarks.Hosts.Candidate, ".")
 	source, err := engine.OpenHost(ctx, spec, filepath.Join(b.dir, "host"))
 	if err != nil {
 		return fmt.Errorf("the %s's host: %w", b.of, err)
 	}
+	tool, err := w.toolchain(ctx, b.of, "go="+w.tool.OtherGoFor(ctx, source.Path))
+	if err != nil {
+		return err
+	}
+	b.settings = tool.Settings
 	b.host, err = build.PrepareHost(ctx, tool, build.HostRequest{
 		Source: source, Patterns: w.Benchmarks.Packages, Engine: b.engine, Side: b.of, Dir: filepath.Join(b.dir, "build"),
 	}, w.cache)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -99,8 +100,8 @@ func (b *bisector) ends(ctx context.Context) (good, bad string, err error) {
 
 func (b *bisector) buildReference(ctx context.Context, good string) (err error) {
 	if b.Benchmarks.On() {
-		_, err := engine.Open(ctx, b.Repo)
-		b.variesHost = errors.Is(err, engine.ErrNoEngine)
+		source, err := engine.Open(ctx, b.Repo)
+		b.variesHost = err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(source.Modules[0].Files)), engine.DeclaresState)
 	}
 	if b.reference, err = b.sideAt(ctx, side.Reference, good); err != nil {
 		return err

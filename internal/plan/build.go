@@ -131,7 +131,7 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 		return manifest, err
 	}
 	uncached := func(ctx context.Context, of side.Side, _ int, seed int64) (worker.Binary, error) {
-		return both.Of(of).link(ctx, seed, nil)
+		return both.Of(of).target.Link(ctx, seed, nil)
 	}
 	layouts, err := w.sampler.Link(ctx, "linking layouts", uncached, w.Seed, 2, b.Layouts)
 	if err != nil {

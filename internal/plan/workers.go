@@ -43,21 +43,14 @@ type builtSide struct {
 	tests map[string]worker.TestRun
 }
 
-func (b *builtSide) link(ctx context.Context, layout int64, cache *build.Cache) (worker.Binary, error) {
-	if b.host != nil {
-		return b.host.Link(ctx, layout, cache)
-	}
-	return b.target.Link(ctx, layout, cache)
-}
-
 func (w *Workspace) findGo(ctx context.Context) (err error) {
 	w.cache = build.OpenCache()
 	w.tool, err = gotool.Find(ctx, "", w.dir)
 	return err
 }
 
-func (w *Workspace) toolchain(ctx context.Context, of side.Side) (build.Toolchain, error) {
-	return build.NewToolchain(ctx, w.tool, slices.Concat(w.Settings.Build, w.SideBuild.Of(of)), w.dir)
+func (w *Workspace) toolchain(ctx context.Context, of side.Side, defaults ...string) (build.Toolchain, error) {
+	return build.NewToolchain(ctx, w.tool, slices.Concat(defaults, w.Settings.Build, w.SideBuild.Of(of)), w.dir)
 }
 
 func (w *Workspace) resolve(ctx context.Context, of side.Side, spec, checkout string) (*engine.Source, error) {
@@ -72,12 +65,8 @@ func (w *Workspace) resolve(ctx context.Context, of side.Side, spec, checkout st
 }
 
 // snapshot reads the engine that spec names, and lays out the side's build.
-func (w *Workspace) snapshot(ctx context.Context, of side.Side, spec string) (*builtSide, error) {
-	tool, err := w.toolchain(ctx, of)
-	if err != nil {
-		return nil, err
-	}
-	b := &builtSide{of: of, settings: tool.Settings}
+func (w *Workspace) snapshot(ctx context.Context, of side.Side, spec string) (b *builtSide, err error) {
+	b = &builtSide{of: of}
 	if b.dir, err = os.MkdirTemp(w.dir, string(of)+"-"); err != nil {
 		return nil, err
 	}
@@ -88,8 +77,13 @@ func (w *Workspace) snapshot(ctx context.Context, of side.Side, spec string) (*b
 		}
 	}
 	if w.Benchmarks.On() {
-		return b, w.prepareHost(ctx, b, tool)
+		return b, w.prepareHost(ctx, b)
 	}
+	tool, err := w.toolchain(ctx, of)
+	if err != nil {
+		return nil, err
+	}
+	b.settings = tool.Settings
 	b.target, err = build.Snapshot(tool, b.engine, of, filepath.Join(b.dir, "build"))
 	return b, err
 }
@@ -99,7 +93,7 @@ func (w *Workspace) buildWorker(ctx context.Context, b *builtSide, cache *build.
 	if b.host != nil {
 		return b.compileHost(ctx)
 	}
-	binary, err := b.link(ctx, b.firstLayout, cache)
+	binary, err := b.target.Link(ctx, b.firstLayout, cache)
 	if err != nil {
 		return err
 	}
@@ -164,15 +158,15 @@ func subjectsOf(both side.Pair[*builtSide]) side.Pair[*provenance.Subject] {
 
 // linker makes further layouts of both sides' workers, for some workloads.
 func (w *Workspace) linker(both side.Pair[*builtSide], workloads []evidence.Workload) collect.Linker {
-	if w.Benchmarks.On() {
-		both.Candidate.host.Keep(workloads)
-		both.Reference.host.Keep(workloads)
-	}
 	return func(ctx context.Context, of side.Side, number int, seed int64) (worker.Binary, error) {
+		b, cache := both.Of(of), w.cache
 		if number > cachedLayouts {
-			return both.Of(of).link(ctx, seed, nil)
+			cache = nil
 		}
-		return both.Of(of).link(ctx, seed, w.cache)
+		if b.host != nil {
+			return b.host.For(workloads).Link(ctx, seed, cache)
+		}
+		return b.target.Link(ctx, seed, cache)
 	}
 }
 

@@ -21,6 +21,8 @@ type TestBinary struct {
 	Binary
 	// Dir is the package's folder, where go test would run it.
 	Dir string
+	// HasBenchmarks is unset for a package with tests alone.
+	HasBenchmarks bool
 }
 
 // Bundle makes one worker of the test binaries in a folder.
@@ -41,13 +43,13 @@ func (t TestBinary) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // A TestRun is how a package's tests ended.
 type TestRun struct {
-	// Failed names the failing tests and subtests. It is WholePackage if the binary failed without naming one.
+	// Failed names the failing tests and subtests. It has WholePackage too if the run broke off, or failed without naming a test.
 	Failed []string
 	Output string
 }
 
-// WholePackage stands for a failure outside any test, such as one in TestMain.
-const WholePackage = "(outside any test)"
+// WholePackage stands for a crash, a timeout or a failure in TestMain. Some tests may then not have run.
+const WholePackage = "(the test run as a whole)"
 
 var failedTest = regexp.MustCompile(`(?m)^\s*--- FAIL: (\S+)`)
 
@@ -73,8 +75,8 @@ func (t TestBinary) Test(ctx context.Context) (run TestRun, err error) {
 	for _, match := range failedTest.FindAllStringSubmatch(run.Output, -1) {
 		run.Failed = append(run.Failed, match[1])
 	}
-	if len(run.Failed) == 0 {
-		run.Failed = []string{WholePackage}
+	if ranAll := strings.Contains(run.Output, "\nFAIL\n"); !ranAll || len(run.Failed) == 0 {
+		run.Failed = append(run.Failed, WholePackage)
 	}
 	return run, err
 }
