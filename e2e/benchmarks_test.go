@@ -36,7 +36,8 @@ func (f fork) uncached() fork {
 
 func BenchmarkExplain(b *testing.B) {
 	for b.Loop() {
-		embedbench(b, "explain lua_to_go --candidate", newFork(b).uncached().inCallbacks("plantedSpin(40)").dir).exits(0).says("cpu in lua.plantedSpin")
+		embedbench(b, "explain lua_to_go --candidate", newFork(b).uncached().inCallbacks("plantedSpin(40)").dir).exits(0).
+			says("cpu in lua.plantedSpin")
 	}
 }
 

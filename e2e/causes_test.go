@@ -24,7 +24,8 @@ func TestRealCoroutineLeak(t *testing.T) {
 	if kept := o.cell("coroutine_context:leaked_objects").Candidate; kept < 1.9 || kept > 2.2 {
 		t.Errorf("%v objects a coroutine", kept)
 	}
-	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.(*LState).NewThread" || causes[0].File != "state.go" || causes[0].Line == 0 {
+	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.(*LState).NewThread" ||
+		causes[0].File != "state.go" || causes[0].Line == 0 {
 		t.Errorf("causes: %+v", causes)
 	}
 	embedbench(t, line+"--candidate v1.1.2").exits(0)
@@ -40,12 +41,16 @@ func TestPlantedLeaks(t *testing.T) {
 		workload, code string
 		objects, bytes evidence.Status
 	}{
-		"4 KiB in 256 Loads":  {"compile_execute", "if plantedSum++; plantedSum%256 == 0 { plantedKeep(4096) }", evidence.Pass, evidence.Regression},
+		"4 KiB in 256 Loads": {
+			"compile_execute", "if plantedSum++; plantedSum%256 == 0 { plantedKeep(4096) }", evidence.Pass, evidence.Regression,
+		},
 		"1 KiB in 1024 Loads": {"load", "if plantedSum++; plantedSum%1024 == 0 { plantedKeep(1024) }", evidence.Pass, evidence.Regression},
 		"kept prototypes":     {"load", "plantedProtos = append(plantedProtos, proto)", evidence.Regression, evidence.Regression},
 		"growing slice":       {"load", "plantedBytes = append(plantedBytes, 1)", evidence.Pass, evidence.Regression},
 		"pool":                {"compile_execute", "plantedPool.Put(proto.Code)", evidence.Pass, evidence.Pass},
-		"bounded cache":       {"load", "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass},
+		"bounded cache": {
+			"load", "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}", evidence.Pass, evidence.Pass,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -66,21 +71,25 @@ func TestPlantedLeaks(t *testing.T) {
 func TestExplainAcrossARenamedModule(t *testing.T) {
 	f, out := newFork(t).slowCallbacks().allocatingCallbacks().replaceAll(upstream, renamed), filepath.Join(t.TempDir(), "profiles")
 	first := map[metric.Metric]evidence.Cause{}
-	for _, c := range slices.Backward(decode[verdict](embedbench(t, "explain lua_to_go --cpu-time 400ms --format json --candidate", f.dir, "--out", out).exits(0)).Causes) {
+	for _, c := range slices.Backward(decode[verdict](embedbench(t,
+		"explain lua_to_go --cpu-time 400ms --format json --candidate", f.dir, "--out", out).exits(0)).Causes) {
 		first[c.Metric] = c
 	}
 	// Had the names not matched, functions with the reference's one allocation would count as new too.
-	if allocs := first[metric.Allocs]; first[metric.CPU].Function != "lua.plantedSpin" || allocs.Function != "lua.callGFunction" || *allocs.Share > 2.5 {
+	if allocs := first[metric.Allocs]; first[metric.CPU].Function != "lua.plantedSpin" ||
+		allocs.Function != "lua.callGFunction" || *allocs.Share > 2.5 {
 		t.Errorf("first causes: %+v", first)
 	}
-	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").exits(0).says("plantedSpin")
+	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").
+		exits(0).says("plantedSpin")
 	embedbench(t, "explain retained_repeated_records --cpu-time 100ms --candidate", newFork(t).fatterTables().dir).
 		exits(0).says("Extra bytes retained per unit", "lua.newLTable table.go:")
 }
 
 func TestExplainBlamesNothingForAnEngineAgainstItself(t *testing.T) {
 	t.Parallel()
-	if o := embedbench(t, "explain string_build --candidate v1.1.1 --cpu-time 300ms --format json").exits(0); len(decode[verdict](o).Causes) > 0 {
+	if o := embedbench(t, "explain string_build --candidate v1.1.1 --cpu-time 300ms --format json").
+		exits(0); len(decode[verdict](o).Causes) > 0 {
 		t.Error(o)
 	}
 }
@@ -88,8 +97,10 @@ func TestExplainBlamesNothingForAnEngineAgainstItself(t *testing.T) {
 func TestTinyAllocationsAreCountedInFull(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inLoad("for range 80 { plantedTiny = new(uint64) }")
-	causes := decode[verdict](embedbench(t, "compare --metrics allocs --max-allocs-ratio 1.01 --filter ^compile_execute$ --format json --candidate", f.dir).exits(1)).Causes
-	if len(causes) != 1 || causes[0].Function != "lua.(*LState).Load" || math.Abs(causes[0].Cost.Candidate-causes[0].Cost.Reference-80) > 2 {
+	causes := decode[verdict](embedbench(t,
+		"compare --metrics allocs --max-allocs-ratio 1.01 --filter ^compile_execute$ --format json --candidate", f.dir).exits(1)).Causes
+	if len(causes) != 1 || causes[0].Function != "lua.(*LState).Load" ||
+		math.Abs(causes[0].Cost.Candidate-causes[0].Cost.Reference-80) > 2 {
 		t.Errorf("causes: %+v", causes)
 	}
 }

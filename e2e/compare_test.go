@@ -20,7 +20,8 @@ func TestEngineAgainstItself(t *testing.T) {
 		says("both sides are the same source and settings")
 	ratios := 0
 	for _, c := range decode[verdict](live).Cells {
-		if c.Metric.Spec().Qualifies && c.Workload != "retained_process" && c.Status != evidence.Descriptive && c.Pairs >= 15 && c.Low != nil {
+		if c.Metric.Spec().Qualifies && c.Workload != "retained_process" && c.Status != evidence.Descriptive && c.Pairs >= 15 &&
+			c.Low != nil {
 			ratios++
 		}
 		if c.Status == evidence.Regression || c.Status != evidence.Pass && (c.Metric.Spec().FromHeap || c.Metric.IsLeak()) {
@@ -67,7 +68,8 @@ func TestSlowCallback(t *testing.T) {
 
 func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "compare --pairs 15 --leaks=false --causes=false --filter ^compile_execute$ --max-cpu-ratio 9 --max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
+	embedbench(t, "compare --pairs 15 --leaks=false --causes=false --filter ^compile_execute$ --max-cpu-ratio 9 "+
+		"--max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
 		"--max-allocs-ratio 9 --max-retained-ratio 9 --candidate", newFork(t).inLoad("plantedSpin(400_000)").dir).
 		exits(1).says("Failing cells", "compile_execute wall", "1.10 locked")
 }
@@ -99,7 +101,8 @@ func TestAddedAllocation(t *testing.T) {
 func TestEveryGateOff(t *testing.T) {
 	t.Parallel()
 	embedbench(t, "compare --filter ^compile_execute$ --metrics allocs --max-cpu-ratio 0 --max-operation-wall-ratio 0 --max-bytes-ratio 0 "+
-		"--max-allocs-ratio 0 --max-retained-ratio 0 --candidate", newFork(t).inLoad("for range 900 { plantedBytes = make([]byte, 64) }").dir).
+		"--max-allocs-ratio 0 --max-retained-ratio 0 --candidate", newFork(t).
+		inLoad("for range 900 { plantedBytes = make([]byte, 64) }").dir).
 		exits(0).says("NOT GATED")
 }
 
@@ -107,9 +110,11 @@ func TestOneWrongElement(t *testing.T) {
 	t.Parallel()
 	const signature = "func (tb *LTable) RawGetInt(key int) LValue {"
 	f := newFork(t).edit("table.go", signature, signature+"\nif key == 700 { key++ }")
-	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate", f.dir).refuses("candidate worker, api_wide_numeric_scan",
-		"wrong checksum: element 700 of the table of unit 0 differs: read 100701.5, expected 100700.5")
-	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).refuses("reference worker, api_wide_numeric_scan")
+	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate", f.dir).
+		refuses("candidate worker, api_wide_numeric_scan",
+			"wrong checksum: element 700 of the table of unit 0 differs: read 100701.5, expected 100700.5")
+	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).
+		refuses("reference worker, api_wide_numeric_scan")
 }
 
 func TestEngineMayPrint(t *testing.T) {
@@ -205,6 +210,7 @@ func TestCalibrate(t *testing.T) {
 func TestUndecidedIsNeverAPass(t *testing.T) {
 	t.Parallel()
 	// With its ceiling at the truth, each cell passes by chance at most one time in twenty.
-	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --causes=false --max-cpu-ratio 1 --max-operation-wall-ratio 1 --max-time 1ms").
+	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --causes=false --max-cpu-ratio 1 "+
+		"--max-operation-wall-ratio 1 --max-time 1ms").
 		exits(3, 1).says("Undecided cells", "raise --max-time")
 }

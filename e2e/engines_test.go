@@ -51,7 +51,8 @@ var shapes = map[string]func(f fork) fork{
 	"module in a repository": func(f fork) fork { return forkAt(f, f.remove(".").path("libs/lua")) },
 	"package in a module": func(f fork) fork {
 		f.remove(".").add("go.mod", "module example.com/game\ngo 1.23\n")
-		return forkAt(f, f.path("internal/script/lua")).remove("go.mod", "go.sum").replaceAll(upstream, "example.com/game/internal/script/lua")
+		return forkAt(f, f.path("internal/script/lua")).remove("go.mod", "go.sum").
+			replaceAll(upstream, "example.com/game/internal/script/lua")
 	},
 	"copy dropped into a module": func(f fork) fork {
 		f.remove(".").add("go.mod", "module example.com/game\ngo 1.23\n")
@@ -130,8 +131,9 @@ func TestFetchingInAGitHookLeavesTheRepositoryAlone(t *testing.T) {
 
 func TestLinkErrorIsNotAChangedAPI(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).add("linked.go", "package lua\nimport _ \"unsafe\"\n//go:linkname gomaxprocs runtime.gomaxprocs\nvar gomaxprocs int32\n"+
-		"//go:linkname gcount runtime.gcount\nfunc gcount(bool) int32\nvar Count = gcount(false) + gomaxprocs\n").add("empty.s", "")
+	f := newFork(t).add("linked.go",
+		"package lua\nimport _ \"unsafe\"\n//go:linkname gomaxprocs runtime.gomaxprocs\nvar gomaxprocs int32\n"+
+			"//go:linkname gcount runtime.gcount\nfunc gcount(bool) int32\nvar Count = gcount(false) + gomaxprocs\n").add("empty.s", "")
 	if o := embedbench(t, "compare --candidate", f.dir).refuses("does not link", "go:linkname", "invalid reference to runtime.",
 		"--build ldflags=-checklinkname=0"); strings.Contains(o.stderr, "public API") {
 		t.Error(o)
@@ -161,7 +163,8 @@ func TestWorkingTreeAgainstItsBranch(t *testing.T) {
 	f.allocatingCallbacks().git("add", "vm.go")
 	defer f.untouched()()
 	for _, ref := range []string{"main", "v1@first", first[:8]} {
-		execute(t, f.dir, nil, binary, strings.Fields("compare"+quick+"--reference .@"+ref)...).exits(1).says("uncommitted changes", first[:12], "h1:")
+		execute(t, f.dir, nil, binary, strings.Fields("compare"+quick+"--reference .@"+ref)...).exits(1).
+			says("uncommitted changes", first[:12], "h1:")
 	}
 	embedbench(t, "compare --candidate", f.dir+"@mian").refuses(`no branch, tag or commit "mian"`)
 }
@@ -172,7 +175,8 @@ func TestShallowCloneSaysHowToFetch(t *testing.T) {
 	base := f.commit("base")
 	f.commit("change")
 	f.git("clone", "--quiet", "--depth=1", "file://"+f.dir, clone)
-	embedbench(t, "compare --candidate", clone, "--reference", clone+"@"+base).refuses("shallow clone", "git fetch --unshallow", "fetch-depth: 0")
+	embedbench(t, "compare --candidate", clone, "--reference", clone+"@"+base).
+		refuses("shallow clone", "git fetch --unshallow", "fetch-depth: 0")
 	embedbench(t, "compare"+quick+"--candidate", clone+"@HEAD").exits(0)
 }
 
@@ -189,7 +193,8 @@ func await(t *testing.T, path string) {
 func TestEditDuringARunChangesNothing(t *testing.T) {
 	t.Parallel()
 	f, path := newFork(t).add("fresh.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
-	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--pairs=15", "--max-time=1ms", "--format=json", "--output", path)
+	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--pairs=15", "--max-time=1ms",
+		"--format=json", "--output", path)
 	await(t, path) // The rounds' layouts are linked after this.
 	f.allocatingCallbacks()
 	if c := wait().exits(0, 3).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
@@ -201,7 +206,8 @@ func TestOlderAPI(t *testing.T) {
 	t.Parallel()
 	old := newFork(t).replaceAll("SetContext", "setContext", "NewFunctionFromProto", "fromProto", "MinimizeStackMemory", "minimize").dir
 	const line = "compare --metrics allocs --format json --filter ^(context_call|shared_proto|go_to_lua)$ "
-	o := embedbench(t, line+"--profile default,growable --candidate v1.1.2 --reference", old).exits(0).has(evidence.Pass, "go_to_lua:allocs")
+	o := embedbench(t, line+"--profile default,growable --candidate v1.1.2 --reference", old).exits(0).
+		has(evidence.Pass, "go_to_lua:allocs")
 	if v := decode[verdict](o); len(v.Skipped) != 5 || len(v.Cells) != 5 {
 		t.Errorf("skipped %+v with %d cells", v.Skipped, len(v.Cells))
 	}
@@ -230,6 +236,7 @@ func TestEveryWorkloadOnEveryRelease(t *testing.T) {
 	for _, release := range []string{"v1.1.0", upstream + "@v1.1.2"} {
 		out := filepath.Join(t.TempDir(), "workers")
 		embedbench(t, "build --layouts 1 --candidate "+release+" --out", out).exits(0)
-		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says(workloadsIn(catalog.All, 0))
+		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).
+			says(workloadsIn(catalog.All, 0))
 	}
 }

@@ -39,7 +39,8 @@ func wantIncomplete(t *testing.T, path string) {
 
 func TestWorkerFaults(t *testing.T) {
 	for name, c := range map[string]struct{ fault, flags, want string }{
-		"hang":           {"echo stuck; sleep 600", "-timeout 5s", "did not finish in 5s; if that is no hang or endless loop, raise --timeout the end of its log: stuck"},
+		"hang": {"echo stuck; sleep 600", "-timeout 5s",
+			"did not finish in 5s; if that is no hang or endless loop, raise --timeout the end of its log: stuck"},
 		"crash":          {"seq 100000; echo last words >&2; exit 7", "", "100000 last words"},
 		"killed":         {"kill -9 $$", "", "signal: killed"},
 		"flood":          {"yes", "", "printed more than 64 MiB"},
@@ -48,7 +49,8 @@ func TestWorkerFaults(t *testing.T) {
 		"other protocol": {`echo '{"protocol":4}' >&3`, "", "suite protocol 4"},
 		"silence":        {"true", "", "without a reply"},
 		"wrong gc_mode":  {"real 3>&1 | sed s/automatic/off/ >&3", "", `gc_mode is "off"`},
-		"memory":         {"exec awk 'BEGIN { s = \"x\"; while (length(s) < 2e8) s = s s; system(\"sleep 600\") }'", "-max-memory 100MiB", "raise --max-memory"},
+		"memory": {"exec awk 'BEGIN { s = \"x\"; while (length(s) < 2e8) s = s s; system(\"sleep 600\") }'",
+			"-max-memory 100MiB", "raise --max-memory"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -85,11 +87,13 @@ func TestWorkersGetAFixedEnvironment(t *testing.T) {
 	dir := t.TempDir()
 	worker := standIn(t, fmt.Sprintf(`real; env > '%s/env'; grep Cpus_allowed_list /proc/self/status > '%[1]s/cpus'; true`, dir))
 	execute(t, dir, []string{"GOGC=1", "SECRET=x"}, binary, smokeWith(t, worker, "evidence.jsonl")...).exits(0)
-	if env := read(t, filepath.Join(dir, "env")); !strings.Contains(env, "GOGC=100") || !strings.Contains(env, "GOMAXPROCS=1") || strings.Contains(env, "SECRET") {
+	if env := read(t, filepath.Join(dir, "env")); !strings.Contains(env, "GOGC=100") ||
+		!strings.Contains(env, "GOMAXPROCS=1") || strings.Contains(env, "SECRET") {
 		t.Errorf("environment:\n%s", env)
 	}
 	cpus := read(t, filepath.Join(dir, "cpus"))
-	if pinned := cpus != "" && !strings.ContainsAny(cpus, ",-"); pinned != strings.Contains(read(t, filepath.Join(dir, "evidence.jsonl")), `"pinned":true`) {
+	if pinned := cpus != "" && !strings.ContainsAny(cpus,
+		",-"); pinned != strings.Contains(read(t, filepath.Join(dir, "evidence.jsonl")), `"pinned":true`) {
 		t.Errorf("the evidence disagrees with %q", cpus)
 	}
 }
@@ -99,7 +103,8 @@ func TestHangingCandidateIsBlamedAndFreesItsPartner(t *testing.T) {
 	f := newFork(t).inCallbacks("if plantedSum++; plantedSum == 4000 { plantedSleep(3600e9) }")
 	out := filepath.Join(t.TempDir(), "workers")
 	embedbench(t, "build --layouts 1 --out", out, "--candidate", f.dir).exits(0)
-	embedbench(t, "qualify"+smoke+"--scale 0.01 --filter ^lua_to_go$ --timeout 3s --candidate", out+"/candidate", "--reference", out+"/reference").
+	embedbench(t, "qualify"+smoke+"--scale 0.01 --filter ^lua_to_go$ --timeout 3s --candidate", out+"/candidate", "--reference",
+		out+"/reference").
 		refuses("candidate worker, lua_to_go: it did not finish in 3s")
 }
 
@@ -122,7 +127,8 @@ func TestInterruptDuringProfilingKeepsTheVerdict(t *testing.T) {
 	t.Parallel()
 	// This engine says when it is being profiled, and then never ends.
 	dir, own := t.TempDir(), script(t, "own.lua", "return function() return type(1) end")
-	f := newFork(t).allocatingCallbacks().inCallbacks(`if runtime.MemProfileRate == 1 { os.WriteFile("profiling", []byte("."), 0o600); time.Sleep(time.Hour) }`).
+	f := newFork(t).allocatingCallbacks().
+		inCallbacks(`if runtime.MemProfileRate == 1 { os.WriteFile("profiling", []byte("."), 0o600); time.Sleep(time.Hour) }`).
 		edit("vm.go", "import (", "import (\n\"os\"\n\"runtime\"\n\"time\"")
 	cmd, wait := start(t, dir, nil, binary, "compare", "--metrics=bytes", "--output=evidence.jsonl", "--candidate", f.dir, "--script", own)
 	await(t, filepath.Join(filepath.Dir(own), "profiling"))
@@ -160,7 +166,8 @@ func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	dir, worker := t.TempDir(), standIn(t, "real")
 	args := append([]string{"-c", `ulimit -f 30 && exec "$@"`, "sh", binary}, smokeWith(t, worker, "evidence.jsonl")...)
-	execute(t, dir, []string{"TMPDIR=" + dir}, "sh", append(args, "-candidate", worker)...).refuses("cannot write the evidence", "free some space")
+	execute(t, dir, []string{"TMPDIR=" + dir}, "sh", append(args, "-candidate", worker)...).
+		refuses("cannot write the evidence", "free some space")
 	wantIncomplete(t, filepath.Join(dir, "evidence.jsonl"))
 	if left, _ := os.ReadDir(dir); len(left) != 1 {
 		t.Errorf("left %v", left)

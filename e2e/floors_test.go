@@ -21,7 +21,8 @@ const longestChain = 6
 
 // importsUnderInternal lists what each of the binary's own packages imports.
 func importsUnderInternal(t *testing.T) map[string][]string {
-	listing := execute(t, checkout, nil, "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/embedbench").exits(0).stdout
+	listing := execute(t, checkout, nil, "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/embedbench").
+		exits(0).stdout
 	if strings.Contains(listing, "go-cmp") || strings.Contains(listing, "gopher-lua") {
 		t.Error("the runner links a library for tests, or an engine")
 	}
@@ -57,7 +58,8 @@ func TestPackagesImportOnlyDownwards(t *testing.T) {
 		pure := floorOf(path) <= judging || path == "./report"
 		for _, imported := range list {
 			own := strings.HasPrefix(imported, "./")
-			if own && floorOf(imported) > floorOf(path) || pure && (own && floorOf(imported) > judging || imported == "os" || imported == "os/exec") {
+			if own && floorOf(imported) > floorOf(path) || pure &&
+				(own && floorOf(imported) > judging || imported == "os" || imported == "os/exec") {
 				t.Errorf("%s may not import %s", path, imported)
 			}
 		}
@@ -66,7 +68,8 @@ func TestPackagesImportOnlyDownwards(t *testing.T) {
 
 func TestHarnessImportsNoEngine(t *testing.T) {
 	t.Parallel()
-	listing := execute(t, checkout+"/embedworkload", nil, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./harness").exits(0)
+	listing := execute(t, checkout+"/embedworkload", nil, "go", "list", "-deps", "-f",
+		"{{if not .Standard}}{{.ImportPath}}{{end}}", "./harness").exits(0)
 	for _, path := range strings.Fields(listing.stdout) {
 		if !strings.HasSuffix(path, "/harness") && !strings.HasSuffix(path, "/allocs") {
 			t.Errorf("the harness imports %s", path)

@@ -96,9 +96,11 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t).add("timers_test.go", timers).add("testdata/order.txt", ""), filepath.Join(t.TempDir(), "evidence.jsonl")
 	service.add("offline/main_test.go", "package offline\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n")
-	o := service.run(counted+"--causes=false --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).allocatingCallbacks().dir).
+	o := service.run(counted+"--causes=false --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
+		allocatingCallbacks().dir).
 		exits(1).has(evidence.Pass, "BenchmarkReset:allocs", "BenchmarkStop:allocs").has(evidence.Regression, "BenchmarkParallel:allocs").
-		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes", "BenchmarkNames/#00:bytes").
+		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
+			"BenchmarkNames/#00:bytes").
 		says("Skipped, not passed: BenchmarkSkips (it skips on the reference)")
 	if got := o.cell("BenchmarkReset:allocs").Candidate; got < 1.24 || got > 1.27 {
 		t.Errorf("%v allocations an iteration, want 1.25", got)
@@ -141,7 +143,8 @@ func BenchmarkSides(b *testing.B) {
 func TestNoBenchmarkOrTestIsLeftOutInSilence(t *testing.T) {
 	t.Parallel()
 	service, f := newService(t).add("sides_test.go", sideBenchmarks), newFork(t).edit("mathlib.go", "LNumber(math.Pi))", "LNumber(1))")
-	service.run(counted+"--bench Sides --candidate", f.dir).refuses("TestPi of example.com/service fails on the candidate alone", "pi is 1", "--skip-tests")
+	service.run(counted+"--bench Sides --candidate", f.dir).
+		refuses("TestPi of example.com/service fails on the candidate alone", "pi is 1", "--skip-tests")
 	execute(t, service.dir, []string{"CRASH=1"}, binary, append(strings.Fields(counted+"--bench Sides --candidate"), f.dir)...).
 		refuses("as a whole) of example.com/service fails on the candidate alone", "last words")
 	service.run(counted+"--bench Sides/sound --reference", f.dir).exits(0).says("fail on the reference", "TestBroken")
@@ -176,7 +179,8 @@ func TestHostShapes(t *testing.T) {
 				add("internal/rules/c.go", "package rules\n// static int one(void) { return 1; }\nimport \"C\"\nvar One = C.one()\n")
 		},
 		"vendor": func(f fork) {
-			f.addBinding("../binding").edit("go.mod", "go 1.24", "go 1.24\nrequire example.com/binding v1.0.0\nreplace example.com/binding => ../binding")
+			f.addBinding("../binding").
+				edit("go.mod", "go 1.24", "go 1.24\nrequire example.com/binding v1.0.0\nreplace example.com/binding => ../binding")
 			execute(f, f.dir, nil, "go", "mod", "vendor").exits(0)
 			f.remove("../binding", "go.sum")
 		},
@@ -187,7 +191,8 @@ func TestHostShapes(t *testing.T) {
 			shape(service)
 			defer fork{t, filepath.Dir(service.dir)}.untouched()()
 			engine := shapes["replace lines"](newFork(t).fatterTables())
-			service.run("compare --package ./internal/... --metrics bytes --max-bytes-ratio 1.01 --causes=false --format json --candidate", engine.dir).
+			service.run("compare --package ./internal/... --metrics bytes --max-bytes-ratio 1.01 --causes=false --format json "+
+				"--candidate", engine.dir).
 				exits(1).has(evidence.Regression, "internal/rules.BenchmarkOpen:bytes")
 		})
 	}
@@ -224,7 +229,8 @@ func TestChangeOfTheHostsOwnCode(t *testing.T) {
 		add("audit.go", "package service\nvar trail []byte\n//go:noinline\nfunc audit() { trail = make([]byte, 4096) }\n").commit("audit")
 	defer service.untouched()()
 	const one = " --package . --bench Total/lines=1$ --format json "
-	o := service.run("compare --metrics bytes --reference-host .@HEAD~"+one).exits(1).has(evidence.Regression, "BenchmarkTotal/lines=1:bytes")
+	o := service.run("compare --metrics bytes --reference-host .@HEAD~"+one).exits(1).
+		has(evidence.Regression, "BenchmarkTotal/lines=1:bytes")
 	if causes := decode[verdict](o).Causes; len(causes) != 1 || causes[0].Function != "service.audit" || causes[0].File != "audit.go" {
 		t.Errorf("causes: %+v", causes)
 	}
@@ -242,7 +248,8 @@ func TestChangeOfTheHostsOwnCode(t *testing.T) {
 func TestForksOwnBenchmarks(t *testing.T) {
 	t.Parallel()
 	const keeps = "\nvar kept []byte\nfunc Keep() { kept = make([]byte, 64) }\n"
-	f := shapes["replace lines"](newFork(t)).add("local/helper/keep.go", "package helper"+keeps).add("extra/keep.go", "package extra"+keeps).
+	f := shapes["replace lines"](newFork(t)).add("local/helper/keep.go", "package helper"+keeps).
+		add("extra/keep.go", "package extra"+keeps).
 		add("extra/keep_test.go", `package extra
 import ("testing"; "example.com/helper"; lua "github.com/yuin/gopher-lua")
 func BenchmarkExtra(b *testing.B) { for b.Loop() { Keep() } }
@@ -255,7 +262,8 @@ func BenchmarkTable(b *testing.B) { for state := lua.NewState(); b.Loop(); { sta
 	defer f.untouched()()
 	f.run("compare --package ./extra --metrics bytes --causes=false --reference .@main --format json").exits(1).
 		has(evidence.Regression, "extra.BenchmarkExtra:bytes", "extra.BenchmarkHelper:bytes", "extra.BenchmarkTable:bytes")
-	f.run("explain BenchmarkTable --package ./extra --reference .@main --cpu-time 50ms").exits(0).says("Extra bytes allocated", "lua.newLTable")
+	f.run("explain BenchmarkTable --package ./extra --reference .@main --cpu-time 50ms").exits(0).
+		says("Extra bytes allocated", "lua.newLTable")
 }
 
 func TestReferenceHostKeepsAWorkspaceThatGitIgnores(t *testing.T) {

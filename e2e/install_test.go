@@ -34,14 +34,16 @@ func cloneOfCheckout(t *testing.T) fork {
 func privateModules(t *testing.T, proxies string) []string {
 	cache := t.TempDir()
 	setting := func(name string) string { return strings.TrimSpace(execute(t, cache, nil, "go", "env", name).stdout) }
-	env := []string{"GOMODCACHE=" + cache + "/modules", "GOSUMDB=off", "GOPROXY=" + proxies + "file://" + setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY")}
+	env := []string{"GOMODCACHE=" + cache + "/modules", "GOSUMDB=off", "GOPROXY=" + proxies + "file://" +
+		setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY")}
 	t.Cleanup(func() { execute(t, cache, env, "go", "clean", "-modcache").exits(0) })
 	return env
 }
 
 func doesTheMainJob(t *testing.T, installed string) {
 	execute(t, t.TempDir(), nil, installed, "--version").exits(0).says("v0.1.0")
-	execute(t, t.TempDir(), []string{"EMBEDBENCH_CACHE=" + t.TempDir()}, installed, strings.Fields("compare --candidate v1.1.2"+quick)...).exits(0).says("PASS")
+	execute(t, t.TempDir(), []string{"EMBEDBENCH_CACHE=" + t.TempDir()}, installed, strings.Fields("compare --candidate v1.1.2"+quick)...).
+		exits(0).says("PASS")
 }
 
 func TestGoInstallThroughAGitURL(t *testing.T) {
@@ -62,7 +64,8 @@ func TestArchives(t *testing.T) {
 	clone.remove(".")
 	for _, platform := range []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64"} {
 		name := "embedbench_v0.1.0_" + platform + ".tar.gz"
-		if want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, filepath.Join(dist, name)))), name); !strings.Contains(read(t, filepath.Join(dist, "SHA256SUMS")), want) {
+		if want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, filepath.Join(dist, name)))),
+			name); !strings.Contains(read(t, filepath.Join(dist, "SHA256SUMS")), want) {
 			t.Errorf("SHA256SUMS lacks %s", want)
 		}
 	}

@@ -39,7 +39,8 @@ func TestMain(m *testing.M) {
 	}
 	for name, value := range map[string]string{
 		"EMBEDBENCH_CACHE": shared, "GITHUB_STEP_SUMMARY": "", "GOWORK": "off", "GIT_CONFIG_GLOBAL": os.DevNull,
-		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
+		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test",
+		"GIT_COMMITTER_EMAIL": "test@example.com",
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			log.Panic(err)
@@ -180,7 +181,8 @@ func evidenceOf(tb testing.TB, path string) *evidence.Run {
 }
 
 var buildWorkers = sync.OnceValue(func() error {
-	out, err := exec.Command(binary, "build", "--candidate", "v1.1.2", "--layouts=3", "--out", filepath.Join(shared, "workers")).CombinedOutput()
+	out, err := exec.Command(binary, "build", "--candidate", "v1.1.2", "--layouts=3", "--out", filepath.Join(shared, "workers")).
+		CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}

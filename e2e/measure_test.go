@@ -22,7 +22,8 @@ func TestBudgetFromPinToFailure(t *testing.T) {
 	if text := read(t, budget); !strings.Contains(text, "own:allocs:\n    baseline: 0\n    budget: 0\n") {
 		t.Errorf("a call that allocates nothing should be pinned at 0:\n%s", text)
 	}
-	execute(t, dir, []string{"GOPROXY=off"}, binary, "measure", "--engine=v1.1.2", "--suite=core", "--script", own, "--filter=repeated_record|own|userdata", "--budget", budget).exits(0)
+	execute(t, dir, []string{"GOPROXY=off"}, binary, "measure", "--engine=v1.1.2", "--suite=core", "--script", own,
+		"--filter=repeated_record|own|userdata", "--budget", budget).exits(0)
 
 	live := measure("--budget", budget, "--engine", newFork(t).fatterTables().dir, "--output", path).
 		exits(1).says("retained_repeated_records:retained 1.", "api_repeated_record:bytes", "% fail", "OVER BUDGET")
@@ -37,7 +38,8 @@ func TestBudgetFromPinToFailure(t *testing.T) {
 
 func TestProfilesSideBySide(t *testing.T) {
 	t.Parallel()
-	o := embedbench(t, "measure --filter states_minimal|gc_churn --profile default --profile small --profile growable --format json --worker", released(t, "candidate")).
+	o := embedbench(t, "measure --filter states_minimal|gc_churn --profile default --profile small --profile growable --format "+
+		"json --worker", released(t, "candidate")).
 		exits(0).says(`"verified": false`, `"version": "v1.1.2"`, `"program_size": null`)
 	figures := map[string]evidence.Figure{}
 	for _, figure := range decode[verdict](o).Figures {
@@ -46,7 +48,8 @@ func TestProfilesSideBySide(t *testing.T) {
 	size := func(profile string) float64 {
 		return figures["retained_states_minimal"+profile].Of[metric.Retained].Median
 	}
-	if size("@growable") >= size("@small") || size("@small") >= size("") || figures["cold_start"].Batches != 15 || figures["state_minimal_gc_churn"].Units%64 != 0 {
+	if size("@growable") >= size("@small") || size("@small") >= size("") || figures["cold_start"].Batches != 15 ||
+		figures["state_minimal_gc_churn"].Units%64 != 0 {
 		t.Errorf("%+v", figures)
 	}
 }

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	smoke = " -runs 1 -warmups 0 -scale 0.001 -max-cv 0 -max-cpu-ratio 0 -max-operation-wall-ratio 0 -max-bytes-ratio 0 -max-allocs-ratio 0 -max-retained-ratio 0 "
+	smoke = " -runs 1 -warmups 0 -scale 0.001 -max-cv 0 -max-cpu-ratio 0 -max-operation-wall-ratio 0 -max-bytes-ratio 0 " +
+		"-max-allocs-ratio 0 -max-retained-ratio 0 "
 	// brief is a real qualification with samples too short for its times to mean much.
 	brief = " --scale 0.002 --warmups 0 "
 )
@@ -70,8 +71,10 @@ func TestWaysToCheat(t *testing.T) {
 	}.as(t, "candidate", candidate).as(t, "reference", reference)
 
 	path := filepath.Join(t.TempDir(), "evidence.jsonl")
-	live := honest.qualify(t, brief+"-leaks -format json -output "+path).exits(0, 1, 3).has(evidence.Pass, "state_full:bytes", "userdata:leaked_objects")
-	if again := embedbench(t, "report --format json", path).exits(live.code); again.stdout != live.stdout || strings.Count(read(t, path), `"type":"sample"`) != 690 {
+	live := honest.qualify(t, brief+"-leaks -format json -output "+path).exits(0, 1, 3).
+		has(evidence.Pass, "state_full:bytes", "userdata:leaked_objects")
+	if again := embedbench(t, "report --format json", path).exits(live.code); again.stdout != live.stdout ||
+		strings.Count(read(t, path), `"type":"sample"`) != 690 {
 		t.Errorf("report differs from the run, or samples are missing: %s", again)
 	}
 	embedbench(t, "report --max-bytes-ratio 0.5", path).exits(1).says("Judged again", "state_full bytes")
@@ -116,13 +119,15 @@ func TestEveryLayoutIsVerifiedAndUsed(t *testing.T) {
 	workers, path := fork{t, t.TempDir()}, filepath.Join(t.TempDir(), "evidence.jsonl")
 	check(t, os.CopyFS(workers.dir, os.DirFS(released(t, ""))))
 	qualify := func() result {
-		return embedbench(t, "qualify"+smoke+"--runs 4 --scale 0.01 --filter ^userdata$ --overwrite --output", path, "--manifest", workers.path("manifest.json"))
+		return embedbench(t, "qualify"+smoke+"--runs 4 --scale 0.01 --filter ^userdata$ --overwrite --output", path,
+			"--manifest", workers.path("manifest.json"))
 	}
 	qualify().exits(0)
 	run := evidenceOf(t, path)
 	for i, name := range []string{"candidate", "candidate-layout-2", "candidate-layout-3", "candidate"} {
 		sample := run.Series[0].Samples.Candidate[i]
-		if want := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, workers.path(name))))); run.Layouts.Candidate[sample.Layout-1].SHA256 != want || sample.Ring != 8 {
+		if want := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t,
+			workers.path(name))))); run.Layouts.Candidate[sample.Layout-1].SHA256 != want || sample.Ring != 8 {
 			t.Errorf("round %d did not run %s in a ring of 8: %+v", i+1, name, sample)
 		}
 	}
@@ -133,7 +138,8 @@ func TestEveryLayoutIsVerifiedAndUsed(t *testing.T) {
 func TestLooserRulesQualifyNothing(t *testing.T) {
 	t.Parallel()
 	for flags, want := range map[string]bool{"": true, "--max-cv 0": false, "--max-bytes-ratio 2": false, "--max-bytes-ratio 1.05": true} {
-		if o := embedbench(t, "report --format json "+flags, kept("schema2-qualify-full.jsonl")).exits(0); decode[verdict](o).Qualified != want {
+		if o := embedbench(t, "report --format json "+flags, kept("schema2-qualify-full.jsonl")).
+			exits(0); decode[verdict](o).Qualified != want {
 			t.Errorf("%s: want qualified %v", flags, want)
 		}
 	}
@@ -160,7 +166,8 @@ func TestGatedQualificationLeavesNothingOut(t *testing.T) {
 func TestSmokeRunNeedsNoToolsAndQualifiesNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	args := append(strings.Fields(smoke), "-candidate", released(t, "candidate"), "-reference="+released(t, "reference"), "-output", "smoke.jsonl")
+	args := append(strings.Fields(smoke), "-candidate", released(t, "candidate"), "-reference="+released(t, "reference"),
+		"-output", "smoke.jsonl")
 	execute(t, dir, []string{"PATH="}, binary, args...).exits(0).says("qualified nothing", "(unverified)")
 	path := filepath.Join(dir, "smoke.jsonl")
 	embedbench(t, "report --max-cpu-ratio 9", path).refuses("provenance was not verified")

@@ -23,14 +23,17 @@ func cellNames(o result) (names []string) {
 
 func TestFourShardsGiveTheCellsOfOneRun(t *testing.T) {
 	t.Parallel()
-	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --filter record|compile|own|process --script " + script(t, "own.lua", "return {}")
+	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --filter " +
+		"record|compile|own|process --script " + script(t, "own.lua", "return {}")
 	whole := embedbench(t, line+" --format json").exits(0).says("not judged", "Locked cells among them: compile_execute:cpu")
 	var files []string
 	for shard := 1; shard <= 4; shard++ {
 		files = append(files, filepath.Join(t.TempDir(), "shard.jsonl"))
-		embedbench(t, fmt.Sprintf("%s --shard %d/4 --output", line, shard), files[shard-1]).exits(0).says(fmt.Sprintf("shard %d/4 only", shard))
+		embedbench(t, fmt.Sprintf("%s --shard %d/4 --output", line, shard), files[shard-1]).exits(0).
+			says(fmt.Sprintf("shard %d/4 only", shard))
 	}
-	if merged := embedbench(t, "report --format json", files[2], files[0], files[3], files[1]).exits(0); !slices.Equal(cellNames(merged), cellNames(whole)) {
+	if merged := embedbench(t, "report --format json", files[2], files[0], files[3], files[1]).
+		exits(0); !slices.Equal(cellNames(merged), cellNames(whole)) {
 		t.Errorf("the cells differ: %s", merged)
 	}
 	embedbench(t, "report", files[0]).refuses("shard 2/4 is missing")
@@ -66,15 +69,19 @@ func TestKeptFilesStillOpen(t *testing.T) {
 		exits(1).has(evidence.Pass, "retained_dense_tables:retained").has(evidence.Regression, "state_full:bytes")
 	embedbench(t, "report", kept("schema2-qualify.jsonl")).exits(0).says("SMOKE RUN")
 	embedbench(t, "report", kept("schema2-measure.jsonl")).exits(0).says("within budget")
-	embedbench(t, "measure --engine v1.1.2 --filter ^state_full$ --format json --budget", kept("format1-budget.yaml")).exits(0, 1).cell("state_full:bytes")
-	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"), "--manifest", kept("format1-manifest.json"),
+	embedbench(t, "measure --engine v1.1.2 --filter ^state_full$ --format json --budget", kept("format1-budget.yaml")).
+		exits(0, 1).cell("state_full:bytes")
+	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"),
+		"--manifest", kept("format1-manifest.json"),
 		"--expect-candidate-version", "v1.1.0").refuses("expected: v1.1.0 found: v1.1.2")
 }
 
 func TestBenchstatComparesTheSides(t *testing.T) {
 	t.Parallel()
-	path := write(t, filepath.Join(t.TempDir(), "bench.txt"), embedbench(t, "report --format benchfmt", kept("schema2-compare.jsonl")).stdout)
-	execute(t, checkout, nil, "go", "tool", "benchstat", "-col", "side", path).exits(0).says("│ reference │ candidate │", "vs base", "Workload/go_to_lua", "p=0.000")
+	path := write(t, filepath.Join(t.TempDir(), "bench.txt"),
+		embedbench(t, "report --format benchfmt", kept("schema2-compare.jsonl")).stdout)
+	execute(t, checkout, nil, "go", "tool", "benchstat", "-col", "side", path).exits(0).
+		says("│ reference │ candidate │", "vs base", "Workload/go_to_lua", "p=0.000")
 }
 
 // probe frames the page at a phone's width, and writes what the browser made of it into the title.
@@ -96,7 +103,8 @@ func TestPageInChromium(t *testing.T) {
 	check(t, err)
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "report.html"), embedbench(t, "report --format html", kept("schema2-compare.jsonl")).stdout)
-	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update " +
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking " +
+		"--disable-component-update " +
 		"--disable-sync --allow-file-access-from-files --dump-dom")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")

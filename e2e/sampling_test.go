@@ -44,7 +44,8 @@ func TestBackgroundWorkIsPaidFor(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inLoad("go plantedSpin(1_000_000)")
 	// Under a CPU limit, Linux reads a process's CPU clock in another way.
-	args := append([]string{"-c", `ulimit -t 3600 && exec "$@"`, "sh", binary}, strings.Fields(timed+"--filter ^compile_execute$ --candidate")...)
+	args := append([]string{"-c", `ulimit -t 3600 && exec "$@"`, "sh", binary},
+		strings.Fields(timed+"--filter ^compile_execute$ --candidate")...)
 	execute(t, t.TempDir(), nil, "sh", append(args, f.dir)...).exits(1).has(evidence.Regression, "compile_execute:wall")
 }
 
@@ -52,7 +53,8 @@ func TestSlowMinorityOfProcessesFails(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inCallbacks("if plantedSlow { plantedSpin(600) }").
 		add("minority.go", "package lua\nimport \"math/rand/v2\"\nvar plantedSlow = rand.IntN(4) == 0\n")
-	o := embedbench(t, "compare --metrics wall --causes=false --max-time 10m --filter ^(lua_to_go|userdata)$ --format json --candidate", f.dir).exits(1)
+	o := embedbench(t, "compare --metrics wall --causes=false --max-time 10m --filter ^(lua_to_go|userdata)$ --format json --candidate",
+		f.dir).exits(1)
 	if !strings.Contains(o.stdout, `"mark": "uneven"`) {
 		t.Errorf("it did not fail for the right reason: %s", o)
 	}

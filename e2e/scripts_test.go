@@ -24,12 +24,16 @@ func TestFolderOfScripts(t *testing.T) {
 	const module = "return { twice = function(n) return 2 * n end }\n"
 	folder, path := fork{t, filepath.Join(t.TempDir(), "my rules")}, filepath.Join(t.TempDir(), "evidence.jsonl")
 	folder.add("lib/util.lua", "\ufeff"+strings.ReplaceAll(module, "\n", "\r\n")).add("_private.lua", "error('no workload')").
-		add("größe.LUA", "\ufeff#!/usr/bin/env lua\r\nlocal util = require 'lib.util'\r\nprint(util.twice(2)) io.write('x') io.stdout:write(1)\r\nreturn {a = {1}}\r\n").
+		add("größe.LUA", "\ufeff#!/usr/bin/env lua\r\nlocal util = require 'lib.util'\r\nprint(util.twice(2)) io.write('x') "+
+			"io.stdout:write(1)\r\nreturn {a = {1}}\r\n").
 		add("lib/done.lua", "\ufeffreturn 1, 2").add("far/away.lua", "\ufeffreturn 3").
-		add("set_up.lua", "package.path = 'far/?.lua' assert(require 'away' + select(2, dofile 'lib/done.lua') + loadfile 'lib/done.lua'() == 6) local big = {} for i = 1, 1e4 do big[i] = {} end return function() return #big > 0 end").
+		add("set_up.lua", "package.path = 'far/?.lua' assert(require 'away' + select(2, "+
+			"dofile 'lib/done.lua') + loadfile 'lib/done.lua'() == 6) local big = {} for i = 1, "+
+			"1e4 do big[i] = {} end return function() return #big > 0 end").
 		add("random.lua", "math.randomseed(4) return function() return {math.random(100)} end")
 	defer folder.untouched()()
-	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).has(evidence.Pass, "größe:bytes", "random:allocs")
+	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).
+		has(evidence.Pass, "größe:bytes", "random:allocs")
 	if cells := decode[verdict](o).Cells; len(cells) != 18 || o.cell("set_up:allocs").Candidate > 1 {
 		t.Errorf("want three scripts, and set-up left out of the unit: %s", o)
 	}
@@ -52,10 +56,12 @@ func TestScriptErrors(t *testing.T) {
 	} {
 		embedbench(t, scripted+"--script", script(t, "bad.lua", text)).refuses(want...)
 	}
-	embedbench(t, scripted+"--timeout 2s --script", script(t, "loop.lua", "while true do end")).refuses("loop: it did not finish", "endless loop")
+	embedbench(t, scripted+"--timeout 2s --script", script(t, "loop.lua", "while true do end")).
+		refuses("loop: it did not finish", "endless loop")
 	embedbench(t, scripted+"--script", script(t, "userdata.lua", "")).refuses("same name as a built-in", "rename")
 	embedbench(t, scripted+"--script", t.TempDir()).refuses("no .lua file")
-	embedbench(t, scripted+"--ignore-script-output --script", script(t, "clock.lua", "return os.clock(), {}")).exits(0).says("was not compared")
+	embedbench(t, scripted+"--ignore-script-output --script", script(t, "clock.lua", "return os.clock(), {}")).exits(0).
+		says("was not compared")
 }
 
 func TestScriptMayWriteToAFile(t *testing.T) {
@@ -72,9 +78,11 @@ func TestEveryFailureIsListedAndTheRestJudged(t *testing.T) {
 	folder := fork{t, t.TempDir()}.add("a.lua", "error('no stock')").add("b.lua", "return {}").add("c.lua", "local = 1")
 	for _, command := range []string{scripted, "measure --engine v1.1.2 "} {
 		path := filepath.Join(t.TempDir(), "evidence.jsonl")
-		live := embedbench(t, command+"--filter ^.$ --format json --script", folder.dir, "--output", path).refuses("no stock", "does not compile")
+		live := embedbench(t, command+"--filter ^.$ --format json --script", folder.dir, "--output", path).
+			refuses("no stock", "does not compile")
 		got := decode[verdict](live)
-		if got.Verdict != evidence.Error || len(got.Failures) != 2 || got.Failures[1].Workload != "c" || len(got.Cells)+len(got.Figures) == 0 {
+		if got.Verdict != evidence.Error || len(got.Failures) != 2 || got.Failures[1].Workload != "c" ||
+			len(got.Cells)+len(got.Figures) == 0 {
 			t.Errorf("%+v", got)
 		}
 		if again := embedbench(t, "report --format json", path).exits(2); again.stdout != live.stdout {
@@ -91,7 +99,8 @@ func TestScriptDifferenceIsShown(t *testing.T) {
 		"return function() return {{('Ab'):upper()}} end":   `candidate: returned ({[1]={[1]="ab"}})`,
 		"io.stdout:write('\\27[2J', ('Ab'):upper(), '\\n')": `candidate: \x1b[2Jab`,
 	} {
-		embedbench(t, "compare --metrics bytes --candidate", f.dir, "--script", script(t, "upper.lua", text)).refuses("different results on the two engines", want)
+		embedbench(t, "compare --metrics bytes --candidate", f.dir, "--script", script(t, "upper.lua", text)).
+			refuses("different results on the two engines", want)
 	}
 }
 
@@ -105,9 +114,11 @@ func TestUnitTooSlowForALeakCount(t *testing.T) {
 func TestScriptsAsHostsKeepThem(t *testing.T) {
 	t.Parallel()
 	folder := fork{t, t.TempDir()}.
-		add("health.lua", "if obj.status.readyReplicas == obj.spec.replicas then return {status = \"Healthy\"} end\nreturn {status = \"Progressing\"}\n").
+		add("health.lua", "if obj.status.readyReplicas == obj.spec.replicas then return {status = \"Healthy\"} end\nreturn "+
+			"{status = \"Progressing\"}\n").
 		add("deployment.yaml", "spec: {replicas: 3}\nstatus: {readyReplicas: 3}\n").
-		add("route.lua", "function request(ctx) return ctx.path:match(\"^/api/(%w+)\") end\n").add("request.json", `{"path": "/api/orders/7"}`).
+		add("route.lua", "function request(ctx) return ctx.path:match(\"^/api/(%w+)\") end\n").
+		add("request.json", `{"path": "/api/orders/7"}`).
 		add("audit.lua", "local log = require 'log' return function() log.info(tenant) end").
 		add("host/stubs.lua", "tenant = 'a' package.preload.log = function() return {info = assert} end")
 	folder.run(scripted + "--script health.lua --global obj=deployment.yaml").exits(0).says("Scripts ran without a context")
@@ -144,7 +155,8 @@ func TestContextAndStateOfAScriptAreGated(t *testing.T) {
 	t.Parallel()
 	own := script(t, "own.lua", "local rows = {} for i = 1, 1000 do rows[i] = {} end return function() return #rows > 0 end")
 	f := newFork(t).fatterTables().inCallbacks("").
-		edit("vm.go", "func mainLoopWithContext(L *LState, baseframe *callFrame) {", "func mainLoopWithContext(L *LState, baseframe *callFrame) {\nplantedBytes = make([]byte, 64)")
+		edit("vm.go", "func mainLoopWithContext(L *LState, baseframe *callFrame) {",
+			"func mainLoopWithContext(L *LState, baseframe *callFrame) {\nplantedBytes = make([]byte, 64)")
 	const line = "compare --metrics bytes,retained --causes=false --format json --filter own --script"
 	o := f.run(line, own).exits(1).has(evidence.Pass, "own:bytes").has(evidence.Regression, "own:retained")
 	if c := o.cell("own:retained"); c.Candidate-c.Reference < 1000*512 || c.Reference > 1<<20 {

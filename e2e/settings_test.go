@@ -12,7 +12,8 @@ import (
 // costlyWhenTagged allocates in every call from Lua to Go, but only under the tag costly.
 func costlyWhenTagged(t *testing.T) fork {
 	return newFork(t).inCallbacks("if costly { plantedBytes = make([]byte, 64) }").
-		add("on.go", "//go:build costly\npackage lua\nconst costly = true\n").add("off.go", "//go:build !costly\npackage lua\nconst costly = false\n")
+		add("on.go", "//go:build costly\npackage lua\nconst costly = true\n").
+		add("off.go", "//go:build !costly\npackage lua\nconst costly = false\n")
 }
 
 func TestBuildTags(t *testing.T) {

@@ -20,14 +20,15 @@ func words[S ~string](list []S) []string {
 func workloadNames() []string { return evidence.Names(catalog.InSuite(catalog.All)) }
 
 func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
-	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
-		for _, choice := range choices(typed) {
-			if strings.HasPrefix(choice, typed) {
-				matches = append(matches, choice)
+	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag,
+		func(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
+			for _, choice := range choices(typed) {
+				if strings.HasPrefix(choice, typed) {
+					matches = append(matches, choice)
+				}
 			}
-		}
-		return matches, directive | cobra.ShellCompDirectiveNoFileComp
-	}))
+			return matches, directive | cobra.ShellCompDirectiveNoFileComp
+		}))
 }
 
 func offer(c *cobra.Command, flag string, choices []string) {

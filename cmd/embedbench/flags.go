@@ -32,13 +32,16 @@ func (s *invocation) workerFlags(c *cobra.Command) {
 	flags.Var(durations.into(&limits.Timeout), "timeout", "limit on one worker process")
 	flags.Var(sizes.into(&limits.Memory), "max-memory", "limit on one worker's resident memory")
 	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker")
-	flags.Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs", "cores to sample on at once (default: every free performance core)")
+	flags.Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs",
+		"cores to sample on at once (default: every free performance core)")
 	flags.BoolVar(&s.settings.Pin, "pin", true, "hold workers to their cores, where the system can")
-	flags.BoolVar(&s.settings.WaitClock, "wait-clock", true, "leave the wait for a core out of wall time, where the system tells it")
+	flags.BoolVar(&s.settings.WaitClock, "wait-clock", true,
+		"leave the wait for a core out of wall time, where the system tells it")
 }
 
 func (s *invocation) pairFlags(c *cobra.Command) {
-	c.Flags().BoolVar(&s.settings.BackToBack, "back-to-back", false, "run whole samples one after the other, in place of short turns")
+	c.Flags().BoolVar(&s.settings.BackToBack, "back-to-back", false,
+		"run whole samples one after the other, in place of short turns")
 }
 
 func engineFlag(c *cobra.Command, name string, spec *string, fallback, usage string) {
@@ -63,10 +66,13 @@ func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
 }
 
 func scriptFlags(c *cobra.Command, selection *catalog.Selection) {
-	c.Flags().StringArrayVar(&selection.Scripts, "script", nil, "your own workload: a Lua `FILE`, or a folder of them (repeatable)")
+	c.Flags().StringArrayVar(&selection.Scripts, "script", nil,
+		"your own workload: a Lua `FILE`, or a folder of them (repeatable)")
 	flags, f := c.Flags(), &selection.ScriptFlags
-	flags.StringArrayVar(&f.Globals, "global", nil, "`NAME=FILE`: a JSON or YAML file becomes a global of each script (repeatable)")
-	flags.StringArrayVar(&f.Preludes, "prelude", nil, "a Lua `FILE` to run before each script, in place of the host's modules (repeatable)")
+	flags.StringArrayVar(&f.Globals, "global", nil,
+		"`NAME=FILE`: a JSON or YAML file becomes a global of each script (repeatable)")
+	flags.StringArrayVar(&f.Preludes, "prelude", nil,
+		"a Lua `FILE` to run before each script, in place of the host's modules (repeatable)")
 	flags.StringVar(&f.Call, "call", "", "a script's chunk is set-up, and a unit is one call of the function `NAME`")
 	flags.StringArrayVar(&f.Args, "arg", nil, "a JSON or YAML `FILE` with an argument of --call (repeatable)")
 	flags.BoolVar(&f.Context, "context", false, "run scripts under a cancellable context")

@@ -27,7 +27,8 @@ func ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metr
 			return err
 		}
 		show := func() string { return ratios.format(gates.Ceilings[m]) }
-		c.Flags().Var(value{"ratio", set, show}, m.Spec().Flag, fmt.Sprintf("ceiling on %s, candidate over reference; 0 is off", m))
+		c.Flags().Var(value{"ratio", set, show}, m.Spec().Flag,
+			fmt.Sprintf("ceiling on %s, candidate over reference; 0 is off", m))
 	}
 	c.Flags().Var(value{kind: "WORKLOAD:METRIC=RATIO", set: func(text string) error {
 		parts := ceilingSyntax.FindStringSubmatch(text)
@@ -35,14 +36,17 @@ func ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metr
 			return errors.New("want WORKLOAD:METRIC=RATIO, such as state_full:bytes=1.25")
 		}
 		ceiling, err := ratios.read(parts[3])
-		gates.Overrides = append(gates.Overrides, evidence.Override{Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ceiling})
+		gates.Overrides = append(gates.Overrides, evidence.Override{
+			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ceiling,
+		})
 		return err
 	}}, "ceiling", "the ceiling of one cell (repeatable)")
 	offerCells(c, "ceiling")
 }
 
 func noiseFlag(c *cobra.Command, gates *evidence.Gates) {
-	c.Flags().Var(numbers("share", 0, 1).into(&gates.MaxCV), "max-cv", "noise guard: the most that timings may vary on a side; 0 is off")
+	c.Flags().Var(numbers("share", 0, 1).into(&gates.MaxCV), "max-cv",
+		"noise guard: the most that timings may vary on a side; 0 is off")
 }
 
 // gateFlags declare the ceilings of the metrics and the leak gate, which is on by default if leaks is set.
@@ -55,7 +59,8 @@ func gateFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric,
 	flags.Var(durations.into(leakTime), "leak-time", "limit on the work in one leak sample")
 	for _, m := range metric.Leaks() {
 		limits[m] = new(m.Spec().Leak.Default)
-		flags.Var(amounts.into(&limits[m].Allowance), m.Spec().Flag+"-allowance", "extra "+m.LeakKey()+" that a leak sample may keep")
+		flags.Var(amounts.into(&limits[m].Allowance), m.Spec().Flag+"-allowance",
+			"extra "+m.LeakKey()+" that a leak sample may keep")
 		flags.Var(amounts.into(&limits[m].Tolerance), m.Spec().Flag+"-tolerance", "extra "+m.LeakKey()+" that each unit may keep")
 	}
 	c.PreRun = func(*cobra.Command, []string) {

@@ -31,13 +31,15 @@ const hostForms = "the folder of a Go module, or DIR@REF"
 // benchmarkFlags declares the flags that make a module's Go benchmarks the workloads.
 func (s *invocation) benchmarkFlags(c *cobra.Command) {
 	flags, b := c.Flags(), &s.settings.Benchmarks
-	flags.StringArrayVar(&b.Packages, "package", nil, "the workloads are the Go benchmarks of the packages `PATTERN`, such as ./... (repeatable)")
+	flags.StringArrayVar(&b.Packages, "package", nil,
+		"the workloads are the Go benchmarks of the packages `PATTERN`, such as ./... (repeatable)")
 	flags.Var(value{kind: "REGEXP", set: func(text string) error {
 		b.Pattern = text
 		_, err := regexp.Compile(text)
 		return err
 	}}, "bench", "only the benchmarks that go test -bench would select with this")
-	flags.Var(nonEmpty("DIR[@REF]", &b.Hosts.Candidate, hostForms), "host", "the module that has the benchmarks (default: the current one)")
+	flags.Var(nonEmpty("DIR[@REF]", &b.Hosts.Candidate, hostForms), "host",
+		"the module that has the benchmarks (default: the current one)")
 }
 
 func (s *invocation) referenceHostFlag(c *cobra.Command) {
@@ -46,12 +48,14 @@ func (s *invocation) referenceHostFlag(c *cobra.Command) {
 }
 
 func (s *invocation) skipTestsFlag(c *cobra.Command) {
-	c.Flags().BoolVar(&s.settings.Benchmarks.SkipTests, "skip-tests", false, "do not run the packages' tests before their benchmarks")
+	c.Flags().BoolVar(&s.settings.Benchmarks.SkipTests, "skip-tests", false,
+		"do not run the packages' tests before their benchmarks")
 }
 
 // checkBenchmarkFlags refuses flags that would do nothing, with --package or without it.
 func (s *invocation) checkBenchmarkFlags(c *cobra.Command) error {
-	idle, advice := []string{"bench", "host", "reference-host", "skip-tests"}, "is for Go benchmarks; select them with --package ./..."
+	idle := []string{"bench", "host", "reference-host", "skip-tests"}
+	advice := "is for Go benchmarks; select them with --package ./..."
 	if s.settings.Benchmarks.On() {
 		idle, advice = []string{"suite", "script", "profile", "worker"}, "cannot go with --package; make that another run"
 	}

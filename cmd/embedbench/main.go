@@ -84,7 +84,8 @@ Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
 		Example: `  embedbench compare --candidate v1.1.2        # a release against the frozen reference
   embedbench compare --reference .@main        # in a fork: the working tree against main
   embedbench measure --engine v1.1.2           # one engine's absolute figures`,
-		Version:       fmt.Sprintf("%s (suite protocol %d, evidence schema %d)", runnerVersion(), evidence.SuiteProtocol, evidence.Schema),
+		Version: fmt.Sprintf("%s (suite protocol %d, evidence schema %d)", runnerVersion(), evidence.SuiteProtocol,
+			evidence.Schema),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// A gate script whose arguments came out empty must not pass.

@@ -30,7 +30,9 @@ func measureCommand(s *invocation) *cobra.Command {
 				return errors.New("--budget is empty, which would gate nothing; name the file")
 			}
 			p.Engine = s.namedEngine(c, "engine", p.Engine)
-			return carryOut(s, c, (*plan.Workspace).Measure, p, func(m plan.Measured) *report.Document { return report.Of(m.Result, m.Pinned) })
+			return carryOut(s, c, (*plan.Workspace).Measure, p, func(m plan.Measured) *report.Document {
+				return report.Of(m.Result, m.Pinned)
+			})
 		},
 	}
 	engineFlag(c, "engine", &p.Engine, ".", "the engine: a release, module@version, a folder, or DIR@REF")

@@ -88,6 +88,7 @@ func numbers(kind string, low, high float64) span[float64] {
 var (
 	ratios    = numbers("ratio", 0.01, 1000).or0()
 	shares    = numbers("share", 0.001, 10)
-	durations = span[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour, parse: time.ParseDuration, format: time.Duration.String}
-	sizes     = span[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
+	durations = span[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour,
+		parse: time.ParseDuration, format: time.Duration.String}
+	sizes = span[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
 )

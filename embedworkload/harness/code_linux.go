@@ -27,7 +27,8 @@ func codeMover() func() {
 	return func() {
 		// This drops the private copies of the pages. Writing to each, without
 		// changing it, makes new ones, in a new order.
-		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(&code[0])), uintptr(len(code)), syscall.MADV_DONTNEED)
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(&code[0])), uintptr(len(code)),
+			syscall.MADV_DONTNEED)
 		rand.Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
 		for _, page := range pages {
 			atomic.AddUint32((*uint32)(unsafe.Pointer(&code[page*pageSize])), 0)

@@ -46,7 +46,8 @@ func countLeaks(job Job, req Request) Reply {
 	goroutinesAfter := settle(goroutinesBefore)
 	after := liveHeap(job)
 	reply := Reply{Units: req.Units, Checksum: job.verify(req.Units, checksum), Leftovers: Leftovers{
-		Objects: after.objects - before.objects, Bytes: after.bytes - before.bytes, Goroutines: int64(goroutinesAfter - goroutinesBefore),
+		Objects: after.objects - before.objects, Bytes: after.bytes - before.bytes,
+		Goroutines: int64(goroutinesAfter - goroutinesBefore),
 	}}
 	runtime.KeepAlive(job)
 	return reply

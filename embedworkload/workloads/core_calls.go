@@ -66,7 +66,8 @@ func luaToGo(h host) job {
 		turn := state.CheckNumber(1)
 		stat, change, amount := state.CheckString(2), state.CheckString(3), state.CheckNumber(4)
 		if stat != "hp" || change != "up" || amount != 0.5 {
-			wrongValue(fmt.Sprintf("an argument of the callback in turn %v", turn), fmt.Sprintf("(%q, %q, %v)", stat, change, amount), `("hp", "up", 0.5)`)
+			wrongValue(fmt.Sprintf("an argument of the callback in turn %v", turn),
+				fmt.Sprintf("(%q, %q, %v)", stat, change, amount), `("hp", "up", 0.5)`)
 		}
 		calls.turn(arguments, turn)
 		state.Push(turn)

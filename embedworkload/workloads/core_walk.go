@@ -24,7 +24,8 @@ type walkEntries [2*walkSize + 1]struct {
 
 // fold is the checksum of one entry of a walk. Those of right entries are looked up, which costs less.
 func (e *walkEntries) fold(key, value lua.LValue) checksum {
-	if number, ok := value.(lua.LNumber); ok && number >= 1 && number <= 2*walkSize && number == lua.LNumber(int(number)) && trace == nil {
+	if number, ok := value.(lua.LNumber); ok && number >= 1 && number <= 2*walkSize &&
+		number == lua.LNumber(int(number)) && trace == nil {
 		entry := &e[int(number)]
 		if isNumber(key, entry.index) {
 			return entry.byIndex

@@ -46,7 +46,9 @@ type script struct {
 
 func userScript(req harness.Request) workload {
 	w := workload{gc: harness.GCAutomatic, prepare: func(h host) job {
-		s := &script{host: h, Hosting: req.Hosting, file: req.Script, inputs: decodeInputs(req.Hosting), files: map[string]string{}}
+		s := &script{
+			host: h, Hosting: req.Hosting, file: req.Script, inputs: decodeInputs(req.Hosting), files: map[string]string{},
+		}
 		if s.FreshState {
 			s.sources = map[string][]byte{}
 		}
@@ -147,7 +149,8 @@ func (s *script) findFunction() *lua.LFunction {
 			return function
 		}
 	}
-	harness.Failf("the script defines no function %s; give --call a global function, or one in the table that the script returns", s.Call)
+	harness.Failf("the script defines no function %s; give --call a global function, "+
+		"or one in the table that the script returns", s.Call)
 	return nil
 }
 

@@ -41,7 +41,9 @@ func (s *script) adviceOnGlobals() (advice string) {
 				"and the host's functions with --prelude FILE", strings.Join(unset[max(0, len(unset)-3):], " and "))
 		}
 	}()
-	again := script{host: s.host, Hosting: s.Hosting, file: s.file, inputs: s.inputs, files: map[string]string{}, unsetGlobals: &unset}
+	again := script{
+		host: s.host, Hosting: s.Hosting, file: s.file, inputs: s.inputs, files: map[string]string{}, unsetGlobals: &unset,
+	}
 	again.open()
 	again.unit()
 	return ""

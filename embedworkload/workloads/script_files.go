@@ -102,7 +102,8 @@ func (s *script) interceptLoading() {
 			state.Push(module)
 			return 1
 		}
-		state.Push(lua.LString("no file " + stem + ".lua beside the script, and no --prelude has put the module in package.preload"))
+		state.Push(lua.LString("no file " + stem +
+			".lua beside the script, and no --prelude has put the module in package.preload"))
 		return 1
 	}))
 }

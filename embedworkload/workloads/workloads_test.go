@@ -39,7 +39,9 @@ func programOf(tb testing.TB, workload string) string {
 var serve = harness.Worker{Prepare: Prepare}.Serve
 
 func sampleRequest(t testing.TB, workload string, units int) harness.Request {
-	return harness.Request{Protocol: harness.Protocol, Mode: "sample", Workload: workload, Program: programOf(t, workload), Units: units, Warmup: 1}
+	return harness.Request{
+		Protocol: harness.Protocol, Mode: "sample", Workload: workload, Program: programOf(t, workload), Units: units, Warmup: 1,
+	}
 }
 
 func TestEveryWorkloadUnderEveryProfile(t *testing.T) {
@@ -86,7 +88,8 @@ func TestOneWrongValueIsNamed(t *testing.T) {
 	for range 200 {
 		shape := wideTables(lua.NewState(lua.Options{SkipOpenLibs: true}))
 		built, k := shape.build(0), 1+random.IntN(wideLength)
-		wrong := []lua.LValue{lua.LNumber(-wideNumber(k)), lua.LNumber(wideNumber(k + 1)), lua.LNil, lua.LString("1"), lua.LFalse}[random.IntN(5)]
+		wrong := []lua.LValue{lua.LNumber(-wideNumber(k)), lua.LNumber(wideNumber(k + 1)), lua.LNil, lua.LString("1"),
+			lua.LFalse}[random.IntN(5)]
 		built.RawSetInt(k, wrong)
 		want := fmt.Sprintf("element %d of the table of unit 0 differs: read %s, expected %v", k, spell(wrong), wideNumber(k))
 		if err := failureOf(func() { shape.read(built, 0) }); err == nil || !strings.Contains(err.Error(), want) {

@@ -50,7 +50,8 @@ func TestFileReadsAsPeopleSaveIt(t *testing.T) {
 	}
 	synthetic.Check(t, func(t *rapid.T) {
 		text := clean
-		for _, edit := range [][2]string{{"  ", "     "}, {"200", `"200"`}, {"KB", "kb"}, {"warn", "Warn"}, {"t: 1", "t: '1'"}, {"\n", " # why\n\n"}, {"format", "\ufeffformat"}, {"\n", "\r\n"}} {
+		for _, edit := range [][2]string{{"  ", "     "}, {"200", `"200"`}, {"KB", "kb"}, {"warn", "Warn"}, {"t: 1", "t: '1'"},
+			{"\n", " # why\n\n"}, {"format", "\ufeffformat"}, {"\n", "\r\n"}} {
 			if rapid.Bool().Draw(t, edit[1]) {
 				text = strings.ReplaceAll(text, edit[0], edit[1])
 			}
@@ -86,12 +87,14 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 }
 
 func measured(t *testing.T, bytes int64) *gate.Result {
-	return synthetic.New(evidence.Absolute, synthetic.Named("state_full"), synthetic.Named("retained_dense_tables")).With(metric.Bytes, bytes).Judge(t)
+	return synthetic.New(evidence.Absolute, synthetic.Named("state_full"), synthetic.Named("retained_dense_tables")).
+		With(metric.Bytes, bytes).Judge(t)
 }
 
 func TestChangedDigestIsRefused(t *testing.T) {
 	f, _ := parse("budget.yaml", []byte(clean), nil)
-	if _, err := f.Allowances(measured(t, 1).Policy.Workloads); err == nil || !strings.Contains(err.Error(), "line 4") || !strings.Contains(err.Error(), "--write-budget") {
+	if _, err := f.Allowances(measured(t, 1).Policy.Workloads); err == nil || !strings.Contains(err.Error(), "line 4") ||
+		!strings.Contains(err.Error(), "--write-budget") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -111,7 +114,8 @@ func TestPinningAgainKeepsWhatTheUserSet(t *testing.T) {
 		return pinning, string(text)
 	}
 	entry := func(key, baseline, budget, unit, severity string) string {
-		return fmt.Sprintf("  %s:\n    baseline: %s\n    budget: %s\n    unit: %s\n    comparator: <=\n    severity: %s\n", key, baseline, budget, unit, severity)
+		return fmt.Sprintf("  %s:\n    baseline: %s\n    budget: %s\n    unit: %s\n    comparator: <=\n    severity: %s\n", key,
+			baseline, budget, unit, severity)
 	}
 	bytes, wall := entry("state_full:bytes", "500", "550", "B", "fail"), entry("state_full:wall", "10", "12.5", "us", "warn")
 	allocs := entry("state_full:allocs", "10000", "11000", "allocs", "fail")

@@ -115,7 +115,8 @@ func (f *File) Allowances(workloads []evidence.Workload) ([]evidence.Allowance, 
 	pinned := index(f.digests)
 	for _, w := range workloads {
 		if digest := pinned[w.Name]; digest != nil && digest.Value != w.Digest {
-			return nil, fmt.Errorf("%s: line %d: the digest of %s is now %s, so the budget is for other work; pin it again with %s",
+			return nil, fmt.Errorf("%s: line %d: the digest of %s is now %s, so the budget is for other work; "+
+				"pin it again with %s",
 				f.path, digest.Line, w.Name, w.Digest, pinAgain)
 		}
 	}

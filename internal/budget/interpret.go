@@ -75,7 +75,8 @@ func (f *File) interpret(selected []evidence.Workload) error {
 		return err
 	}
 	if format := top["format"]; format.Value != strconv.Itoa(Format) {
-		return at(format, fmt.Errorf("the format is %q and this embedbench reads %d; use the release that wrote it", format.Value, Format))
+		return at(format, fmt.Errorf("the format is %q and this embedbench reads %d; use the release that wrote it",
+			format.Value, Format))
 	}
 	f.version, f.digests, f.metrics = top["baseline_version"], top["digest"], top["metrics"]
 	if err := errors.Join(checkMapping(f.digests, "digest"), checkMapping(f.metrics, "metrics")); err != nil {
@@ -147,7 +148,8 @@ func (l *line) interpret(node *yaml.Node, key string) error {
 	amount := func(node *yaml.Node) float64 {
 		x, err := strconv.ParseFloat(strings.TrimSpace(node.Value), 64)
 		if err != nil || !isAmount(x) {
-			faults = append(faults, at(node, fmt.Errorf("%q is no amount; write a plain number such as 1234.5, and its unit under `unit`", node.Value)))
+			faults = append(faults, at(node,
+				fmt.Errorf("%q is no amount; write a plain number such as 1234.5, and its unit under `unit`", node.Value)))
 		}
 		return x * l.unit.size
 	}

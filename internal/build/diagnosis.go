@@ -38,7 +38,8 @@ func (t *Target) explain(err error) error {
 	problem := "does not compile; mend it so that `go build` passes there"
 	switch {
 	case t.inWorker(err):
-		problem = "has changed GopherLua's public API, which the workloads use; keep these parts as they were, or compare an earlier commit"
+		problem = "has changed GopherLua's public API, which the workloads use; keep these parts as they were, " +
+			"or compare an earlier commit"
 		if misfits := misfits(output); len(misfits) > 0 {
 			lines = misfits
 		}

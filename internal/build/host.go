@@ -127,7 +127,8 @@ func (h *Host) Compile(ctx context.Context) (worker.Binary, error) {
 		}
 		program, err := os.ReadFile(out)
 		if err == nil && h.named && p.linksEngine && !bytes.Contains(program, []byte(stampOf(h.Engine))) {
-			err = fmt.Errorf("the %s's test binary of %s does not link %s, so it would prove nothing", h.Side, p.ImportPath, h.Engine)
+			err = fmt.Errorf("the %s's test binary of %s does not link %s, so it would prove nothing", h.Side,
+				p.ImportPath, h.Engine)
 		}
 		if err == nil {
 			p.first, err = sealed(h.Side, out)
@@ -138,7 +139,8 @@ func (h *Host) Compile(ctx context.Context) (worker.Binary, error) {
 
 func (h *Host) goTest(ctx context.Context, p *hostPackage, layout int64, out string) (*gotool.Relinker, error) {
 	tool := h.workspace.tool
-	args := slices.Concat([]string{"-c", "-vet=off", h.overlayFlag, "-o", out}, tool.goFlags(layout, tool.Settings.PGO, ""), []string{p.ImportPath})
+	args := slices.Concat([]string{"-c", "-vet=off", h.overlayFlag, "-o", out},
+		tool.goFlags(layout, tool.Settings.PGO, ""), []string{p.ImportPath})
 	relinker, err := h.tool().Compile(ctx, h.workspace.host.Path, h.workspace.dir, "test", args...)
 	return relinker, h.explain(err)
 }

@@ -24,7 +24,8 @@ import (
 // stampOf is a string that only a binary with that very engine has.
 func stampOf(e *engine.Source) string { return "embedbench engine " + e.Digest }
 
-// placeEngine puts an engine, with its dependencies, where the host has its own. linked are the packages of the host's build so far.
+// placeEngine puts an engine, with its dependencies, where the host has its own.
+// linked are the packages of the host's build so far.
 func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked []listedPackage) error {
 	if !own.Module.Main && own.Module.Path != own.ImportPath {
 		return fmt.Errorf("the host's engine is only a part of the module %s, so no other can take its place; "+

@@ -36,7 +36,8 @@ func (h *Host) list(ctx context.Context, patterns []string) (packages []listedPa
 		return nil, err
 	}
 	const fields = "-json=ImportPath,Name,Dir,ForTest,DepOnly,Standard,GoFiles,TestGoFiles,XTestGoFiles,Deps,Module,Error"
-	args := []string{"list", "-e", "-deps", "-test", "-buildvcs=false", fields, h.overlayFlag, "-tags=" + h.workspace.tool.Settings.Tags, "--"}
+	args := []string{"list", "-e", "-deps", "-test", "-buildvcs=false", fields, h.overlayFlag,
+		"-tags=" + h.workspace.tool.Settings.Tags, "--"}
 	out, err := h.tool().Run(ctx, h.workspace.host.Path, append(args, patterns...)...)
 	if err != nil {
 		return nil, h.explain(err)
@@ -75,13 +76,15 @@ func (h *Host) onlyEngine(packages []listedPackage) (listedPackage, error) {
 	engines := slices.DeleteFunc(slices.Clone(packages), func(p listedPackage) bool { return !h.isEngine(p) })
 	switch len(engines) {
 	case 0:
-		return listedPackage{}, fmt.Errorf("no package that --package selects in %s, nor any of their tests, imports a GopherLua engine; "+
+		return listedPackage{}, fmt.Errorf("no package that --package selects in %s, nor any of their tests, "+
+			"imports a GopherLua engine; "+
 			"select those that do", h.Module)
 	case 1:
 		return engines[0], nil
 	}
 	return listedPackage{}, fmt.Errorf("the %s would link two engines, %s and %s, so a verdict would be of neither; "+
-		"have the host and its dependencies import one (`go mod why` shows which imports each)", h.Side, engines[0].ImportPath, engines[1].ImportPath)
+		"have the host and its dependencies import one (`go mod why` shows which imports each)", h.Side,
+		engines[0].ImportPath, engines[1].ImportPath)
 }
 
 // spec names the engine that a package is, as a user would.

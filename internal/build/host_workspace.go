@@ -59,7 +59,8 @@ func (w *hostWorkspace) hookTesting() error {
 	// The go command overlays no file in its module cache, where it keeps the toolchains that it has downloaded.
 	if inside, err := filepath.Rel(w.tool.ModuleCache, root); err == nil && filepath.IsLocal(inside) {
 		root = filepath.Join(w.shells, fmt.Sprintf("goroot-%.8x", sha256.Sum256([]byte(root))))
-		if err := errors.Join(os.MkdirAll(w.shells, 0o700), os.Symlink(w.tool.Root, root)); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := errors.Join(os.MkdirAll(w.shells, 0o700), os.Symlink(w.tool.Root, root)); err != nil &&
+			!errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		w.tool.Tool = w.tool.With("GOROOT=" + root)

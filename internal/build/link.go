@@ -30,7 +30,9 @@ func (t *Target) Link(ctx context.Context, layout int64, cache *Cache) (worker.B
 		cache = nil // A Go of the user's own, or a C compiler, can change under the same name.
 	}
 	out := filepath.Join(t.dir, fmt.Sprintf("%s-%d", t.Side, layout))
-	return cache.linked(fmt.Sprintf("%s %q", t.inputs, t.Flags(layout)), t.Side, out, func() error { return t.link(ctx, layout, out) })
+	return cache.linked(fmt.Sprintf("%s %q", t.inputs, t.Flags(layout)), t.Side, out, func() error {
+		return t.link(ctx, layout, out)
+	})
 }
 
 // linked takes the binary of some inputs from the cache, or has link write it to out.

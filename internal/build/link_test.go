@@ -26,7 +26,8 @@ func TestLinkerAloneGivesTheBytesOfGoBuild(t *testing.T) {
 	// Each target's first layout comes from go build, and its second from the linker alone.
 	var links [2][3]worker.Binary
 	for i, layouts := range [][]int64{{1, 2}, {2, 1}} {
-		target, err := Pinned(Toolchain{Tool: tool, Settings: evidence.BuildSettings{LDFlags: `-X "main.unused=a b"`}}, source, side.Reference, filepath.Join(t.TempDir(), "a folder"))
+		target, err := Pinned(Toolchain{Tool: tool, Settings: evidence.BuildSettings{LDFlags: `-X "main.unused=a b"`}}, source,
+			side.Reference, filepath.Join(t.TempDir(), "a folder"))
 		for _, layout := range layouts {
 			if err == nil {
 				links[i][layout], err = target.Link(t.Context(), layout, nil)

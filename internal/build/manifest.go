@@ -39,7 +39,8 @@ func ReadManifest(path string) (outcome.Manifest, error) {
 		return m, fmt.Errorf("%s is not a manifest in UTF-8 as `embedbench build` writes it: %w", path, err)
 	}
 	if m.Format != outcome.ManifestFormat {
-		return m, fmt.Errorf("%s has manifest format %d, not %d; run `embedbench build` again", path, m.Format, outcome.ManifestFormat)
+		return m, fmt.Errorf("%s has manifest format %d, not %d; run `embedbench build` again", path, m.Format,
+			outcome.ManifestFormat)
 	}
 	for _, of := range side.Both {
 		built := m.At(of)

@@ -48,7 +48,8 @@ func (t *Target) layOut() (project, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits := []error{goMod.AddModuleStmt(t.module()), goMod.DropRequire(evidence.Upstream), goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
+	edits := []error{goMod.AddModuleStmt(t.module()), goMod.DropRequire(evidence.Upstream),
+		goMod.AddGoStmt(strings.TrimPrefix(t.tool.Version, "go"))}
 	for _, r := range e.Replacements {
 		edits = append(edits, goMod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
@@ -73,7 +74,8 @@ func (t *Target) layOut() (project, error) {
 		case i == 0 && e.Origin != "":
 			replacement = module.Version{Path: e.Origin, Version: e.Version}
 		case e.Origin != "":
-			return nil, errors.New("this release takes dependencies from folders of its own, which its version does not pin; clone it and name the folder")
+			return nil, errors.New("this release takes dependencies from folders of its own, " +
+				"which its version does not pin; clone it and name the folder")
 		default:
 			overlay[filepath.Join(m.Dir, "go.mod")] = filepath.Join(t.dir, folder, "go.mod")
 		}

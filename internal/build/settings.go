@@ -61,7 +61,8 @@ func checked(key, value string) (string, error) {
 }
 
 // codeFlags are the flags of go build that change the program, and that no setting stands for.
-var codeFlags = strings.Fields("race msan asan cover covermode coverpkg asmflags buildmode compiler gccgoflags linkshared modfile overlay toolexec")
+var codeFlags = strings.Fields("race msan asan cover covermode coverpkg asmflags buildmode compiler gccgoflags linkshared " +
+	"modfile overlay toolexec")
 
 // fromGOFLAGS takes what changes the program out of the user's GOFLAGS. It refuses what it cannot apply.
 func fromGOFLAGS(flags string) (settings evidence.BuildSettings, err error) {
@@ -74,7 +75,8 @@ func fromGOFLAGS(flags string) (settings evidence.BuildSettings, err error) {
 			err = errors.New("embedbench cannot build with that")
 		}
 		if err != nil {
-			return settings, fmt.Errorf("GOFLAGS has %s: %w; take it out for this run, and give build settings with --build KEY=VALUE", flag, err)
+			return settings, fmt.Errorf("GOFLAGS has %s: %w; take it out for this run, "+
+				"and give build settings with --build KEY=VALUE", flag, err)
 		}
 	}
 	return settings, nil
@@ -122,7 +124,8 @@ func (t Toolchain) goFlags(layout int64, pgo, ownTag string, linkerFlags ...stri
 	if t.Settings.PGO == "" {
 		pgo = "off"
 	}
-	linkerFlags = slices.Concat([]string{"-s -w -buildid=", t.Settings.LDFlags}, linkerFlags, []string{fmt.Sprint("-randlayout=", layout)})
+	linkerFlags = slices.Concat([]string{"-s -w -buildid=", t.Settings.LDFlags}, linkerFlags,
+		[]string{fmt.Sprint("-randlayout=", layout)})
 	flags := []string{
 		"-buildvcs=false", "-pgo=" + pgo, "-tags=" + t.Settings.TagsWith(ownTag),
 		"-ldflags=" + strings.Join(slices.DeleteFunc(linkerFlags, func(flag string) bool { return flag == "" }), " "),

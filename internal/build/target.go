@@ -49,7 +49,8 @@ func prepare(t *Target) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.inputs = fmt.Sprintf("%s %s/%s %#v %s %s %s %q %q", t.tool.Version, runtime.GOOS, runtime.GOARCH, t.tool.Settings.Portable(),
+	t.inputs = fmt.Sprintf("%s %s/%s %#v %s %s %s %q %q", t.tool.Version, runtime.GOOS, runtime.GOARCH,
+		t.tool.Settings.Portable(),
 		workersource.Digest(), t.Engine.Digest, t.Engine.Package, files["go.mod"], files["_engine/0/go.mod"])
 	return t, files.write(t.dir)
 }
@@ -79,7 +80,8 @@ func (t *Target) goBuild(ctx context.Context, layout int64, out, pkg string) (*g
 	}
 	if t.inWorker(err) {
 		// This shows all errors, so that those of the API check are among them.
-		_, err = t.tool.Run(ctx, t.dir, slices.Concat([]string{"build"}, args, []string{"-gcflags=" + t.module() + "/...=-e", pkg})...)
+		_, err = t.tool.Run(ctx, t.dir,
+			slices.Concat([]string{"build"}, args, []string{"-gcflags=" + t.module() + "/...=-e", pkg})...)
 	}
 	return nil, t.explain(err)
 }

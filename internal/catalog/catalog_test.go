@@ -58,7 +58,8 @@ func TestSelections(t *testing.T) {
 		"name a .lua file or a folder of": {Scripts: []string{filepath.Join(dir, "none")}},
 	} {
 		workloads, err := s.Workloads()
-		if err == nil && strings.Join(evidence.Names(s.WithProcess(workloads)), " ") != want || err != nil && !strings.Contains(err.Error(), want) {
+		if err == nil && strings.Join(evidence.Names(s.WithProcess(workloads)), " ") != want || err != nil &&
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v and %v, want %q", evidence.Names(workloads), err, want)
 		}
 	}

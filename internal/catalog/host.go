@@ -40,7 +40,9 @@ var host = inSuite(Host, []Entry{
 		Unit: "A state that has run a shared prototype"},
 	{Name: "retained_deleted_keys", Units: 512, Kind: evidence.Retained, checksum: each(func(i int) sum { return of(num(i)) }),
 		Unit: "A table after 127 unique keys came and went"},
-	{Name: "retained_sparse_tables", Units: 256, Kind: evidence.Retained, checksum: each(func(i int) sum { return series(float64(i), 3) }),
+	{Name: "retained_sparse_tables", Units: 256, Kind: evidence.Retained, checksum: each(func(i int) sum {
+		return series(float64(i), 3)
+	}),
 		Unit: "A table with three large integer keys"},
 	{Name: "retained_coroutines", Units: 256, Kind: evidence.Retained, program: "coroutines",
 		checksum: each(coroutine),

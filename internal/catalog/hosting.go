@@ -34,7 +34,8 @@ type ScriptFlags struct {
 func (f ScriptFlags) read(hasScripts bool) (h evidence.Hosting, err error) {
 	switch {
 	case !hasScripts && !reflect.ValueOf(f).IsZero():
-		return h, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; name one with --script")
+		return h, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; " +
+			"name one with --script")
 	case len(f.Args) > 0 && f.Call == "":
 		return h, errors.New("--arg needs the function that takes it; name that with --call NAME")
 	}

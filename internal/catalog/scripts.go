@@ -14,7 +14,8 @@ import (
 // Script is the workload of a user's Lua file. It gets its digest from WithFiles, once it has run.
 func Script(name, path string) evidence.Workload {
 	return evidence.Workload{
-		Name: name, Kind: evidence.Script, GCMode: evidence.GCAutomatic, Order: len(entries), Metrics: evidence.Script.Gated(), Path: path,
+		Name: name, Kind: evidence.Script, GCMode: evidence.GCAutomatic, Order: len(entries),
+		Metrics: evidence.Script.Gated(), Path: path,
 	}
 }
 

@@ -59,7 +59,8 @@ func (s Selection) Workloads() ([]evidence.Workload, error) {
 	if s.Only != "" {
 		return s.only(offered)
 	}
-	chosen := underProfiles(slices.DeleteFunc(offered, func(w evidence.Workload) bool { return !filter.MatchString(w.Name) }), s.Profiles)
+	chosen := underProfiles(slices.DeleteFunc(offered, func(w evidence.Workload) bool { return !filter.MatchString(w.Name) }),
+		s.Profiles)
 	switch {
 	case len(chosen) == 0:
 		return nil, fmt.Errorf("--filter %q matches no selected workload; `embedbench list` shows their names", s.Filter)
@@ -88,7 +89,8 @@ func (s Selection) only(offered []evidence.Workload) ([]evidence.Workload, error
 // whatever its suite or scripts, unless its filter leaves that out.
 func (s Selection) WithProcess(chosen []evidence.Workload) []evidence.Workload {
 	matches, _ := regexp.MatchString(s.Filter, wholeProcess)
-	if !matches || s.Only != "" || len(s.Benchmarks) > 0 || slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
+	if !matches || s.Only != "" || len(s.Benchmarks) > 0 ||
+		slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
 		return chosen
 	}
 	process := slices.DeleteFunc(InSuite(Host), func(w evidence.Workload) bool { return w.Kind != evidence.Process })

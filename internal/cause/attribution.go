@@ -58,7 +58,9 @@ func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*functio
 			for at, cost := range pair.Of(of).costs(m) {
 				f := functions[at.function]
 				if f == nil {
-					f = &function{Cause: evidence.Cause{Metric: m, Function: at.function}, differences: make([]float64, len(pairs))}
+					f = &function{
+						Cause: evidence.Cause{Metric: m, Function: at.function}, differences: make([]float64, len(pairs)),
+					}
 					functions[at.function] = f
 				}
 				*f.Cost.At(of) += cost / count
@@ -145,7 +147,8 @@ func Kept(workload string, m metric.Metric, heap Profile, most int) (causes []ev
 	for _, at := range sites[:min(len(sites), most)] {
 		if ranked[at] >= leastShare*ranked[sites[0]] {
 			causes = append(causes, evidence.Cause{
-				Workload: workload, Metric: m, Function: at.function, File: at.file, Line: at.line, Objects: objects[at], Bytes: bytes[at],
+				Workload: workload, Metric: m, Function: at.function, File: at.file, Line: at.line, Objects: objects[at],
+				Bytes: bytes[at],
 			})
 		}
 	}

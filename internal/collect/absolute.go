@@ -19,22 +19,25 @@ const (
 
 // ForAbsolute readies workloads for Absolute. Scripts run once, to learn their files, and benchmarks are sized.
 // It leaves out the workloads that fail, and lists them.
-func (s *Sampler) ForAbsolute(ctx context.Context, workloads []evidence.Workload) ([]evidence.Workload, []evidence.Failure, error) {
-	return prepareEach(ctx, s, "preparing workloads", workloads, func(ctx context.Context, w evidence.Workload) (evidence.Workload, error) {
-		w.Metrics = w.Kind.Measured()
-		switch w.Kind {
-		case evidence.Retained, evidence.Process, evidence.ColdStart:
-			w.Units = catalog.EntryOf(w).Units
-		case evidence.Script:
-			_, err := s.try(ctx, &w, 1)
-			return w, err
-		case evidence.Benchmark:
-			sized, err := s.size(ctx, w, true)
-			w.Units = sized.Units
-			return w, err
-		}
-		return w, nil
-	})
+func (s *Sampler) ForAbsolute(
+	ctx context.Context, workloads []evidence.Workload,
+) ([]evidence.Workload, []evidence.Failure, error) {
+	return prepareEach(ctx, s, "preparing workloads", workloads,
+		func(ctx context.Context, w evidence.Workload) (evidence.Workload, error) {
+			w.Metrics = w.Kind.Measured()
+			switch w.Kind {
+			case evidence.Retained, evidence.Process, evidence.ColdStart:
+				w.Units = catalog.EntryOf(w).Units
+			case evidence.Script:
+				_, err := s.try(ctx, &w, 1)
+				return w, err
+			case evidence.Benchmark:
+				sized, err := s.size(ctx, w, true)
+				w.Units = sized.Units
+				return w, err
+			}
+			return w, nil
+		})
 }
 
 // Absolute measures one engine.

@@ -15,14 +15,20 @@ import (
 
 // ListBenchmarks runs each benchmark that matches a pattern once, and lists them by package.
 // Nothing else tells which sub-benchmarks there are.
-func (s *Sampler) ListBenchmarks(ctx context.Context, binaries worker.Binary, pattern string) (map[string][]worker.Benchmark, error) {
+func (s *Sampler) ListBenchmarks(
+	ctx context.Context, binaries worker.Binary, pattern string,
+) (map[string][]worker.Benchmark, error) {
 	s.Meter.Phase("listing benchmarks", 0)
 	return eachPackage(ctx, binaries, func(ctx context.Context, path string) ([]worker.Benchmark, error) {
 		if !binaries.Packages[path].HasBenchmarks {
 			return nil, nil
 		}
-		listing := evidence.Workload{Name: "listing the benchmarks of " + path, Kind: evidence.Benchmark, Package: path, Base: pattern}
-		replies, err := s.run(ctx, worker.Ring{Workload: listing, Calls: []worker.Call{{Binary: binaries, Request: worker.Request{Mode: worker.List}}}})
+		listing := evidence.Workload{
+			Name: "listing the benchmarks of " + path, Kind: evidence.Benchmark, Package: path, Base: pattern,
+		}
+		replies, err := s.run(ctx, worker.Ring{Workload: listing, Calls: []worker.Call{{
+			Binary: binaries, Request: worker.Request{Mode: worker.List},
+		}}})
 		return replies[0].Benchmarks, err
 	})
 }
@@ -36,7 +42,9 @@ func (s *Sampler) Test(ctx context.Context, binaries worker.Binary) (map[string]
 }
 
 // eachPackage does something for every package, as many at once as go test would, and returns the results by import path.
-func eachPackage[T any](ctx context.Context, binaries worker.Binary, do func(ctx context.Context, path string) (T, error)) (map[string]T, error) {
+func eachPackage[T any](
+	ctx context.Context, binaries worker.Binary, do func(ctx context.Context, path string) (T, error),
+) (map[string]T, error) {
 	results := map[string]T{}
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// fixedTurns makes a turn of a sample at scale 1 about 1 ms. Shorter ones would dilute ratios: in a ring, each turn starts with a cold cache.
+	// fixedTurns makes a turn of a sample at scale 1 about 1 ms.
+	// Shorter ones would dilute ratios: in a ring, each turn starts with a cold cache.
 	fixedTurns = 96
 	// pilingTurns are for a workload that takes fresh memory all the time. A stretch of pages that
 	// is slow to fault in is then shared by the whole ring, and does not fall on a few workers.

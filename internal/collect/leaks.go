@@ -73,13 +73,16 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 	return s.record(ctx, "confirming leaks", r, tasks)
 }
 
-func (s *Sampler) leakTask(series *evidence.Series, of side.Side, req worker.Request, confirming bool, leakTime time.Duration) task {
+func (s *Sampler) leakTask(
+	series *evidence.Series, of side.Side, req worker.Request, confirming bool, leakTime time.Duration,
+) task {
 	// The runner chose this much work, so it does not count against --timeout.
 	planned := min(time.Duration(req.Units+req.Warmup)*series.UnitTime(), leakTime)
 	return task{series, func(ctx context.Context) ([]evidence.Record, error) {
 		reply, err := s.ask(ctx, of, series.Workload, req, 3*planned)
 		return []evidence.Record{evidence.LeakSample{
-			Workload: series.Name, Side: of, Confirming: confirming, Units: req.Units, Checksum: reply.Checksum, Leftovers: reply.Leftovers,
+			Workload: series.Name, Side: of, Confirming: confirming, Units: req.Units, Checksum: reply.Checksum,
+			Leftovers: reply.Leftovers,
 		}}, err
 	}}
 }

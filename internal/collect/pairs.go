@@ -29,7 +29,9 @@ func (s *Sampler) sampleRequest(units int) worker.Request {
 
 // takePairs runs pairs as one ring, so that all their samples get the same moments of
 // one core. compare, bisect and calibrate pass one pair, and qualify as many as fit.
-func (s *Sampler) takePairs(ctx context.Context, seed evidence.Seed, w evidence.Workload, pairs ...pair) ([]evidence.Record, error) {
+func (s *Sampler) takePairs(
+	ctx context.Context, seed evidence.Seed, w evidence.Workload, pairs ...pair,
+) ([]evidence.Record, error) {
 	ring := worker.Ring{Workload: w, Turns: w.Turns}
 	for _, p := range pairs {
 		for _, of := range seed.Sides(w.Name, p.round) {
@@ -44,7 +46,8 @@ func (s *Sampler) takePairs(ctx context.Context, seed evidence.Seed, w evidence.
 	records := make([]evidence.Record, len(replies))
 	for i, reply := range replies {
 		if reply.ChangesInputs && !w.Hosting.RestoreInputs {
-			err = fmt.Errorf("the script %s changes its inputs in some runs only, so they would drift; pass --fresh-state", w.Name)
+			err = fmt.Errorf("the script %s changes its inputs in some runs only, so they would drift; "+
+				"pass --fresh-state", w.Name)
 		}
 		p := pairs[i/2]
 		sample := sampleOf(w, ring.Calls[i].Binary.Side, p.round, reply)

@@ -32,7 +32,9 @@ type Profile struct {
 }
 
 // ProfileCPU profiles pairs that take turns, as samples do, for about span in all on the slower side.
-func (s *Sampler) ProfileCPU(ctx context.Context, link Linker, seed evidence.Seed, w Sized, span time.Duration) ([]side.Pair[Profile], error) {
+func (s *Sampler) ProfileCPU(
+	ctx context.Context, link Linker, seed evidence.Seed, w Sized, span time.Duration,
+) ([]side.Pair[Profile], error) {
 	batches := max(1, int(span/profileLayouts/w.UnitTime)/w.Units)
 	req := worker.Request{Mode: worker.CPUProfile, Units: w.Units, MaxUnits: batches * w.Units, Warmup: max(1, w.Units/64)}
 	if w.Kind == evidence.Benchmark {
@@ -55,9 +57,13 @@ func (s *Sampler) ProfileCPU(ctx context.Context, link Linker, seed evidence.See
 }
 
 // ProfileHeap records every allocation of so many units on some sides, after a warm-up of as many.
-func (s *Sampler) ProfileHeap(ctx context.Context, w evidence.Workload, units int, sides ...side.Side) (profiles side.Pair[Profile], err error) {
+func (s *Sampler) ProfileHeap(
+	ctx context.Context, w evidence.Workload, units int, sides ...side.Side,
+) (profiles side.Pair[Profile], err error) {
 	err = s.each(ctx, "profiling", len(sides), func(ctx context.Context, i int) error {
-		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}}
+		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: worker.Request{
+			Mode: worker.HeapProfile, Units: units, Warmup: units,
+		}}
 		return s.profile(ctx, worker.Ring{Workload: w, Calls: []worker.Call{call}}, 0, &profiles)
 	})
 	return profiles, err

@@ -116,7 +116,8 @@ func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 	for _, reply := range replies {
 		for name, digest := range reply.Files {
 			if before, known := w.Files[name]; known && before != digest {
-				return nil, fmt.Errorf("%s, a file of the script %s, changed during the run; run again when it is saved", name, w.Name)
+				return nil, fmt.Errorf("%s, a file of the script %s, changed during the run; run again when it is saved",
+					name, w.Name)
 			}
 		}
 	}
@@ -124,8 +125,12 @@ func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 }
 
 // ask runs one side's worker alone. It may take extraTime longer than the timeout.
-func (s *Sampler) ask(ctx context.Context, of side.Side, w evidence.Workload, req worker.Request, extraTime time.Duration) (worker.Reply, error) {
-	replies, err := s.runRing(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: s.Workers.Of(of), Request: req}}, ExtraTime: extraTime})
+func (s *Sampler) ask(
+	ctx context.Context, of side.Side, w evidence.Workload, req worker.Request, extraTime time.Duration,
+) (worker.Reply, error) {
+	replies, err := s.runRing(ctx, worker.Ring{
+		Workload: w, Calls: []worker.Call{{Binary: s.Workers.Of(of), Request: req}}, ExtraTime: extraTime,
+	})
 	if err != nil {
 		return worker.Reply{}, err
 	}

@@ -122,7 +122,8 @@ func TestDecidedWorkloadsStopAtTheirLeastPairs(t *testing.T) {
 		t.Errorf("%s with %v samples on %d layouts", result.Verdict, run.SampleCounts(), len(run.Layouts.Candidate))
 	}
 	for _, ring := range f.rings {
-		if _, err := os.Stat(ring.Calls[0].Binary.Path); len(ring.Calls) != 2 || ring.Calls[0].Binary.Side == ring.Calls[1].Binary.Side || err == nil {
+		if _, err := os.Stat(ring.Calls[0].Binary.Path); len(ring.Calls) != 2 ||
+			ring.Calls[0].Binary.Side == ring.Calls[1].Binary.Side || err == nil {
 			t.Fatalf("a ring is no pair, or its layout was left on disk: %+v", ring.Calls)
 		}
 	}
@@ -170,7 +171,8 @@ func TestFailedWorkloadsLeaveTheOthersJudged(t *testing.T) {
 		return nil
 	}
 	run, result := f.sequential(threeScripts())
-	if result.Verdict != evidence.Error || len(run.Failures) != 2 || run.Completion != nil || result.Count(evidence.Pass) != len(run.Series[0].Ratios()) {
+	if result.Verdict != evidence.Error || len(run.Failures) != 2 || run.Completion != nil ||
+		result.Count(evidence.Pass) != len(run.Series[0].Ratios()) {
 		t.Fatalf("%s with %d passed cells and the failures %+v", result.Verdict, result.Count(evidence.Pass), run.Failures)
 	}
 	if run.Failures[0].Error != "it crashed" || !strings.Contains(run.Failures[1].Error, "disagrees with itself") {
@@ -198,7 +200,8 @@ func TestLeakCounts(t *testing.T) {
 			return nil
 		}
 		run, result := f.sequential(recipe)
-		if screened := len(run.Series[0].Screening.Candidate); result.Verdict != c.status || screened != c.screened || len(f.rings) != 15+c.total {
+		if screened := len(run.Series[0].Screening.Candidate); result.Verdict != c.status || screened != c.screened ||
+			len(f.rings) != 15+c.total {
 			t.Errorf("%s: %s after %d screening counts of %d", name, result.Verdict, screened, len(f.rings)-15)
 		}
 	}

@@ -39,7 +39,8 @@ func (s *Sampler) checkScript(ctx context.Context, w evidence.Workload) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the script %s gives different results on the two engines; mend the candidate, or pass --ignore-script-output if that is meant%s",
+	return fmt.Errorf("the script %s gives different results on the two engines; mend the candidate, "+
+		"or pass --ignore-script-output if that is meant%s",
 		w.Name, difference("reference:", first.Reference.Transcript, "candidate:", first.Candidate.Transcript))
 }
 
@@ -57,5 +58,6 @@ func difference(labelA, a, labelB, b string) string {
 		line, _, _ := strings.Cut(text[from:min(len(text), at+40)], "\n")
 		return line
 	}
-	return fmt.Sprintf("\n    line %d of its output:\n    %s %s\n    %s %s", strings.Count(a[:at], "\n")+1, labelA, around(a), labelB, around(b))
+	return fmt.Sprintf("\n    line %d of its output:\n    %s %s\n    %s %s", strings.Count(a[:at], "\n")+1, labelA,
+		around(a), labelB, around(b))
 }

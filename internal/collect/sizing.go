@@ -67,7 +67,8 @@ func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizin
 
 // prepareEach prepares every workload on the lanes. Its error is only for what ends the whole run.
 func prepareEach[T any](
-	ctx context.Context, s *Sampler, phase string, workloads []evidence.Workload, prepare func(context.Context, evidence.Workload) (T, error),
+	ctx context.Context, s *Sampler, phase string, workloads []evidence.Workload,
+	prepare func(context.Context, evidence.Workload) (T, error),
 ) (ready []T, failures []evidence.Failure, err error) {
 	results, errs := make([]T, len(workloads)), make([]error, len(workloads))
 	err = s.each(ctx, phase, len(workloads), func(ctx context.Context, i int) error {

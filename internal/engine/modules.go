@@ -114,7 +114,8 @@ func readModule(modulePath, dir string) (*Module, *modfile.File, error) {
 // only name that an engine without a go.mod has.
 func ownPath(dir string, imports []string) string {
 	for _, imported := range imports {
-		if parent, ok := strings.CutSuffix(imported, "/parse"); ok && strings.Contains(parent, ".") && isDir(filepath.Join(dir, "parse")) {
+		if parent, ok := strings.CutSuffix(imported, "/parse"); ok && strings.Contains(parent, ".") &&
+			isDir(filepath.Join(dir, "parse")) {
 			return parent
 		}
 	}
@@ -138,7 +139,8 @@ func (e *Source) readModules(at location, imports []string) (vendorFolder, error
 	switch {
 	case self == "" || self == e.Package:
 	case root == at.dir:
-		return vendorFolder{}, fmt.Errorf("%s declares the module %s but imports %s/parse, which would mix in another copy of the engine; "+
+		return vendorFolder{}, fmt.Errorf("%s declares the module %s but imports %s/parse, "+
+			"which would mix in another copy of the engine; "+
 			"rename its imports of parse, ast and pm too", root, own.Path, self)
 	default:
 		// A copy that was dropped into another module, its imports as they were.

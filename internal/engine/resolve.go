@@ -60,7 +60,8 @@ func frozen(ctx context.Context, tool *gotool.Tool, checkout string) (*Source, e
 	version, sum := workersource.Frozen(evidence.Upstream)
 	e, err := release(ctx, tool, evidence.Upstream, version, checkout)
 	if err == nil && e.Sum != sum {
-		return nil, fmt.Errorf("the frozen reference should have the sum %s and has %s; check GOPROXY and run `go clean -modcache`", sum, e.Sum)
+		return nil, fmt.Errorf("the frozen reference should have the sum %s and has %s; "+
+			"check GOPROXY and run `go clean -modcache`", sum, e.Sum)
 	}
 	return e, err
 }
@@ -68,7 +69,8 @@ func frozen(ctx context.Context, tool *gotool.Tool, checkout string) (*Source, e
 func release(ctx context.Context, tool *gotool.Tool, path, query, checkout string) (*Source, error) {
 	download, err := tool.Download(ctx, path, query)
 	if err != nil {
-		return nil, fmt.Errorf("cannot get %s@%s; check the network, and the version with `go list -m -versions %s`: %w", path, query, path, err)
+		return nil, fmt.Errorf("cannot get %s@%s; check the network, and the version with `go list -m -versions %s`: %w",
+			path, query, path, err)
 	}
 	if download.Dir == "" { // The go command does not unpack a module that asks for a newer Go.
 		download.Dir = checkout

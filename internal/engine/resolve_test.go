@@ -44,7 +44,8 @@ func (t tree) engine(goMod string) tree {
 }
 
 func (t tree) helperAt(dir, text string) tree {
-	return t.add(filepath.Join(dir, "go.mod"), "module example.com/helper\n").add(filepath.Join(dir, "helper.go"), "package helper // "+text)
+	return t.add(filepath.Join(dir, "go.mod"), "module example.com/helper\n").
+		add(filepath.Join(dir, "helper.go"), "package helper // "+text)
 }
 
 func (t tree) git(args ...string) {

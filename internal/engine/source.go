@@ -107,7 +107,8 @@ func (e *Source) readFile(name string) ([]byte, error) {
 // importsOf leaves syntax errors to the compiler, which words them better.
 func importsOf(files map[string][]byte) (imports []string) {
 	for name, text := range files {
-		if file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly); path.Ext(name) == ".go" && file != nil {
+		if file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly); path.Ext(name) == ".go" &&
+			file != nil {
 			for _, spec := range file.Imports {
 				imports = append(imports, strings.Trim(spec.Path.Value, "\"`"))
 			}
@@ -204,7 +205,8 @@ func (e *Source) follow(importPath string, seen map[string]bool) error {
 	}
 	for _, imported := range imports {
 		if e.isForeignPart(imported) {
-			return fmt.Errorf("%s imports %s, though other files import the engine's packages from %s, which would mix in another copy "+
+			return fmt.Errorf("%s imports %s, though other files import the engine's packages from %s, "+
+				"which would mix in another copy "+
 				"of the engine; rename its imports so that parse, ast and pm all come from one path", dir, imported, e.Package)
 		}
 		if err := e.follow(imported, seen); err != nil {
@@ -224,7 +226,9 @@ func (e *Source) isForeignPart(importPath string) bool {
 		return false
 	}
 	required := e.vendored.moduleOf(importPath) != nil || slices.ContainsFunc(e.Modules, func(m *Module) bool {
-		return Within(importPath, m.Path) || slices.ContainsFunc(m.Requires, func(v module.Version) bool { return Within(importPath, v.Path) })
+		return Within(importPath, m.Path) || slices.ContainsFunc(m.Requires, func(v module.Version) bool {
+			return Within(importPath, v.Path)
+		})
 	})
 	return strings.Contains(strings.ToLower(parent), "lua") || !required
 }

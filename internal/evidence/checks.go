@@ -115,7 +115,8 @@ func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
 			switch {
 			case earlier.Checksum == s.Checksum:
 			case series.Kind != Script:
-				return fmt.Errorf("%s, %s: wrong checksum: %d, where an earlier sample has %d", s.Side, s.Workload, s.Checksum, earlier.Checksum)
+				return fmt.Errorf("%s, %s: wrong checksum: %d, where an earlier sample has %d", s.Side, s.Workload,
+					s.Checksum, earlier.Checksum)
 			case earlier.Side == s.Side:
 				return fmt.Errorf("the script %s disagrees with itself on the %s; %s", s.Workload, s.Side, ScriptAdvice)
 			default:
@@ -155,7 +156,8 @@ func (s LeakSample) addTo(r *Run) error {
 	differs := func(earlier LeakSample) bool {
 		return earlier.Units != s.Units || series.Kind != Script && earlier.Checksum != s.Checksum
 	}
-	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples || slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
+	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples ||
+		slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
 		return fmt.Errorf("%s: the leak sample does not fit those before it", s.Workload)
 	}
 	*set.At(s.Side) = append(set.Of(s.Side), s)

@@ -61,7 +61,9 @@ func Read(source io.Reader) (*Run, error) {
 	}
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, &Fault{run.Line + 1, fmt.Errorf("the line is longer than the limit of %d MiB, so this is not evidence", LineLimit>>20)}
+		return nil, &Fault{
+			run.Line + 1, fmt.Errorf("the line is longer than the limit of %d MiB, so this is not evidence", LineLimit>>20),
+		}
 	case err != nil:
 		return nil, err
 	case run.byName == nil:
@@ -80,7 +82,8 @@ func (r *Run) addLine(chain Chain, line []byte) error {
 	}
 	earlier := chain.Digest()
 	if !chain.follows(line) {
-		return errors.New("the record does not continue the digest chain: it was edited or moved, or lines before it are missing; use the original file")
+		return errors.New("the record does not continue the digest chain: it was edited or moved, " +
+			"or lines before it are missing; use the original file")
 	}
 	decoder, known := decoders[string(kind)]
 	if !known {

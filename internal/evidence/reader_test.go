@@ -129,9 +129,10 @@ func TestForgeryWithASoundChain(t *testing.T) {
 	swapped := slices.Clone(original)
 	swapped[1], swapped[2] = swapped[2], swapped[1]
 	wantFault(t, reseal(swapped), 2, "order that the seed gives")
-	wantFault(t, reseal(slices.Delete(slices.Clone(original), 29, 31)), 60+slices.IndexFunc([]string{"go_to_lua", "userdata"}, func(name string) bool {
-		return strings.Contains(original[29], name)
-	}), "14 pairs")
+	wantFault(t, reseal(slices.Delete(slices.Clone(original), 29, 31)),
+		60+slices.IndexFunc([]string{"go_to_lua", "userdata"}, func(name string) bool {
+			return strings.Contains(original[29], name)
+		}), "14 pairs")
 	wantFault(t, reseal(append(slices.Clone(original), original[1])), 65, "follows the completion")
 }
 
@@ -199,7 +200,9 @@ func TestQualificationKeepsItsOrder(t *testing.T) {
 
 func TestFailedWorkloadLeavesNoCompletion(t *testing.T) {
 	run := small()
-	run.More = []evidence.Record{evidence.Failure{Workload: "userdata", Error: "crashed"}, evidence.Failure{Workload: "rules", Error: "bad"}}
+	run.More = []evidence.Record{
+		evidence.Failure{Workload: "userdata", Error: "crashed"}, evidence.Failure{Workload: "rules", Error: "bad"},
+	}
 	text := string(run.Text(t))
 	result, err := audit(text)
 	if err != nil || result.Verdict != evidence.Error || len(result.Failures) != 2 || strings.Contains(text, `"completion"`) {

@@ -29,7 +29,9 @@ func Merge(shards []*Result) (*Result, error) {
 		merged.Policy.Skipped = append(merged.Policy.Skipped, shard.Policy.Skipped...)
 		merged.Incomplete = merged.Incomplete || shard.Incomplete
 	}
-	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int { return evidence.InReportOrder(a.Workload, b.Workload) })
+	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int {
+		return evidence.InReportOrder(a.Workload, b.Workload)
+	})
 	var names []string
 	for _, series := range merged.Series {
 		merged.Policy.Workloads, names = append(merged.Policy.Workloads, series.Workload), append(names, series.Name)

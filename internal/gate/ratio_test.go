@@ -61,7 +61,8 @@ func TestEveryCellAtItsBoundaryUnderEveryFlag(t *testing.T) {
 					setCeilings(run, c.others)
 					run.Policy.Gates.Ceilings[m] = c.own
 					result := run.Judge(t)
-					if cell := cellOf(result, m); cell.Status != want || cell.Locked != locked || (result.Verdict == fail) != (want == fail) {
+					if cell := cellOf(result, m); cell.Status != want || cell.Locked != locked ||
+						(result.Verdict == fail) != (want == fail) {
 						t.Errorf("%s:%s, %s, %+v: %s, locked %v, verdict %s", w.Name, m, rule, c, cell.Status, cell.Locked, result.Verdict)
 					}
 				}

@@ -41,7 +41,8 @@ func Judge(run *evidence.Run) *Result {
 
 func resultOf(run *evidence.Run) *Result {
 	return &Result{
-		Policy: run.Policy, Series: run.Series, Failures: run.Failures, Causes: run.Causes, Hosts: []evidence.Host{run.Policy.Host},
+		Policy: run.Policy, Series: run.Series, Failures: run.Failures, Causes: run.Causes,
+		Hosts: []evidence.Host{run.Policy.Host},
 	}
 }
 
@@ -124,7 +125,8 @@ func (r *Result) Gated() int { return len(r.Cells) - r.Count(evidence.Descriptiv
 // SameSource reports whether both sides were built from the same source with the same settings.
 func (r *Result) SameSource() bool {
 	candidate, reference := r.Policy.Workers.Candidate, r.Policy.Workers.Reference
-	return reference != nil && candidate.Verified && candidate.Engine.Digest != "" && candidate.Engine.Digest == reference.Engine.Digest &&
+	return reference != nil && candidate.Verified && candidate.Engine.Digest != "" &&
+		candidate.Engine.Digest == reference.Engine.Digest &&
 		candidate.Build == reference.Build && candidate.HostModule == reference.HostModule
 }
 

@@ -55,7 +55,9 @@ var (
 		checkOrder:  func(rule, *evidence.Run) error { return nil },
 	}
 
-	rules = map[evidence.RuleKind]rule{evidence.Sequential: sequentialRule, evidence.Fixed: fixedRule, evidence.Absolute: absoluteRule}
+	rules = map[evidence.RuleKind]rule{
+		evidence.Sequential: sequentialRule, evidence.Fixed: fixedRule, evidence.Absolute: absoluteRule,
+	}
 )
 
 // ruleOf is the rule that a policy names, as it was when the policy was written.

@@ -131,7 +131,8 @@ func remoteSettings(ctx context.Context, from source) (env []string) {
 			key, value = "remote."+value+".promisor", "true"
 		}
 		if ok {
-			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
+				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
 			count++
 		}
 	}

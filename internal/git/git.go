@@ -29,7 +29,9 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 // runWith runs git with more environment variables, and returns its standard output.
 func runWith(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	var complaints bytes.Buffer
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-C", dir}
+	settings := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-C", dir,
+	}
 	cmd := system.Command(ctx, "git", append(settings, args...)...)
 	cmd.Stderr = &complaints
 	// Without optional locks, `git status` leaves the index as it is.
@@ -73,7 +75,8 @@ func (r Repository) Commit(ctx context.Context, ref string) (string, error) {
 	case err == nil || ctx.Err() != nil:
 		return commit, err
 	case r.IsShallow(ctx):
-		return "", fmt.Errorf("%s is a shallow clone that lacks %q; fetch it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` "+
+		return "", fmt.Errorf("%s is a shallow clone that lacks %q; "+
+			"fetch it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` "+
 			"and name it as origin/BRANCH, or give actions/checkout `fetch-depth: 0`", r.Root, ref)
 	}
 	return "", fmt.Errorf("%s has no branch, tag or commit %q; check the name with `git branch -a`, or fetch it", r.Root, ref)

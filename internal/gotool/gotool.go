@@ -66,7 +66,8 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 		return nil, err
 	}
 	t := &Tool{command: command, scratch: scratch, env: env}
-	out, err := t.Run(ctx, scratch, append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED"}, kept...)...)
+	out, err := t.Run(ctx, scratch,
+		append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED"}, kept...)...)
 	var settings map[string]string
 	if err == nil {
 		err = json.Unmarshal(out, &settings)

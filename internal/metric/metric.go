@@ -68,8 +68,10 @@ var Table = []Spec{
 		Measured: Timed | Kept | Lifecycle, Field: "wall_ns",
 	},
 	{
-		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process | Scripted, Qualifies: true, FromHeap: true,
-		Total: func(t Totals) int64 { return t.RetainedBytes }, BenchUnit: "retained-B/op", Profile: "inuse_space", Title: "bytes retained",
+		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process | Scripted, Qualifies: true,
+		FromHeap: true,
+		Total:    func(t Totals) int64 { return t.RetainedBytes }, BenchUnit: "retained-B/op", Profile: "inuse_space",
+		Title:    "bytes retained",
 		Measured: Kept | Process, Field: "retained_bytes",
 	},
 	{
@@ -92,8 +94,9 @@ var Table = []Spec{
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
 	},
 	{
-		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated | Scripted, Qualifies: true, Profile: "inuse_space",
-		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
+		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated | Scripted, Qualifies: true,
+		Profile: "inuse_space",
+		Leak:    &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
 	},
 	{
 		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated | Scripted, Qualifies: true,

@@ -93,7 +93,8 @@ func (w *Workspace) findBenchmarks(ctx context.Context, sides ...*builtSide) (wo
 		}
 	}
 	if len(workloads) == 0 {
-		return nil, fmt.Errorf("the packages %q have no benchmark that matches --bench %q; `go test -list Benchmark` shows what they have",
+		return nil, fmt.Errorf("the packages %q have no benchmark that matches --bench %q; "+
+			"`go test -list Benchmark` shows what they have",
 			w.Benchmarks.Packages, cmp.Or(w.Benchmarks.Pattern, "."))
 	}
 	return workloads, nil
@@ -127,7 +128,9 @@ func (w *Workspace) testHosts(ctx context.Context, both side.Pair[*builtSide]) (
 
 // failsAlone is the error for the tests of a package that fail on the candidate and not on the reference.
 func failsAlone(path string, candidate, reference worker.TestRun) error {
-	alone := slices.DeleteFunc(slices.Clone(candidate.Failed), func(test string) bool { return slices.Contains(reference.Failed, test) })
+	alone := slices.DeleteFunc(slices.Clone(candidate.Failed), func(test string) bool {
+		return slices.Contains(reference.Failed, test)
+	})
 	if len(alone) == 0 {
 		return nil
 	}

@@ -55,7 +55,9 @@ func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.S
 	if b.comparison, err = b.checked(false); err != nil {
 		return nil, err
 	}
-	b.search = outcome.Search{Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{}}
+	b.search = outcome.Search{
+		Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{},
+	}
 	atGood, err := b.judge(ctx, good)
 	if err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
@@ -101,7 +103,8 @@ func (b *bisector) ends(ctx context.Context) (good, bad string, err error) {
 func (b *bisector) buildReference(ctx context.Context, good string) (err error) {
 	if b.Benchmarks.On() {
 		source, err := engine.Open(ctx, b.Repo)
-		b.variesHost = err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(source.Modules[0].Files)), engine.DeclaresState)
+		b.variesHost = err != nil ||
+			!slices.ContainsFunc(slices.Collect(maps.Values(source.Modules[0].Files)), engine.DeclaresState)
 	}
 	if b.reference, err = b.sideAt(ctx, side.Reference, good); err != nil {
 		return err

@@ -125,7 +125,9 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 			return manifest, fmt.Errorf("%s: %w", of, err)
 		}
 		// The linker's own order keeps related code together. Among random layouts in a ring, it would be an outlier.
-		*both.At(of) = &builtSide{of: of, engine: source, settings: tool.Settings, target: target, firstLayout: w.Seed.Layout(of, 1)}
+		*both.At(of) = &builtSide{
+			of: of, engine: source, settings: tool.Settings, target: target, firstLayout: w.Seed.Layout(of, 1),
+		}
 	}
 	if err := w.buildWorkers(ctx, both, nil); err != nil {
 		return manifest, err
@@ -138,7 +140,8 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 		return manifest, err
 	}
 	manifest = outcome.Manifest{
-		Format: outcome.ManifestFormat, SuiteProtocol: evidence.SuiteProtocol, WorkerSource: workersource.Digest(), GoVersion: w.tool.Version,
+		Format: outcome.ManifestFormat, SuiteProtocol: evidence.SuiteProtocol, WorkerSource: workersource.Digest(),
+		GoVersion: w.tool.Version,
 	}
 	// These builds read the real folders, so only a look afterwards shows what they compiled.
 	for _, of := range side.Both {
@@ -177,7 +180,9 @@ func (b Build) deliver(built *outcome.Built, first worker.Binary, layouts []coll
 	err := b.install(first, built.Path)
 	for _, layout := range layouts {
 		binary, name := layout.Workers.Of(of), layoutName(of, layout.Number)
-		built.Layouts = append(built.Layouts, outcome.BuiltLayout{Path: name, SHA256: binary.SHA256, Seed: seed.Layout(of, layout.Number)})
+		built.Layouts = append(built.Layouts, outcome.BuiltLayout{
+			Path: name, SHA256: binary.SHA256, Seed: seed.Layout(of, layout.Number),
+		})
 		err = cmp.Or(err, b.install(binary, name))
 	}
 	return err

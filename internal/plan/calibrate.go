@@ -32,7 +32,9 @@ type Calibration struct {
 func tally(t *outcome.Tally, result *gate.Result) {
 	for _, series := range result.Series {
 		has := func(status evidence.Status) bool {
-			return slices.ContainsFunc(result.Cells, func(c evidence.Cell) bool { return c.Workload == series.Name && c.Status == status })
+			return slices.ContainsFunc(result.Cells, func(c evidence.Cell) bool {
+				return c.Workload == series.Name && c.Status == status
+			})
 		}
 		switch {
 		case has(evidence.Regression):

@@ -61,7 +61,9 @@ func (w *Workspace) findCauses(ctx context.Context, result *gate.Result, search 
 	return all
 }
 
-func (w *Workspace) causesOf(ctx context.Context, result *gate.Result, cell evidence.Cell, link collect.Linker) ([]evidence.Cause, error) {
+func (w *Workspace) causesOf(
+	ctx context.Context, result *gate.Result, cell evidence.Cell, link collect.Linker,
+) ([]evidence.Cause, error) {
 	series := result.Series[slices.IndexFunc(result.Series, func(s *evidence.Series) bool { return s.Name == cell.Workload })]
 	sized, policy := collect.Sized{Workload: series.Workload, UnitTime: series.UnitTime()}, &result.Policy
 	switch {
@@ -100,7 +102,8 @@ func heapCauses(workload string, m metric.Metric, heaps side.Pair[cause.Profile]
 }
 
 // profileCPU returns the profiles of each pair, and the CPU time of each profiled process.
-func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, link collect.Linker, sized collect.Sized, span time.Duration) (
+func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, link collect.Linker, sized collect.Sized,
+	span time.Duration) (
 	pairs []side.Pair[cause.Profile], cpu side.Pair[[]float64], err error,
 ) {
 	taken, err := w.sampler.ProfileCPU(ctx, link, policy.Seed, sized, span)
@@ -120,7 +123,9 @@ func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, lin
 	return pairs, cpu, nil
 }
 
-func (w *Workspace) profileHeap(ctx context.Context, policy *evidence.Policy, workload evidence.Workload, units int) (side.Pair[cause.Profile], error) {
+func (w *Workspace) profileHeap(
+	ctx context.Context, policy *evidence.Policy, workload evidence.Workload, units int,
+) (side.Pair[cause.Profile], error) {
 	raw, err := w.sampler.ProfileHeap(ctx, workload, units, side.Both[:]...)
 	if err != nil {
 		return side.Pair[cause.Profile]{}, err

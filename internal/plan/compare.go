@@ -106,7 +106,8 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
 	policy.Gates, policy.Shard = c.Gates, c.Shard
 	policy.Rule = evidence.Rule{
-		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.MinPairs), Alpha: gate.Alpha, Cells: c.cells,
+		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.MinPairs),
+		Alpha: gate.Alpha, Cells: c.cells,
 		MaxTime: c.MaxTime, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
 	}
 	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{Timed: timed, CheckScripts: !c.IgnoreScriptOutput})

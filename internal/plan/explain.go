@@ -93,7 +93,9 @@ func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanat
 		causes := heapCauses(sized.Name, m, heaps, explainedFunctions)
 		if m == metric.Retained && sized.Kind.Repeats() {
 			// Such units keep next to nothing, so a thread that the runtime happened to start would stand out.
-			causes = slices.DeleteFunc(causes, func(c evidence.Cause) bool { return c.File == "" || sized.Kind == evidence.Benchmark })
+			causes = slices.DeleteFunc(causes, func(c evidence.Cause) bool {
+				return c.File == "" || sized.Kind == evidence.Benchmark
+			})
 		}
 		e.Causes = append(e.Causes, causes...)
 	}

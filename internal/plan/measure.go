@@ -65,7 +65,9 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 			return measured, err
 		}
 	}
-	measured.Result, err = w.record(ctx, recording{policy: policy, output: m.Output, failures: failures, sample: w.sampler.Absolute})
+	measured.Result, err = w.record(ctx, recording{
+		policy: policy, output: m.Output, failures: failures, sample: w.sampler.Absolute,
+	})
 	if err == nil && m.WriteBudget != "" && len(measured.Failures) == 0 {
 		measured.Pinned, err = file.Pin(measured.Result)
 	}

@@ -117,7 +117,9 @@ func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result,
 		}
 		return w.sampler.Leaks(ctx, recorder, q.LeakTime)
 	}
-	return w.record(ctx, recording{policy: policy, output: q.Output, failFast: true, sample: sample, causes: causeSearch{leaks: true}})
+	return w.record(ctx, recording{
+		policy: policy, output: q.Output, failFast: true, sample: sample, causes: causeSearch{leaks: true},
+	})
 }
 
 // stageWorkers copies both workers, and verifies the copies.

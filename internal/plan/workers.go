@@ -134,7 +134,8 @@ func (w *Workspace) buildSides(ctx context.Context, specs side.Pair[string]) (bo
 
 // buildAndSelect builds both sides, and calls check once the selection can be listed. That is
 // before the build, so that a mistake is told at once, unless only the binaries know the workloads.
-func (w *Workspace) buildAndSelect(ctx context.Context, specs side.Pair[string], selection *catalog.Selection, check func() error) (
+func (w *Workspace) buildAndSelect(ctx context.Context, specs side.Pair[string], selection *catalog.Selection,
+	check func() error) (
 	both side.Pair[*builtSide], err error,
 ) {
 	if !w.Benchmarks.On() {

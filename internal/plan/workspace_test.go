@@ -24,7 +24,8 @@ func TestOnlyAbandonedFoldersAreRemoved(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	killed, users := filepath.Join(temporary, folderPrefix+"1"), filepath.Join(temporary, folderPrefix+"main")
-	if err := errors.Join(os.Mkdir(killed, 0o700), os.Mkdir(users, 0o700), os.WriteFile(filepath.Join(killed, lockName), nil, 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(killed, 0o700), os.Mkdir(users, 0o700),
+		os.WriteFile(filepath.Join(killed, lockName), nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	_, err := Within(plain, func(running *Workspace) (bool, error) {

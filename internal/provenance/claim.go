@@ -36,7 +36,8 @@ func Verify(ctx context.Context, subjects side.Pair[*Subject], claims side.Pair[
 		faults.expect(of, fmt.Sprintf("the binary's SHA-256 (--expect-%s-sha256)", of), strings.ToLower(claim.SHA256), s.SHA256)
 		s.checkWorker(&faults, subjects.Of(of.Other()).linked.Path)
 		if claim.Module != "" {
-			faults.expect(of, fmt.Sprintf("the engine's module (--expect-%s-module)", of), claim.Module, cmp.Or(s.Record.Engine.Origin, s.linked.Path))
+			faults.expect(of, fmt.Sprintf("the engine's module (--expect-%s-module)", of), claim.Module,
+				cmp.Or(s.Record.Engine.Origin, s.linked.Path))
 		}
 		// Every claim that is made must hold. With none, the build info says which kind is missing.
 		asFolder, asRelease := claim.Source != "" || claim.Revision != "", claim.Version != "" || claim.Sum != ""
@@ -69,7 +70,8 @@ func (s *Subject) checkRelease(faults *Faults, claim Claim) {
 func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) {
 	revision, revisionFlag := strings.ToLower(claim.Revision), fmt.Sprintf("(--expect-%s-revision)", s.Side)
 	if !fullRevision.MatchString(revision) {
-		faults.add(s.Side, "the expected revision "+revisionFlag, "a git commit's full 40 hexadecimal digits (64 under SHA-256)", claim.Revision)
+		faults.add(s.Side, "the expected revision "+revisionFlag,
+			"a git commit's full 40 hexadecimal digits (64 under SHA-256)", claim.Revision)
 	}
 	sourceFlag, linked := fmt.Sprintf("(--%s-source)", s.Side), s.Record.Engine
 	if claim.Source == "" {
@@ -92,10 +94,12 @@ func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) 
 		faults.expect(s.Side, "the source folder's revision "+revisionFlag, revision, source.Revision)
 	}
 	if source.Dirty {
-		faults.add(s.Side, "the state of "+source.Dir, "a clean checkout", strings.Join(source.Changes[:min(len(source.Changes), 5)], "; "))
+		faults.add(s.Side, "the state of "+source.Dir, "a clean checkout",
+			strings.Join(source.Changes[:min(len(source.Changes), 5)], "; "))
 	}
 	if s.EngineDigest != "" {
-		faults.expect(s.Side, "the worker is stale: the content that it was built from is not the folder's", source.Digest, s.EngineDigest)
+		faults.expect(s.Side, "the worker is stale: the content that it was built from is not the folder's",
+			source.Digest, s.EngineDigest)
 	}
 	s.Record.Engine = source.Engine
 }

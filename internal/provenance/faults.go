@@ -12,7 +12,8 @@ import (
 type Faults []string
 
 func (f *Faults) add(subject side.Side, what, expected, found string) {
-	*f = append(*f, fmt.Sprintf("%s: %s\n      expected: %s\n      found:    %s", subject, what, cmp.Or(expected, "none"), cmp.Or(found, "none")))
+	*f = append(*f, fmt.Sprintf("%s: %s\n      expected: %s\n      found:    %s", subject, what, cmp.Or(expected, "none"),
+		cmp.Or(found, "none")))
 }
 
 func (f *Faults) expect(subject side.Side, what, expected, found string) {
@@ -30,6 +31,7 @@ func (f Faults) err() error {
 
 // Error lists every fault.
 func (f Faults) Error() string {
-	return "the workers' provenance does not hold; build both from clean checkouts with `embedbench build`, and pass its --manifest\n  - " +
+	return "the workers' provenance does not hold; build both from clean checkouts with `embedbench build`, " +
+		"and pass its --manifest\n  - " +
 		strings.Join(f, "\n  - ")
 }

@@ -46,7 +46,8 @@ func TestEveryFaultIsNamed(t *testing.T) {
 		subjects.Reference, claims.Reference = honest(side.Reference, "v1.1.1")
 		spoil(subjects.Candidate, &claims.Candidate)
 		err := Verify(t.Context(), subjects, claims)
-		if subjects.Reference.Record.Verified != (want == "") || (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if subjects.Reference.Record.Verified != (want == "") || (err == nil) != (want == "") || err != nil &&
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -74,7 +74,9 @@ func benchValues(r *gate.Result, series *evidence.Series, s evidence.Sample) (li
 	for _, totals := range s.Intervals() {
 		var values []benchfmt.Value
 		for _, m := range series.Ratios() {
-			values = append(values, benchfmt.Value{Value: r.Total(totals, m) / float64(series.Divisor(m, s.Units)), Unit: m.Spec().BenchUnit})
+			values = append(values, benchfmt.Value{
+				Value: r.Total(totals, m) / float64(series.Divisor(m, s.Units)), Unit: m.Spec().BenchUnit,
+			})
 		}
 		lines = append(lines, values)
 	}

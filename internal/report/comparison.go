@@ -132,27 +132,32 @@ func signOf(c evidence.Cell) string {
 }
 
 func cellTable(title string, cells []evidence.Cell) Table {
-	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference", "candidate", "ratio", "interval")...)}
+	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 8}},
+		figures("reference", "candidate", "ratio", "interval")...)}
 	t.Columns = append(t.Columns, Column{"ceiling", 12})
 	for _, c := range cells {
-		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), ratioOf(c, 3), intervalOf(c), ceilingOf(c))
+		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), ratioOf(c, 3),
+			intervalOf(c), ceilingOf(c))
 		t.Rows[len(t.Rows)-1][4].Tone = c.Status
 	}
 	return t
 }
 
 func noiseTable(r *gate.Result) Table {
-	t := Table{Title: "Too noisy", Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference CV", "candidate CV", "guard")...)}
+	t := Table{Title: "Too noisy",
+		Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference CV", "candidate CV", "guard")...)}
 	for _, c := range r.Marked(evidence.Noisy) {
-		t.add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV), percent(r.Policy.Gates.MaxCV))
+		t.add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV),
+			percent(r.Policy.Gates.MaxCV))
 	}
 	return t
 }
 
 func leakTable(r *gate.Result) Table {
 	t := Table{
-		Title:   "Leaks, per unit",
-		Columns: slices.Concat([]Column{workloadColumn, {"metric", 17}}, figures("reference", "candidate", "limit"), []Column{{"outcome", 13}}),
+		Title: "Leaks, per unit",
+		Columns: slices.Concat([]Column{workloadColumn, {"metric", 17}}, figures("reference", "candidate", "limit"),
+			[]Column{{"outcome", 13}}),
 	}
 	for _, c := range r.Where(func(c evidence.Cell) bool {
 		return c.Metric.IsLeak() && c.Limit != nil && (c.Status == evidence.Regression || c.Mark == evidence.SharedLeak)
@@ -161,7 +166,8 @@ func leakTable(r *gate.Result) Table {
 		if c.Mark == evidence.SharedLeak {
 			outcome = Entry{Text: "on both sides"}
 		}
-		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), "+"+amount(c.Metric, *c.Limit))
+		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate),
+			"+"+amount(c.Metric, *c.Limit))
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], outcome)
 	}
 	return t

@@ -27,9 +27,12 @@ func OfTrust(t *outcome.Trust) *Document {
 	table.add("smallest slowdown resolved", percent(t.Resolution), "the median workload")
 	table.add("smallest slowdown resolved", percent(t.WorstResolution), "the worst workload")
 	table.Caption = fmt.Sprintf("Counts are of timing workloads, over %s. A slowdown is resolved when its interval clears 1; "+
-		"one that is that much over the %.2f ceiling fails within the first pairs.", counted(t.Repeats, "repeat"), gate.DefaultCeiling)
+		"one that is that much over the %.2f ceiling fails within the first pairs.", counted(t.Repeats,
+		"repeat"), gate.DefaultCeiling)
 
-	d := &Document{Verdict: t.Verdict, Facts: factsOf(t.Policy, []evidence.Host{t.Policy.Host}), Findings: []Table{table}, data: t}
+	d := &Document{
+		Verdict: t.Verdict, Facts: factsOf(t.Policy, []evidence.Host{t.Policy.Host}), Findings: []Table{table}, data: t,
+	}
 	d.Headline = "PASS: this machine judged every workload rightly"
 	if t.Verdict != evidence.Pass {
 		d.Headline = "INCONCLUSIVE: this machine did not judge every workload rightly"
@@ -54,9 +57,11 @@ func OfExplanation(e *outcome.Explanation) *Document {
 		d.Headline = fmt.Sprintf("%s: the largest extra cost is %s in %s", e.Workload, worst.Metric, worst.Function)
 	}
 	if e.CPUShown {
-		d.note("The candidate used %s more CPU time. Functions whose extra time is within the profiles' noise are left out.", percent(e.CPURatio-1))
+		d.note("The candidate used %s more CPU time. Functions whose extra time is within the profiles' noise are left out.",
+			percent(e.CPURatio-1))
 	} else {
-		d.note("The candidate's CPU time (%s) is not shown to be higher, so no function is blamed for time.", change(e.CPURatio-1))
+		d.note("The candidate's CPU time (%s) is not shown to be higher, so no function is blamed for time.",
+			change(e.CPURatio-1))
 	}
 	d.note("A longer --cpu-time shows smaller shares. Time spent asleep or blocked is in no profile.")
 	if e.Out != "" {
@@ -103,7 +108,8 @@ func OfSearch(s *outcome.Search) *Document {
 		d.Headline = fmt.Sprintf("PASS: %s is within its limits at --bad, so there is nothing to find", s.Workload)
 	case len(s.Suspects) > 0:
 		d.Findings = append(d.Findings, steps("The first bad commit is one of these", s.Suspects))
-		d.Headline = fmt.Sprintf("INCONCLUSIVE: the first bad commit is one of %d, which were skipped or undecided but for one", len(s.Suspects))
+		d.Headline = fmt.Sprintf("INCONCLUSIVE: the first bad commit is one of %d, which were skipped or undecided but for one",
+			len(s.Suspects))
 	default:
 		d.Headline = "INCONCLUSIVE: the two ends cannot be told apart; raise --max-time, or tighten a --max-* flag"
 	}

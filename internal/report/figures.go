@@ -13,7 +13,8 @@ import (
 func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 	amounts := metric.Where(func(s metric.Spec) bool { return s.Measured != 0 && s.Name != metric.Wall })
 	times := Table{Title: "Time per unit", Columns: byWorkload("min", "median", "mean", "p95", "batches", "units")}
-	memory := Table{Title: "Memory per unit", Columns: byWorkload(namesOf(amounts)...), Caption: "Peak resident memory is of a whole process."}
+	memory := Table{Title: "Memory per unit", Columns: byWorkload(namesOf(amounts)...),
+		Caption: "Peak resident memory is of a whole process."}
 	whole := Table{Title: "The engine as a whole", Columns: []Column{{"figure", 24}, {Name: "value"}, {"what it is", 62}}}
 	times.Columns[0].Width, memory.Columns[0].Width = 40, 40
 	workloads := map[string]evidence.Workload{}
@@ -30,30 +31,38 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 			whole.add(w.Name, show(wall.Median), lifecycleFigures[w.Base]+" (median)")
 		default:
 			if timed {
-				times.add(w.Name, show(wall.Min), show(wall.Median), show(wall.Mean), show(wall.P95), strconv.Itoa(f.Batches), strconv.Itoa(f.Units))
+				times.add(w.Name, show(wall.Min), show(wall.Median), show(wall.Mean), show(wall.P95),
+					strconv.Itoa(f.Batches), strconv.Itoa(f.Units))
 			}
 			memory.add(append([]string{w.Name}, meansOf(f, amounts)...)...)
 		}
 	}
 	if r.Policy.ProgramSize > 0 {
-		whole.add(evidence.MinimalProgram, amount(metric.Size, float64(r.Policy.ProgramSize)), "Size of a static program that links the engine, no symbols")
+		whole.add(evidence.MinimalProgram, amount(metric.Size, float64(r.Policy.ProgramSize)),
+			"Size of a static program that links the engine, no symbols")
 	}
 	d.Details, d.Findings = filled(times, memory, whole), filled(overBudget(r))
 
-	failed, warned := r.Count(evidence.Regression), len(r.Where(func(c evidence.Cell) bool { return c.Mark != "" && c.Status == evidence.Pass }))
+	failed, warned := r.Count(evidence.Regression), len(r.Where(func(c evidence.Cell) bool {
+		return c.Mark != "" && c.Status == evidence.Pass
+	}))
 	switch {
 	case pinned != nil:
 		d.Findings = filled(pinTable(pinned))
-		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, counted(pinned.Added, "metric"), len(pinned.Changes))
+		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, counted(pinned.Added, "metric"),
+			len(pinned.Changes))
 	case len(r.Cells) == 0:
-		d.Headline = fmt.Sprintf("MEASURED %s; there was no --budget, so nothing was gated", counted(len(memory.Rows), "workload"))
+		d.Headline = fmt.Sprintf("MEASURED %s; there was no --budget, so nothing was gated",
+			counted(len(memory.Rows), "workload"))
 	case failed > 0:
-		d.Headline = fmt.Sprintf("OVER BUDGET in %d of %s, %s", failed, counted(len(r.Cells), "metric"), counted(warned, "warning"))
+		d.Headline = fmt.Sprintf("OVER BUDGET in %d of %s, %s", failed, counted(len(r.Cells), "metric"),
+			counted(warned, "warning"))
 	default:
 		d.Headline = fmt.Sprintf("PASS: %s within budget, %s", counted(len(r.Cells)-warned, "metric"), counted(warned, "warning"))
 	}
 	if len(r.Marked(evidence.Unmeasured)) > 0 {
-		d.note("A budgeted metric fails when it is not measured. Use the --suite, --script and --profile that the budget was pinned with, or remove the metric.")
+		d.note("A budgeted metric fails when it is not measured. Use the --suite, " +
+			"--script and --profile that the budget was pinned with, or remove the metric.")
 	}
 }
 
@@ -75,7 +84,8 @@ func meansOf(f *evidence.Figure, metrics []metric.Metric) []string {
 }
 
 func overBudget(r *gate.Result) Table {
-	t := Table{Title: "Over budget", Columns: append([]Column{{"metric", 42}}, figures("measured", "budget", "baseline", "change", "severity")...)}
+	t := Table{Title: "Over budget",
+		Columns: append([]Column{{"metric", 42}}, figures("measured", "budget", "baseline", "change", "severity")...)}
 	for _, c := range r.Where(func(c evidence.Cell) bool { return c.Mark != "" }) {
 		measured, moved, severity := amount(c.Metric, c.Candidate), "new!", Entry{"fail", evidence.Regression}
 		if c.Mark == evidence.Unmeasured {

@@ -25,7 +25,8 @@ func (d *Document) noteHosting(workloads []evidence.Workload) {
 		d.note("Scripts ran %s.", way)
 	}
 	if len(restored) > 0 {
-		d.note("These change their inputs, which were put back before each unit, outside the timer: %s.", strings.Join(restored, ", "))
+		d.note("These change their inputs, which were put back before each unit, outside the timer: %s.",
+			strings.Join(restored, ", "))
 	}
 }
 
@@ -50,7 +51,8 @@ func (d *Document) noteTests(p evidence.Policy) {
 	case p.Tests == nil:
 		d.note("The packages' tests were not run, so nothing shows that the benchmarks get right results.")
 	case len(p.Tests.FailOnReference) > 0:
-		d.note("These tests fail on the reference, and so say nothing of the candidate: %.400s.", strings.Join(p.Tests.FailOnReference, ", "))
+		d.note("These tests fail on the reference, and so say nothing of the candidate: %.400s.",
+			strings.Join(p.Tests.FailOnReference, ", "))
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 // OfWorkloads lays out what `list` shows.
 func OfWorkloads(listings []outcome.Listing) *Document {
 	t := Table{Title: "Workloads", Columns: []Column{workloadColumn, {"suite", 6}, {"one unit", 57}}}
-	locks := Table{Title: "Locked cells", Columns: []Column{workloadColumn, {"metrics", 60}}, Caption: "Their ceilings are never above 1.10."}
+	locks := Table{Title: "Locked cells", Columns: []Column{workloadColumn, {"metrics", 60}},
+		Caption: "Their ceilings are never above 1.10."}
 	for _, w := range listings {
 		t.add(w.Name, w.Suite, w.Unit)
 		if len(w.Locked) > 0 {

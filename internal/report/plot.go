@@ -102,9 +102,11 @@ func ticksOf(a axis) (ticks []tick) {
 }
 
 func rowOf(c evidence.Cell, shared axis, pairs []float64) plotRow {
-	row := plotRow{Name: nameOf(c), Ratio: ratioOf(c, 3), Symbol: symbols[c.Status], Status: c.Status, At: shared.place(orInfinite(c.Ratio))}
+	row := plotRow{Name: nameOf(c), Ratio: ratioOf(c, 3), Symbol: symbols[c.Status], Status: c.Status,
+		At: shared.place(orInfinite(c.Ratio))}
 	row.Low, row.High = row.At, row.At
-	row.Summary = fmt.Sprintf("%s: %s against %s over %s", c.Status, amount(c.Metric, c.Candidate), amount(c.Metric, c.Reference), counted(c.Pairs, "pair"))
+	row.Summary = fmt.Sprintf("%s: %s against %s over %s", c.Status, amount(c.Metric, c.Candidate),
+		amount(c.Metric, c.Reference), counted(c.Pairs, "pair"))
 	if interval := intervalOf(c); interval != "" {
 		row.Low, row.High = shared.place(orInfinite(c.Low)), shared.place(orInfinite(c.High))
 		row.Summary += ", interval " + interval

@@ -42,7 +42,9 @@ func failing(workloads ...evidence.Workload) *synthetic.Run {
 			s.WallNS *= 2
 		}
 	}
-	run.More = []evidence.Record{evidence.Cause{Workload: workloads[0].Name, Metric: metric.Wall, Function: "lua.slow", File: "vm.go", Line: 7, Share: new(1.0)}}
+	run.More = []evidence.Record{evidence.Cause{
+		Workload: workloads[0].Name, Metric: metric.Wall, Function: "lua.slow", File: "vm.go", Line: 7, Share: new(1.0),
+	}}
 	return run
 }
 
@@ -84,7 +86,8 @@ func TestJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	for key, want := range map[string]string{
-		"workload": `"userdata"`, "metric": `"allocs"`, "candidate": "10000", "reference": "0", "ratio": "null", "low": "null", "high": "null",
+		"workload": `"userdata"`, "metric": `"allocs"`, "candidate": "10000", "reference": "0", "ratio": "null", "low": "null",
+		"high":    "null",
 		"ceiling": "1.1", "locked": "false", "pairs": "15", "status": `"regression"`, "allocs_introduced_from_zero": "true",
 	} {
 		if value := string(got.Cells[3][key]); value != want || got.Verdict != "regression" {
@@ -95,7 +98,8 @@ func TestJSON(t *testing.T) {
 
 func TestMarkdownKeepsFailuresInView(t *testing.T) {
 	text := render(t, failing(synthetic.Named("state_full")).Judge(t), report.Markdown, false)
-	inOrder(t, text, "REGRESSION", "v1.1.2", "v1.1.1", "| state_full | wall |", "lua.slow", "<details><summary>Timing workloads", "</details>")
+	inOrder(t, text, "REGRESSION", "v1.1.2", "v1.1.1", "| state_full | wall |", "lua.slow",
+		"<details><summary>Timing workloads", "</details>")
 }
 
 const hostile = "<script>x</script>|`a`\n# b \x1b[31m [l](u) @me\u202e"
@@ -140,7 +144,8 @@ func TestBenchfmtReadsBack(t *testing.T) {
 		seconds, _ := line.Value("sec/op")
 		times[line.GetConfig("side")] = append(times[line.GetConfig("side")], seconds)
 	}
-	if candidate, reference := times["candidate"], times["reference"]; len(candidate) != 15 || len(reference) != 15 || candidate[0] != 2*reference[0] {
+	if candidate, reference := times["candidate"], times["reference"]; len(candidate) != 15 || len(reference) != 15 ||
+		candidate[0] != 2*reference[0] {
 		t.Errorf("times: %v", times)
 	}
 }

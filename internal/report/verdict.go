@@ -28,7 +28,8 @@ func headlineOf(r *gate.Result) string {
 	case r.Gated() == 0:
 		return "NOT GATED: no gate was on, so these figures only describe"
 	case leaks > 0 && leaks < r.Gated():
-		headline = fmt.Sprintf("PASS: %s and %s within their limits", counted(r.Gated()-leaks, "gated cell"), counted(leaks, "leak cell"))
+		headline = fmt.Sprintf("PASS: %s and %s within their limits", counted(r.Gated()-leaks, "gated cell"),
+			counted(leaks, "leak cell"))
 	case r.Gated() == 1:
 		headline = "PASS: 1 gated cell within its limit"
 	default:
@@ -90,7 +91,10 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 		d.note("To get within the noise guard, stop other work on the machine or raise --scale.")
 	}
 	d.noteTooSlow(r)
-	if failing := r.Where(func(c evidence.Cell) bool { return c.Status == evidence.Regression && !c.Metric.IsLeak() }); len(failing) > 0 {
+	if failing := r.Where(func(c evidence.Cell) bool {
+		return c.Status == evidence.Regression &&
+			!c.Metric.IsLeak()
+	}); len(failing) > 0 {
 		d.note("For more on why and since when, see `embedbench explain --help` and `embedbench bisect --help`.")
 	}
 }
@@ -144,7 +148,8 @@ func (d *Document) noteUnjudged(r *gate.Result) {
 			parts = append(parts, fmt.Sprintf("%s of %s", m, counted(count, "workload")))
 		}
 	}
-	if g := r.Policy.Gates; g.Leaks != nil && !slices.ContainsFunc(metric.Leaks(), func(m metric.Metric) bool { return gate.Selects(g, m) }) {
+	if g := r.Policy.Gates; g.Leaks != nil &&
+		!slices.ContainsFunc(metric.Leaks(), func(m metric.Metric) bool { return gate.Selects(g, m) }) {
 		parts = append(parts, "leaks")
 	}
 	if len(parts) > 0 {

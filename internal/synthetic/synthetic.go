@@ -164,7 +164,8 @@ func (r *Run) record(tb rapid.TB, file io.Writer) *gate.Result {
 		for round := 1; round <= r.Pairs; round++ {
 			for _, of := range r.Policy.Seed.Sides(series.Name, round) {
 				sample := evidence.Sample{
-					Workload: series.Name, Side: of, Round: round, Units: Units, GCMode: series.GCMode, Checksum: 7, Totals: Even(),
+					Workload: series.Name, Side: of, Round: round, Units: Units, GCMode: series.GCMode, Checksum: 7,
+					Totals: Even(),
 				}
 				if r.Policy.Workers.Of(of) != nil {
 					r.Edit(&sample)

@@ -82,7 +82,8 @@ func TestContainerLimits(t *testing.T) {
 		"version 1": {version1, map[string]string{
 			"cpu,cpuacct/cpu.cfs_quota_us": "200000", "cpu,cpuacct/cpu.cfs_period_us": "100000", "memory/pod/memory.limit_in_bytes": "4096",
 		}, 2, 4096},
-		"version 1, none": {version1, map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "-1", "cpu,cpuacct/cpu.cfs_period_us": "100000"}, 0, 8 << 30},
+		"version 1, none": {version1,
+			map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "-1", "cpu,cpuacct/cpu.cfs_period_us": "100000"}, 0, 8 << 30},
 	} {
 		files := map[string]string{"proc/self/cgroup": c.groups, "proc/meminfo": "MemTotal: 1 kB\nMemAvailable:    8388608 kB"}
 		for name, text := range c.files {

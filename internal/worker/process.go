@@ -47,7 +47,8 @@ func (p *process) start(parent context.Context, place *seat, ringFiles []*os.Fil
 	p.log.abort = p.abort
 	w := p.workload
 	wire := wireRequest{
-		Request: p.Request, Protocol: evidence.SuiteProtocol, Workload: w.Base, Profile: w.Profile, Program: catalog.Program(w), Seat: place,
+		Request: p.Request, Protocol: evidence.SuiteProtocol, Workload: w.Base, Profile: w.Profile,
+		Program: catalog.Program(w), Seat: place,
 	}
 	p.cmd = system.Command(p.ctx, p.Binary.Path)
 	p.cmd.Dir, p.cmd.Env = filepath.Dir(p.Binary.Path), p.limits.Environment()
@@ -102,7 +103,8 @@ func (p *process) wait() (Reply, error) {
 	case system.PeakMemory(state) > p.limits.Memory:
 		return Reply{}, p.limits.outgrown()
 	case len(text) == 0 && p.workload.Kind == evidence.Benchmark:
-		return Reply{}, errors.New("it ended before it ran any benchmark; have TestMain call m.Run, or leave the package out of --package")
+		return Reply{}, errors.New("it ended before it ran any benchmark; have TestMain call m.Run, " +
+			"or leave the package out of --package")
 	case len(text) == 0:
 		return Reply{}, errors.New("it ended without a reply; a worker comes from `embedbench build`")
 	}

@@ -31,7 +31,8 @@ func TestOnlyTheAnswerToTheRequestIsAccepted(t *testing.T) {
 		"no peak memory":       {`:7}`, `:0}`},
 		"it broke":             {`}`, `,"error":"it broke"}`},
 	} {
-		if _, err := parseReply([]byte(strings.Replace(soundReply, edit[0], edit[1], 1)), workload, request); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseReply([]byte(strings.Replace(soundReply, edit[0], edit[1], 1)), workload, request); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -41,7 +42,8 @@ func FuzzParseReply(f *testing.F) {
 	f.Add([]byte(soundReply))
 	f.Add([]byte(`{"protocol":5,"description":{"missing_for_workload":{"a":"b"}},"batches":[{"wall_ns":1}],"files":{"a":"b"}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if reply, err := parseReply(text, workload, request); err == nil && (reply.Checksum != catalog.Checksum(workload, 3) || reply.WallNS <= 0) {
+		if reply, err := parseReply(text, workload, request); err == nil &&
+			(reply.Checksum != catalog.Checksum(workload, 3) || reply.WallNS <= 0) {
 			t.Fatalf("accepted %+v", reply)
 		}
 		if reply, err := parseReply(text, workload, Request{Mode: Describe}); err == nil && reply.Description == nil {

@@ -35,7 +35,9 @@ type Ring struct {
 
 // Describe asks a worker about itself.
 func (l Limits) Describe(ctx context.Context, binary Binary) (Reply, error) {
-	replies, err := l.Run(ctx, Ring{Workload: evidence.Workload{Name: "describing itself"}, Calls: []Call{{binary, Request{Mode: Describe}}}})
+	replies, err := l.Run(ctx, Ring{
+		Workload: evidence.Workload{Name: "describing itself"}, Calls: []Call{{binary, Request{Mode: Describe}}},
+	})
 	return replies[0], err
 }
 

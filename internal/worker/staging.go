@@ -30,7 +30,8 @@ type Binary struct {
 // what is hashed is what runs, whatever happens to the original.
 func Stage(of side.Side, original, path string) (Binary, error) {
 	if info, err := os.Stat(original); err != nil || !info.Mode().IsRegular() || info.Size() > SizeLimit {
-		return Binary{}, fmt.Errorf("the %s worker %s is not a file of at most 1 GiB; name one that `embedbench build` wrote", of, original)
+		return Binary{}, fmt.Errorf("the %s worker %s is not a file of at most 1 GiB; name one that `embedbench build` wrote",
+			of, original)
 	}
 	source, err := os.Open(original)
 	if err != nil {

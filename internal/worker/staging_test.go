@@ -27,7 +27,8 @@ func TestChangedWorkerIsNoticed(t *testing.T) {
 	if err := os.WriteFile(path, []byte("changed"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := hashed.Unchanged(); err == nil || !strings.Contains(err.Error(), "staged candidate worker changed") || staged.Unchanged() != nil {
+	if err := hashed.Unchanged(); err == nil || !strings.Contains(err.Error(), "staged candidate worker changed") ||
+		staged.Unchanged() != nil {
 		t.Errorf("got %v", err)
 	}
 }

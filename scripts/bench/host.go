@@ -53,7 +53,8 @@ func (b *bench) hostPeer(c condition, pattern string, benchtime time.Duration) (
 func (b *bench) hostModule(trials, peerRuns int) {
 	b.makeHost()
 	spins := spinsFor(0.20, func(spins int) float64 {
-		return b.compareHost(idle, oneBenchmark, spins, b.firstSeed, "--metrics=wall", "--max-operation-wall-ratio=9").wallRatios()[0] - 1
+		return b.compareHost(idle, oneBenchmark, spins, b.firstSeed, "--metrics=wall", "--max-operation-wall-ratio=9").
+			wallRatios()[0] - 1
 	})
 	calmAndBusy := []condition{idle, bursty}
 	same := []*row{newRow("itself, idle"), newRow("itself, bursty load")}
@@ -74,9 +75,10 @@ func (b *bench) hostModule(trials, peerRuns int) {
 	printHeader("| Three benchmarks on miniredis " + rowHeader + " RMS error | Peer's time | Peer's error | Ours of the peer's |")
 	for i, c := range calmAndBusy {
 		ours := stats.RMSError(same[i].ratios)
-		seconds, theirs := inEqualTime(stats.Median(same[i].seconds), 3, 2*peerRuns, func(benchtime time.Duration) (float64, []float64) {
-			return b.hostPeer(c, fewBenchmarks, benchtime)
-		})
+		seconds, theirs := inEqualTime(stats.Median(same[i].seconds), 3, 2*peerRuns,
+			func(benchtime time.Duration) (float64, []float64) {
+				return b.hostPeer(c, fewBenchmarks, benchtime)
+			})
 		fmt.Printf("%s %s | %.1f s | %s | 1/%.1f |\n", same[i], percent(ours), seconds, percent(theirs), theirs/ours)
 		fmt.Printf("%s | | | |\n", planted[i])
 		log.Printf("%s: read %s", planted[i].label, percent(stats.Median(planted[i].ratios)-1))

@@ -53,9 +53,10 @@ func (b *bench) againstItself(runs, peerRuns int) {
 	printHeader("| An engine against itself " + rowHeader + " RMS error | Peer's time | Peer's error | Ours of the peer's |")
 	for i, c := range conditions {
 		ours := stats.RMSError(rows[i].ratios)
-		seconds, theirs := inEqualTime(stats.Median(rows[i].seconds), len(all), peerRuns, func(benchtime time.Duration) (float64, []float64) {
-			return b.peer(c, benchtime)
-		})
+		seconds, theirs := inEqualTime(stats.Median(rows[i].seconds), len(all), peerRuns,
+			func(benchtime time.Duration) (float64, []float64) {
+				return b.peer(c, benchtime)
+			})
 		fmt.Printf("%s %s | %.1f s | %s | 1/%.1f |\n", rows[i], percent(ours), seconds, percent(theirs), theirs/ours)
 	}
 	fmt.Printf("%s %s | | | |\n", linking, percent(stats.RMSError(linking.ratios)))
@@ -152,7 +153,8 @@ func (b *bench) qualifications(trials int) {
 // explanations counts how often explain is right, under each condition in turn.
 func (b *bench) explanations(trials int) {
 	explain := func(c condition, workload string, spins, seed int, flags ...string) (r run) {
-		args := []string{"explain", workload, "--candidate", b.engine(c, spins), "--reference", b.engine(c, 0), fmt.Sprint("--seed=", seed)}
+		args := []string{"explain", workload, "--candidate", b.engine(c, spins), "--reference", b.engine(c, 0),
+			fmt.Sprint("--seed=", seed)}
 		c.during(seed, func() { r = b.embedbench(append(args, flags...)...) })
 		log.Printf("explain %s, %d spins, %s: %.1f s, %v", workload, spins, c.name, r.seconds, r.Causes)
 		return r

@@ -35,7 +35,8 @@ func (b *bench) coreWorkloads() (all, timing []string) {
 func (b *bench) linkTests(dir, pkg string, flags ...string) string {
 	b.peerLinks++
 	binary := filepath.Join(b.dir, fmt.Sprint("peer", b.peerLinks%2))
-	output(dir, "go", slices.Concat([]string{"test", "-c", fmt.Sprint("-ldflags=-randlayout=", b.peerLinks), "-o", binary}, flags, []string{pkg})...)
+	output(dir, "go", slices.Concat([]string{"test", "-c", fmt.Sprint("-ldflags=-randlayout=", b.peerLinks), "-o", binary},
+		flags, []string{pkg})...)
 	return binary
 }
 
@@ -49,7 +50,8 @@ func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, rat
 		return b.linkTests("embedworkload", "./workloads", "-trimpath", "-mod=mod", "-modfile="+goMod)
 	}
 	all, timing := b.coreWorkloads()
-	seconds, byName := b.alternate(c, "embedworkload/workloads", [2]string{link(), link()}, "/^("+strings.Join(all, "|")+")$", benchtime)
+	seconds, byName := b.alternate(c, "embedworkload/workloads", [2]string{link(), link()},
+		"/^("+strings.Join(all, "|")+")$", benchtime)
 	for _, name := range timing {
 		if c.judged() == nil || slices.Contains(c.judged(), name) {
 			ratios = append(ratios, byName["Workload/"+name])
@@ -59,7 +61,8 @@ func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, rat
 	return seconds, ratios
 }
 
-// alternate runs two test binaries in turn, and then benchstat. It returns the time, and the ratios of medians that benchstat shows.
+// alternate runs two test binaries in turn, and then benchstat.
+// It returns the time, and the ratios of medians that benchstat shows.
 func (b *bench) alternate(c condition, dir string, binaries [2]string, pattern string, benchtime time.Duration) (
 	seconds float64, ratios map[string]float64,
 ) {
@@ -98,7 +101,9 @@ func timesOf(results []byte) map[string][]float64 {
 }
 
 // inEqualTime gives a peer with so many benchmarks the wall time that embedbench took, and returns its median time and its error.
-func inEqualTime(ourSeconds float64, benchmarks, runs int, peer func(benchtime time.Duration) (float64, []float64)) (seconds, rmsError float64) {
+func inEqualTime(
+	ourSeconds float64, benchmarks, runs int, peer func(benchtime time.Duration) (float64, []float64),
+) (seconds, rmsError float64) {
 	// A benchmark takes about twice its benchtime; each run corrects the next.
 	benchtime := ourSeconds / float64(2*peerCount*benchmarks) / 2
 	var times, ratios []float64

@@ -94,7 +94,8 @@ func (w *row) add(r run, ratios []float64) {
 			unmet = append(unmet, fmt.Sprintf("%s:%s %.3f %s", c.Workload, c.Metric, c.Ratio, c.Status))
 		}
 	}
-	log.Printf("%s: %s in %.1f s, RMS %s %s", w.label, r.Verdict, r.seconds, percent(stats.RMSError(ratios)), strings.Join(unmet, ", "))
+	log.Printf("%s: %s in %.1f s, RMS %s %s", w.label, r.Verdict, r.seconds, percent(stats.RMSError(ratios)),
+		strings.Join(unmet, ", "))
 }
 
 const rowHeader = "| Runs | Pass | Regression | Inconclusive | Median time | Longest |"
