@@ -35,6 +35,7 @@ func TestRealCoroutineLeak(t *testing.T) {
 }
 
 func TestPlantedLeaks(t *testing.T) {
+	t.Parallel()
 	// This script's unit is one Load too, at a tenth of the cost of compile_execute's.
 	load := script(t, "load.lua", "return function() loadstring('') end")
 	for name, c := range map[string]struct {
@@ -69,6 +70,7 @@ func TestPlantedLeaks(t *testing.T) {
 }
 
 func TestExplainAcrossARenamedModule(t *testing.T) {
+	t.Parallel()
 	f, out := newFork(t).slowCallbacks().allocatingCallbacks().replaceAll(upstream, renamed), filepath.Join(t.TempDir(), "profiles")
 	first := map[metric.Metric]evidence.Cause{}
 	for _, c := range slices.Backward(decode[verdict](embedbench(t,

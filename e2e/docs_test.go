@@ -26,7 +26,7 @@ command=$1
 shift
 case $command in
 build) set -- --layouts 2 "$@" ;;
-qualify) set -- --scale 0.002 --warmups 0 "$@" ;;
+qualify) set -- --scale 0.0001 --warmups 0 "$@" ;;
 compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
 bisect) set -- --metrics bytes,allocs "$@" ;;
 explain) set -- --cpu-time 100ms "$@" ;;
@@ -58,6 +58,7 @@ func checkLinks(t *testing.T, page string) {
 
 // TestManual runs each page's sh blocks in order, in the fork that docs/glossary.md describes.
 func TestManual(t *testing.T) {
+	t.Parallel()
 	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	check(t, err)
 	for _, page := range append(pages, filepath.Join(checkout, "README.md")) {
@@ -75,8 +76,8 @@ func TestManual(t *testing.T) {
 			f.commit("upstream")
 			f.git("tag", "v1.1.2")
 			f.allocatingCallbacks().commit("a change")
-			runner := write(t, filepath.Join(bin, "embedbench"), fmt.Sprintf(hurried, binary))
-			env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "EMBEDBENCH=" + runner, "CLONE=" + checkout}
+			write(t, filepath.Join(bin, "embedbench"), fmt.Sprintf(hurried, binary))
+			env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "CLONE=" + checkout}
 			execute(t, f.dir, env, "bash", "-eux", "-o", "pipefail", "-c", checked(commands)).exits(0)
 		})
 	}

@@ -61,6 +61,7 @@ var shapes = map[string]func(f fork) fork{
 }
 
 func TestEngineShapes(t *testing.T) {
+	t.Parallel()
 	for name, shape := range shapes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

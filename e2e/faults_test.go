@@ -38,6 +38,7 @@ func wantIncomplete(t *testing.T, path string) {
 }
 
 func TestWorkerFaults(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ fault, flags, want string }{
 		"hang": {"echo stuck; sleep 600", "-timeout 5s",
 			"did not finish in 5s; if that is no hang or endless loop, raise --timeout the end of its log: stuck"},
@@ -138,6 +139,7 @@ func TestInterruptDuringProfilingKeepsTheVerdict(t *testing.T) {
 }
 
 func TestSignalsLeaveNothingRunning(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()

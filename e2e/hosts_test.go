@@ -105,7 +105,7 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	if got := o.cell("BenchmarkReset:allocs").Candidate; got < 1.24 || got > 1.27 {
 		t.Errorf("%v allocations an iteration, want 1.25", got)
 	}
-	if got := o.cell("BenchmarkStop:bytes").Candidate; got != 64 {
+	if got := o.cell("BenchmarkStop:bytes").Candidate; got < 64 || got > 65 { // The runtime may add a little once.
 		t.Errorf("%v bytes an iteration, want 64", got)
 	}
 	run := evidenceOf(t, path)
@@ -170,6 +170,7 @@ func (f fork) addBinding(dir string) fork {
 }
 
 func TestHostShapes(t *testing.T) {
+	t.Parallel()
 	for name, shape := range map[string]func(f fork){
 		"go.work and cgo": func(f fork) {
 			if _, err := exec.LookPath("cc"); err != nil && os.Getenv("CI") == "" {

@@ -46,6 +46,9 @@ func TestMain(m *testing.M) {
 			log.Panic(err)
 		}
 	}
+	// Many tests need the frozen engine's layouts. Running at once, each would link them itself.
+	warm := strings.Fields("compare --candidate v1.1.1 --pairs 15 --max-time 1ms --metrics wall --filter ^userdata$")
+	_ = exec.Command(binary, warm...).Run()
 	m.Run()
 }
 

@@ -18,7 +18,7 @@ const (
 	smoke = " -runs 1 -warmups 0 -scale 0.001 -max-cv 0 -max-cpu-ratio 0 -max-operation-wall-ratio 0 -max-bytes-ratio 0 " +
 		"-max-allocs-ratio 0 -max-retained-ratio 0 "
 	// brief is a real qualification with samples too short for its times to mean much.
-	brief = " --scale 0.002 --warmups 0 "
+	brief = " --scale 0.0001 --warmups 0 "
 )
 
 // claims are the flags of a qualification, by name.

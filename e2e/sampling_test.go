@@ -53,14 +53,15 @@ func TestSlowMinorityOfProcessesFails(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).inCallbacks("if plantedSlow { plantedSpin(600) }").
 		add("minority.go", "package lua\nimport \"math/rand/v2\"\nvar plantedSlow = rand.IntN(4) == 0\n")
-	o := embedbench(t, "compare --metrics wall --causes=false --max-time 10m --filter ^(lua_to_go|userdata)$ --format json --candidate",
-		f.dir).exits(1)
-	if !strings.Contains(o.stdout, `"mark": "uneven"`) {
-		t.Errorf("it did not fail for the right reason: %s", o)
+	// Forty pairs have no slow process once in 100,000 runs.
+	c := embedbench(t, timed+"--pairs 40 --max-time 10m --filter ^lua_to_go$ --candidate", f.dir).exits(1).cell("lua_to_go:wall")
+	if d := c.Distributions.Candidate; d.Min > 2*c.Reference || d.Mean < 1.1*c.Reference {
+		t.Errorf("want it to fail on its mean, though its best processes are sound: %+v", c)
 	}
 }
 
 func TestHungrierProcessesFail(t *testing.T) {
+	t.Parallel()
 	const mapping = "m, _ := syscall.Mmap(-1, 0, 128<<10, 3, syscall.MAP_ANON|syscall.MAP_PRIVATE); clear(m)"
 	for name, c := range map[string]struct{ imports, atStart, inNewState, flags, cell string }{
 		"a table made at start-up": {"", "plantedKeep(64 << 20)", "",

@@ -33,8 +33,8 @@ func OpenCache() *Cache {
 		}
 		root = filepath.Join(user, "embedbench")
 	}
-	dir, err := filepath.Abs(filepath.Join(root, "embedbench-links"))
-	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+	dir := filepath.Join(root, "embedbench-links")
+	if os.MkdirAll(dir, 0o700) != nil {
 		return nil
 	}
 	return &Cache{dir, CacheLimit}

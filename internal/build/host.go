@@ -51,17 +51,13 @@ type HostRequest struct {
 	Dir string
 }
 
-// PrepareHost finds a host's packages and its engine, and lays out their build. The cache may be nil.
-func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest, cache *Cache) (h *Host, err error) {
-	shells := filepath.Join(r.Dir, "shells")
-	if cache != nil {
-		shells = filepath.Join(filepath.Dir(cache.dir), "embedbench-shells")
-	}
+// PrepareHost finds a host's packages and its engine, and lays out their build.
+func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest) (h *Host, err error) {
 	if tool.Settings.CgoEnabled == "" {
 		tool.Tool = tool.With("CGO_ENABLED=" + tool.UserCgo)
 	}
 	h = &Host{Module: r.Source.HostModule, Engine: r.Engine, Side: r.Side, named: r.Engine != nil}
-	if h.workspace, err = newHostWorkspace(tool, r.Source, r.Dir, shells); err != nil {
+	if h.workspace, err = newHostWorkspace(tool, r.Source, r.Dir); err != nil {
 		return nil, err
 	}
 	linked, err := h.chooseEngine(ctx, r.Patterns)

@@ -27,8 +27,8 @@ type hostWorkspace struct {
 	host *engine.Host
 	// dir has the go.work and the overlay's files.
 	dir string
-	// shells has empty folders for the overlay to fill. Their paths end up in the binaries,
-	// so they stay the same from run to run, and Go's cache and ours then serve.
+	// shells has empty folders for the overlay to fill. Go caches compiled packages by their
+	// paths too, so it lies in that cache and stays the same from run to run.
 	shells string
 
 	// overlay has the content of each file that the build sees otherwise than it is, or nil for one that it must not see.
@@ -39,7 +39,8 @@ type hostWorkspace struct {
 	sums     []byte
 }
 
-func newHostWorkspace(tool Toolchain, host *engine.Host, dir, shells string) (*hostWorkspace, error) {
+func newHostWorkspace(tool Toolchain, host *engine.Host, dir string) (*hostWorkspace, error) {
+	shells := filepath.Join(tool.BuildCache, "embedbench-shells")
 	w := &hostWorkspace{tool: tool, host: host, dir: dir, shells: shells, overlay: map[string][]byte{}, sums: host.Sums}
 	for _, r := range host.Replacements {
 		w.replace(r.Old, r.New)

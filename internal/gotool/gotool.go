@@ -33,8 +33,8 @@ var kept = []string{
 type Tool struct {
 	// Version is such as "go1.26.8".
 	Version string
-	// Root is GOROOT, and ModuleCache GOMODCACHE.
-	Root, ModuleCache string
+	// Root, ModuleCache and BuildCache are GOROOT, GOMODCACHE and GOCACHE.
+	Root, ModuleCache, BuildCache string
 	// UserFlags and UserCgo are the user's GOFLAGS and CGO_ENABLED, which a Tool does not apply by itself.
 	UserFlags, UserCgo string
 
@@ -81,7 +81,7 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 		return nil, fmt.Errorf("%s is %s; install %s or later from https://go.dev/dl", command, t.Version, Oldest)
 	}
 
-	t.Root, t.ModuleCache = settings["GOROOT"], settings["GOMODCACHE"]
+	t.Root, t.ModuleCache, t.BuildCache = settings["GOROOT"], settings["GOMODCACHE"], settings["GOCACHE"]
 	t.UserFlags, t.UserCgo = settings["GOFLAGS"], settings["CGO_ENABLED"]
 	t.command = filepath.Join(settings["GOROOT"], "bin", "go")
 	t.linker = filepath.Join(settings["GOTOOLDIR"], "link")

@@ -44,7 +44,7 @@ func (w *Workspace) prepareHost(ctx context.Context, b *builtSide) error {
 	b.settings = tool.Settings
 	b.host, err = build.PrepareHost(ctx, tool, build.HostRequest{
 		Source: source, Patterns: w.Benchmarks.Packages, Engine: b.engine, Side: b.of, Dir: filepath.Join(b.dir, "build"),
-	}, w.cache)
+	})
 	if err == nil {
 		b.engine = b.host.Engine
 	}
