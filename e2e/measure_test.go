@@ -22,6 +22,9 @@ func TestBudgetFromPinToFailure(t *testing.T) {
 	if text := read(t, budget); !strings.Contains(text, "own:allocs:\n    baseline: 0\n    budget: 0\n") {
 		t.Errorf("a call that allocates nothing should be pinned at 0:\n%s", text)
 	}
+	if _, line, _ := strings.Cut(read(t, budget), "own:peak_rss:"); !strings.Contains(strings.SplitN(line, "severity:", 2)[1][:6], "warn") {
+		t.Errorf("a script's peak memory should only warn:\n%s", line)
+	}
 	execute(t, dir, []string{"GOPROXY=off"}, binary, "measure", "--engine=v1.1.2", "--suite=core", "--script", own,
 		"--filter=repeated_record|own|userdata", "--budget", budget).exits(0)
 

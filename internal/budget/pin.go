@@ -59,6 +59,8 @@ func defaultLines(w evidence.Workload) (lines []evidence.Allowance) {
 		case w.Kind == evidence.Retained && !slices.Contains([]metric.Metric{metric.Retained, metric.PeakRSS}, m),
 			w.Kind == evidence.Lifecycle && m != metric.Wall:
 			continue
+		case m == metric.PeakRSS && (w.Kind == evidence.Script || w.Kind == evidence.Benchmark):
+			a.WarnOnly = true // Their units are sized by time, so this too depends on the machine.
 		case w.Kind == evidence.ColdStart:
 			a.Statistic = "p95"
 		case w.Kind == evidence.Lifecycle:

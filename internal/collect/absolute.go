@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"slices"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -13,6 +14,7 @@ const (
 	coldStarts      = 15
 	coldStartWarmUp = 2
 	retainedSamples = 5
+	peakSamples     = 9
 	// benchmarkSamples are of about 10 ms each.
 	benchmarkSamples = 30
 )
@@ -72,9 +74,29 @@ func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []e
 		if w.Kind == evidence.ColdStart {
 			reply.WallNS = reply.FirstResultAt - reply.Started.UnixNano()
 		}
+		if w.Kind == evidence.Timing {
+			if reply.PeakRSS, err = s.steadyPeak(ctx, w); err != nil {
+				return nil, err
+			}
+		}
 		if round >= 1 {
 			records = append(records, sampleOf(w, side.Candidate, round, reply))
 		}
 	}
 	return records, nil
+}
+
+// steadyPeak is the median peak memory of fresh processes that run a fixed number of units.
+// That of the process with the batches depends on how large and how many the machine's speed made them.
+func (s *Sampler) steadyPeak(ctx context.Context, w evidence.Workload) (int64, error) {
+	peaks := make([]int64, peakSamples)
+	for i := range peaks {
+		reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(catalog.EntryOf(w).Units/4), 0)
+		if err != nil {
+			return 0, err
+		}
+		peaks[i] = reply.PeakRSS
+	}
+	slices.Sort(peaks)
+	return peaks[len(peaks)/2], nil
 }

@@ -16,7 +16,7 @@ import (
 const (
 	// profileLayouts is how many pairs a CPU profile is spread over. A layout moves
 	// cost between functions, so one pair of links would show causes that are none.
-	profileLayouts = 8
+	profileLayouts = 15
 	// profileTurnTime keeps passing the token out of sight in a profile.
 	profileTurnTime = time.Millisecond
 )
