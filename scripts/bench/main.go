@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// A bench is one session of measurements.
+// A bench holds what all the measurements share.
 type bench struct {
 	// dir has the binaries, the planted engines and the link cache.
 	dir string
