@@ -2,11 +2,11 @@ package collect
 
 import (
 	"context"
-	"slices"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
@@ -89,14 +89,13 @@ func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []e
 // steadyPeak is the median peak memory of fresh processes that run a fixed number of units.
 // That of the process with the batches depends on how large and how many the machine's speed made them.
 func (s *Sampler) steadyPeak(ctx context.Context, w evidence.Workload) (int64, error) {
-	peaks := make([]int64, peakSamples)
+	peaks := make([]float64, peakSamples)
 	for i := range peaks {
 		reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(catalog.EntryOf(w).Units/4), 0)
 		if err != nil {
 			return 0, err
 		}
-		peaks[i] = reply.PeakRSS
+		peaks[i] = float64(reply.PeakRSS)
 	}
-	slices.Sort(peaks)
-	return peaks[len(peaks)/2], nil
+	return int64(stats.Median(peaks)), nil
 }
