@@ -64,16 +64,17 @@ func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metri
 
 func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pair[[]evidence.LeakSample], confirmed bool) {
 	leak := cell.Metric.Spec().Leak
-	kept := side.Map(set, func(samples []evidence.LeakSample) float64 {
+	counts := side.Map(set, func(samples []evidence.LeakSample) stats.Distribution {
 		var amounts []float64
 		for _, s := range samples {
 			amounts = append(amounts, float64(leak.Left(s.Leftovers)))
 		}
-		if len(amounts) > 0 && !confirmed && !r.screensBothSides {
-			return slices.Min(amounts) // A leak shows in every count, and the runtime's own growth in few.
-		}
-		return stats.Median(amounts)
+		return stats.Describe(amounts, 1)
 	})
+	kept := side.Map(counts, func(d stats.Distribution) float64 { return d.Median })
+	if !confirmed && !r.screensBothSides {
+		kept.Candidate = counts.Candidate.Min // A leak shows in every count, and the runtime's own growth in few.
+	}
 	if !confirmed {
 		// In so few units, a growing slice would fit within the whole allowance.
 		limit.Allowance *= leak.Screening
@@ -84,7 +85,13 @@ func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pa
 	cell.Pairs = len(set.Candidate)
 
 	// A reference that happened to free something does not make the candidate leak.
-	switch over := kept.Candidate-max(kept.Reference, 0) > allowed; {
+	over := kept.Candidate-max(kept.Reference, 0) > allowed
+	if leak.InSteps && kept.Reference > allowed && !r.exactSharedLeaks {
+		// Each process hashes differently, and so grows the map that holds a leak at other moments.
+		// Equal leaks then differ by whole steps, so only what stands clear of that is more.
+		over = counts.Candidate.Min > DefaultCeiling*counts.Reference.Max+allowed
+	}
+	switch {
 	case over && confirmed:
 		cell.Status = evidence.Regression
 	case !over:

@@ -59,3 +59,28 @@ func TestLeakGate(t *testing.T) {
 		}
 	}
 }
+
+// The counts are those of a map that has split a few more of its tables in some processes than in others.
+func TestSharedLeakThatGrowsInSteps(t *testing.T) {
+	type counts = side.Pair[[]int64]
+	for name, c := range map[string]struct {
+		counts counts
+		status evidence.Status
+	}{
+		"the same leak":     {counts{Candidate: []int64{24200, 24200, 24500}, Reference: []int64{23400, 23400, 23100}}, evidence.Pass},
+		"nothing but a map": {counts{Candidate: []int64{2400, 3600, 3600}, Reference: []int64{1800, 1800, 2400}}, evidence.Pass},
+		"a fifth more":      {counts{Candidate: []int64{28100, 28400, 28100}, Reference: []int64{23400, 23400, 24200}}, evidence.Regression},
+	} {
+		run := leakRun(evidence.RuleVersion, []leakSet{{Candidate: 9000}})
+		for _, of := range side.Both {
+			for _, kept := range c.counts.Of(of) {
+				run.More = append(run.More, evidence.LeakSample{
+					Workload: "script", Side: of, Confirming: true, Units: 100, Leftovers: metric.Leftovers{Bytes: kept},
+				})
+			}
+		}
+		if cell := cellOf(run.Judge(t), metric.LeakedBytes); cell.Status != c.status {
+			t.Errorf("%s: %s", name, cell.Status)
+		}
+	}
+}

@@ -39,6 +39,8 @@ type rule struct {
 	rawWall bool
 	// screensBothSides is set if the first set of leak samples has both sides, and not the candidate alone.
 	screensBothSides bool
+	// exactSharedLeaks is set if a leak that the reference has too gets no more room than a new one.
+	exactSharedLeaks bool
 }
 
 var (
@@ -64,7 +66,7 @@ var (
 func ruleOf(p *evidence.Policy) rule {
 	r := rules[p.Rule.Kind]
 	if p.Rule.Version == 1 {
-		r.rawWall, r.screensBothSides = true, true
+		r.rawWall, r.screensBothSides, r.exactSharedLeaks = true, true, true
 		if p.Rule.Kind == evidence.Sequential {
 			r.bound, r.centre, r.forgivesRareStrays = medianBounds, medianRatio, false
 		}

@@ -96,7 +96,9 @@ var Table = []Spec{
 	{
 		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated | Scripted, Qualifies: true,
 		Profile: "inuse_space",
-		Leak:    &Leak{Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16},
+		Leak: &Leak{
+			Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16, InSteps: true,
+		},
 	},
 	{
 		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated | Scripted, Qualifies: true,

@@ -72,6 +72,8 @@ type Leak struct {
 	Default LeakLimit
 	// Screening is the share of the allowance that the first, short count may use.
 	Screening float64
+	// InSteps is set for an amount that jumps when the container of a leak grows.
+	InSteps bool
 }
 
 // A LeakLimit is how much more than the reference the candidate may leave alive:
