@@ -12,7 +12,7 @@ import (
 var floors = []string{
 	"metric side stats suggest evidence outcome",
 	"gate",
-	"catalog system progress git gotool workersource engine worker build provenance collect cause budget report",
+	"catalog system progress git gotool workersource engine change worker build provenance collect cause budget report",
 	"plan",
 }
 
@@ -71,7 +71,7 @@ func TestHarnessImportsNoEngine(t *testing.T) {
 	listing := execute(t, checkout+"/embedworkload", nil, "go", "list", "-deps", "-f",
 		"{{if not .Standard}}{{.ImportPath}}{{end}}", "./harness").exits(0)
 	for _, path := range strings.Fields(listing.stdout) {
-		if !strings.HasSuffix(path, "/harness") && !strings.HasSuffix(path, "/allocs") {
+		if !strings.HasSuffix(path, "/harness") && !strings.HasSuffix(path, "/allocs") && !strings.HasSuffix(path, "/marks") {
 			t.Errorf("the harness imports %s", path)
 		}
 	}

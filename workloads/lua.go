@@ -4,7 +4,7 @@ package workloads
 
 import "embed"
 
-// Lua has the programs as lua/NAME.lua.
+// Lua has the programs as lua/NAME.lua, where NAME may start with a folder.
 //
-//go:embed lua/*.lua
+//go:embed lua
 var Lua embed.FS

@@ -23,6 +23,7 @@ func compareCommand(s *invocation) *cobra.Command {
 		Short: "Build a worker for each of two engines, sample them, and gate every cell",
 		Example: `  embedbench compare --candidate v1.1.2
   embedbench compare --reference .@main --output evidence.jsonl
+  embedbench compare --reference .@main --affected
   embedbench compare --candidate v1.1.2 --script rules/
   embedbench compare --package ./... --candidate ../my-fork
   embedbench compare --ceiling state_full:bytes=1.25`,
@@ -39,6 +40,7 @@ func compareCommand(s *invocation) *cobra.Command {
 	s.referenceHostFlag(c)
 	s.buildFlags(c, side.Both[:]...)
 	s.formatFlag(c, report.SampleFormats)
+	c.Flags().BoolVar(&p.Affected, "affected", false, "run only the workloads that reach the engine's changed functions")
 	c.Flags().BoolVar(&p.Causes, "causes", true, "after a regression, profile both sides to say where it is")
 	c.Flags().Var(value{kind: "I/N", set: func(text string) (err error) {
 		p.Shard, err = parseShard(text)

@@ -55,7 +55,7 @@ func engineFlags(c *cobra.Command, specs *side.Pair[string]) {
 }
 
 func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
-	usage := "built-in workloads: core, host or all"
+	usage := "built-in workloads: core, host, language or all"
 	if suite == "" {
 		usage += " (default: all, or none with --script)"
 	}

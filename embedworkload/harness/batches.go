@@ -12,13 +12,18 @@ const (
 	leastTime    = 500 * time.Millisecond
 	mostTime     = 2 * time.Second
 	mostBatches  = 4096
+	// A brief request warms up and measures for so many times less.
+	briefPace = 5
 )
 
 // runBatches times one job many times over in this process. A batch starts at
 // req.Units and doubles, up to req.MaxUnits, until it is long enough to time.
 func runBatches(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	start, timer := time.Now(), &meter{stopwatch: newStopwatch(false)}
+	start, timer, pace := time.Now(), &meter{stopwatch: newStopwatch(false)}, time.Duration(1)
+	if req.Brief {
+		pace = briefPace
+	}
 	reply := Reply{Units: req.Units, Batches: make([]Batch, 0, mostBatches)}
 	next := func() (batch Batch, wall time.Duration) {
 		if job.GC.PilesUp() {
@@ -31,7 +36,7 @@ func runBatches(job Job, req Request) Reply {
 		return Batch{int64(timer.wall), timer.made.Bytes, timer.made.Objects}, timer.wall
 	}
 
-	for time.Since(start) < warmUpTime {
+	for pace*time.Since(start) < warmUpTime {
 		next()
 	}
 	// It takes two long batches in a row: one may just have been interrupted.
@@ -47,7 +52,7 @@ func runBatches(job Job, req Request) Reply {
 		batch, wall := next()
 		measured += wall
 		reply.Batches = append(reply.Batches, batch)
-		if enoughBatches(len(reply.Batches), measured, time.Since(start)+wall) {
+		if enoughBatches(len(reply.Batches), pace*measured, time.Since(start)+wall) {
 			reply.PeakRSS = peakRSS()
 			return reply
 		}

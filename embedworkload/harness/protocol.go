@@ -31,6 +31,8 @@ type Request struct {
 	MaxUnits int `json:"max_units"`
 	// ExtraUnits are timed but not counted: a planted slowdown of known size.
 	ExtraUnits int `json:"extra_units"`
+	// Brief has batches take a fifth of their usual time, and coverage at most a second.
+	Brief bool `json:"brief"`
 	// Output is the file that a profile goes to.
 	Output string `json:"output"`
 
@@ -101,6 +103,8 @@ type Reply struct {
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at,omitempty"`
 
+	Coverage Coverage `json:"coverage,omitzero"`
+
 	// Transcript is what a script printed and returned.
 	Transcript string `json:"transcript,omitempty"`
 	// Files has the SHA-256 of a script and of each file that it loaded.
@@ -119,6 +123,14 @@ type Benchmark struct {
 	Name    string `json:"name"`
 	Failed  bool   `json:"failed,omitempty"`
 	Skipped bool   `json:"skipped,omitempty"`
+}
+
+// Coverage has the numbers of the functions that a job ran outside its units and in them.
+type Coverage struct {
+	SetUp []int `json:"set_up"`
+	Timed []int `json:"timed"`
+	// Partial is set if the units were given up before their end.
+	Partial bool `json:"partial"`
 }
 
 // Leftovers are how much more is alive after a batch than before it. Each can be negative.

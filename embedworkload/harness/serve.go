@@ -73,6 +73,7 @@ var modes = map[string]mode{
 	"cpu_profile":  {run: profileCPU, spread: true},
 	"heap_profile": {run: profileHeap},
 	"leaks":        {run: countLeaks},
+	"coverage":     {run: traceCoverage},
 	"batches":      {run: runBatches},
 	"cold_start":   {run: firstResult},
 	"transcript":   {run: transcribe},

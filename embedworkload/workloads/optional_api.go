@@ -3,6 +3,8 @@ package workloads
 import (
 	"context"
 	"reflect"
+	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -21,13 +23,59 @@ type protoAPI interface {
 	NewFunctionFromProto(*lua.FunctionProto) *lua.LFunction
 }
 
-// as views a state through an optional API that missingAPI has found present.
-func as[API any](state *lua.LState) API { return any(state).(API) }
+// as views a value of the engine through an optional API that [methods] has found present.
+func as[API any](value lua.LValue) API { return value.(API) }
+
+// A need names a part of the engine that is missing, or returns "" if it is there.
+type need func() string
 
 var (
-	needsContext = reflect.TypeFor[contextAPI]()
-	needsProtos  = reflect.TypeFor[protoAPI]()
+	needsContext = []need{methods[contextAPI, *lua.LState]}
+	needsProtos  = []need{methods[protoAPI, *lua.LState]}
 )
+
+// needing is the workload with one more need.
+func (w workload) needing(n need) workload {
+	w.needs = append(slices.Clip(w.needs), n)
+	return w
+}
+
+// methods needs a type of the engine to have those of an interface. It cannot tell which one
+// is missing: looking a method up by name would keep the linker from dropping any.
+func methods[API, Of any]() string {
+	api, of := reflect.TypeFor[API](), reflect.TypeFor[Of]()
+	if of.Implements(api) {
+		return ""
+	}
+	var names []string
+	for i := range api.NumMethod() {
+		names = append(names, api.Method(api.NumMethod()-1-i).Name)
+	}
+	return of.Elem().Name() + "." + strings.Join(names, " or ")
+}
+
+// globals needs the standard libraries to set these names.
+func globals(names ...string) need {
+	return func() string {
+		state := lua.NewState()
+		defer state.Close()
+		for _, name := range names {
+			if state.GetGlobal(name) == lua.LNil {
+				return "global " + name
+			}
+		}
+		return ""
+	}
+}
+
+func gotoStatement() string {
+	state := lua.NewState(lua.Options{SkipOpenLibs: true})
+	defer state.Close()
+	if _, err := state.Load(strings.NewReader("goto done ::done::"), "goto"); err != nil {
+		return "goto statement"
+	}
+	return ""
+}
 
 type option struct {
 	field string
@@ -48,12 +96,18 @@ var profiles = map[string][]option{
 	},
 }
 
-// missingAPI names a method of needs, or an option of the profile, that the engine lacks.
-func missingAPI(needs reflect.Type, profile string) string {
-	if needs != nil && !reflect.TypeFor[*lua.LState]().Implements(needs) {
-		return "LState." + needs.Method(needs.NumMethod()-1).Name
+// missingAPI names the first of the needs, or of the profile's options, that the engine lacks.
+func missingAPI(needs []need, profile string) string {
+	for _, n := range needs {
+		if missing := n(); missing != "" {
+			return missing
+		}
 	}
-	for _, o := range profiles[profile] {
+	return missingOption(profiles[profile])
+}
+
+func missingOption(settings []option) string {
+	for _, o := range settings {
 		if field, ok := reflect.TypeFor[lua.Options]().FieldByName(o.field); !ok || field.Type != o.value.Type() {
 			return "Options." + o.field
 		}
@@ -61,14 +115,17 @@ func missingAPI(needs reflect.Type, profile string) string {
 	return ""
 }
 
-func optionsOf(profile string) lua.Options {
+func optionsOf(profile string) (options lua.Options) {
 	settings, ok := profiles[profile]
 	if !ok && profile != "" {
 		harness.Failf("unknown profile %q", profile)
 	}
-	var options lua.Options
-	for _, o := range settings {
-		reflect.ValueOf(&options).Elem().FieldByName(o.field).Set(o.value)
-	}
+	setOptions(&options, settings)
 	return options
+}
+
+func setOptions(options *lua.Options, settings []option) {
+	for _, o := range settings {
+		reflect.ValueOf(options).Elem().FieldByName(o.field).Set(o.value)
+	}
 }

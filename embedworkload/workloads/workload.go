@@ -16,8 +16,8 @@ type workload struct {
 	gc harness.GCMode
 	// wholeHeap is set for a retained workload that weighs the whole process.
 	wholeHeap bool
-	// needs is an optional API that the workload calls, or nil.
-	needs reflect.Type
+	// needs are the parts that the workload uses and that an engine may lack.
+	needs []need
 	// prepare makes what all units share. It is never timed.
 	prepare func(host) job
 }

@@ -29,7 +29,8 @@ var sharedPrograms = map[string]string{
 }
 
 func programOf(tb testing.TB, workload string) string {
-	text, err := os.ReadFile("../../workloads/lua/" + cmp.Or(sharedPrograms[workload], workload) + ".lua")
+	inFolder := strings.NewReplacer("lang_", "language/", "growth_", "growth/").Replace(workload)
+	text, err := os.ReadFile("../../workloads/lua/" + cmp.Or(sharedPrograms[workload], inFolder) + ".lua")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		tb.Fatal(err)
 	}

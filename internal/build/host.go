@@ -23,6 +23,7 @@ type Host struct {
 	Engine *engine.Source
 	Side   side.Side
 
+	request     HostRequest
 	workspace   *hostWorkspace
 	overlayFlag string
 	// named is set if the user named the engine, and unset if it is the host's own.
@@ -56,7 +57,7 @@ func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest) (h *Host, e
 	if tool.Settings.CgoEnabled == "" {
 		tool.Tool = tool.With("CGO_ENABLED=" + tool.UserCgo)
 	}
-	h = &Host{Module: r.Source.HostModule, Engine: r.Engine, Side: r.Side, named: r.Engine != nil}
+	h = &Host{Module: r.Source.HostModule, Engine: r.Engine, Side: r.Side, request: r, named: r.Engine != nil}
 	if h.workspace, err = newHostWorkspace(tool, r.Source, r.Dir); err != nil {
 		return nil, err
 	}
@@ -99,7 +100,10 @@ func (h *Host) chooseEngine(ctx context.Context, patterns []string) ([]listedPac
 	h.Module.EnginePackage = own.ImportPath
 	if !h.named {
 		h.Engine, err = engine.Resolve(ctx, h.workspace.tool.Tool, own.spec(), filepath.Join(h.workspace.dir, "engine"))
-		return linked, err
+		if err != nil {
+			return nil, err
+		}
+		return linked, includeImported(h.Engine, own, linked)
 	}
 	if err := h.workspace.placeEngine(h.Engine, own, linked); err != nil {
 		return nil, err

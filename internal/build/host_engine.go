@@ -31,19 +31,12 @@ func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked 
 		return fmt.Errorf("the host's engine is only a part of the module %s, so no other can take its place; "+
 			"give it a module of its own, or name no engine", own.Module.Path)
 	}
-	// The host may import packages of the engine, or of the modules that come with it, which the engine itself does not.
-	var imported []string
+	if err := includeImported(e, own, linked); err != nil {
+		return err
+	}
 	versions := map[string]string{}
 	for _, p := range linked {
 		versions[p.Module.Path] = p.Module.Version
-		if rest, ok := strings.CutPrefix(p.ImportPath, own.ImportPath+"/"); ok && p.Module == own.Module {
-			imported = append(imported, path.Join(e.Package, rest))
-		} else if slices.ContainsFunc(e.Modules[1:], func(m *engine.Module) bool { return m.Path == p.Module.Path }) {
-			imported = append(imported, p.ImportPath)
-		}
-	}
-	if err := e.Include(imported...); err != nil {
-		return err
 	}
 	if err := w.addDependencies(e, versions, w.mainModule(own.ImportPath) != nil); err != nil {
 		return err
@@ -55,6 +48,19 @@ func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked 
 		return w.overlayFolder(own.Dir, renamed.Files)
 	}
 	return w.placeModule(renamed)
+}
+
+// includeImported reads the packages of an engine, or of the modules that come with it, which only the host imports.
+func includeImported(e *engine.Source, own listedPackage, linked []listedPackage) error {
+	var imported []string
+	for _, p := range linked {
+		if rest, ok := strings.CutPrefix(p.ImportPath, own.ImportPath+"/"); ok && p.Module == own.Module {
+			imported = append(imported, path.Join(e.Package, rest))
+		} else if slices.ContainsFunc(e.Modules[1:], func(m *engine.Module) bool { return m.Path == p.Module.Path }) {
+			imported = append(imported, p.ImportPath)
+		}
+	}
+	return e.Include(imported...)
 }
 
 // placeModule has the build take a module's files from memory, wherever the host has that module.

@@ -20,7 +20,11 @@ func (t *Target) Flags(layout int64) []string {
 	if own := t.tool.Settings.LDFlags; own != "" {
 		stamps = append(stamps, "-X", fmt.Sprintf("main.linkerFlags=%x", own))
 	}
-	return append([]string{"-trimpath"}, t.tool.goFlags(layout, profileName, t.Side.Tags(), stamps...)...)
+	flags := append([]string{"-trimpath"}, t.tool.goFlags(layout, profileName, t.Side.Tags(), stamps...)...)
+	if t.unoptimized {
+		flags = append(flags, "-gcflags="+t.Engine.Module+"/...=-N -l -dwarf=false", "-gcflags="+t.module()+"/workloads=-N -l -dwarf=false")
+	}
+	return flags
 }
 
 // Link builds the worker with one layout, or takes it from the cache, which may be nil.

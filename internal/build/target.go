@@ -24,6 +24,8 @@ type Target struct {
 	tool   Toolchain
 	dir    string
 	pinned bool
+	// unoptimized has the engine and the workloads compiled quickly, for a worker that is not timed.
+	unoptimized bool
 	// inputs identifies all that a link depends on, but for its flags.
 	inputs string
 

@@ -13,7 +13,9 @@ import (
 const (
 	Core = "core"
 	Host = "host"
-	All  = "all"
+	// Language has the growth workloads too.
+	Language = "language"
+	All      = "all"
 )
 
 // DefaultProfile leaves lua.Options as the engine sets them.
@@ -24,7 +26,7 @@ const WorkloadLimit = 10_000
 
 var (
 	// Suites are the values of Selection.Suite.
-	Suites = []string{Core, Host, All}
+	Suites = []string{Core, Host, Language, All}
 	// Profiles are the values of Selection.Profiles.
 	Profiles = []string{DefaultProfile, "small", "growable"}
 )

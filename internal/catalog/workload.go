@@ -54,7 +54,7 @@ func inSuite(suite string, entries []Entry) []Entry {
 
 // entries has every built-in workload, in the order of the reports.
 var entries = func() []Entry {
-	all := slices.Concat(core, host, lifecycle)
+	all := slices.Concat(core, host, language, lifecycle)
 	for i := range all {
 		all[i].order = i
 	}
@@ -76,6 +76,10 @@ func (e Entry) workload() evidence.Workload {
 	w.Digest = digest(w, e.source())
 	return w
 }
+
+// IsBrief reports whether a workload gets shorter and fewer samples. There are many of these,
+// and each is so narrow that a slower function moves it by far more than the added noise.
+func IsBrief(w evidence.Workload) bool { return EntryOf(w).Suite == Language }
 
 // Program is the Lua source that the worker needs for a built-in workload, if any.
 func Program(w evidence.Workload) string { return EntryOf(w).source() }

@@ -57,7 +57,7 @@ func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 // clean heap, a benchmark and a cold start get a process for each batch.
 func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []evidence.Record, err error) {
 	step, most := catalog.UnitRange(w)
-	req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most}, 1, 1
+	req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most, Brief: catalog.IsBrief(w)}, 1, 1
 	switch w.Kind {
 	case evidence.Retained, evidence.Process:
 		req, last = s.sampleRequest(w.Units), retainedSamples
@@ -74,7 +74,7 @@ func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []e
 		if w.Kind == evidence.ColdStart {
 			reply.WallNS = reply.FirstResultAt - reply.Started.UnixNano()
 		}
-		if w.Kind == evidence.Timing {
+		if w.Kind == evidence.Timing || w.Kind == evidence.Growth {
 			if reply.PeakRSS, err = s.steadyPeak(ctx, w); err != nil {
 				return nil, err
 			}
@@ -91,7 +91,7 @@ func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []e
 func (s *Sampler) steadyPeak(ctx context.Context, w evidence.Workload) (int64, error) {
 	peaks := make([]float64, peakSamples)
 	for i := range peaks {
-		reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(catalog.EntryOf(w).Units/4), 0)
+		reply, err := s.ask(ctx, side.Candidate, w, s.sampleRequest(max(1, catalog.EntryOf(w).Units/4)), 0)
 		if err != nil {
 			return 0, err
 		}

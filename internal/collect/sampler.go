@@ -41,6 +41,7 @@ type Sampler struct {
 	// lanes has the CPUs of each lane, which are none for a lane that is not pinned.
 	lanes      [][]int
 	backToBack bool
+	timeout    time.Duration
 	// ringMemory bounds the resident bytes of all rings that are alive at once.
 	ringMemory int64
 	// run and now are the way out to processes and to the clock, which tests replace.
@@ -64,7 +65,7 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 	}
 	s = &Sampler{
 		Meter: meter, lanes: make([][]int, max(1, o.Jobs, len(cpus)/procs)), backToBack: o.BackToBack,
-		ringMemory: int64(o.Limits.Memory), run: o.Limits.Run, now: time.Now,
+		timeout: o.Limits.Timeout, ringMemory: int64(o.Limits.Memory), run: o.Limits.Run, now: time.Now,
 	}
 	for lane := range s.lanes {
 		s.lanes[lane] = cpus[min(lane*procs, len(cpus)):min((lane+1)*procs, len(cpus))]
@@ -124,7 +125,7 @@ func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 	return replies, nil
 }
 
-// ask runs one side's worker alone. It may take extraTime longer than the timeout.
+// ask runs one side's worker alone. Its time limit is the timeout plus extraTime.
 func (s *Sampler) ask(
 	ctx context.Context, of side.Side, w evidence.Workload, req worker.Request, extraTime time.Duration,
 ) (worker.Reply, error) {

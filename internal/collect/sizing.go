@@ -15,6 +15,8 @@ const (
 	// sampleTime spans several collections. Much of a pair's noise comes with the
 	// process, so many short samples give a better ratio than few long ones.
 	sampleTime = 10 * time.Millisecond
+	// briefTime takes its place for a brief workload.
+	briefTime = 4 * time.Millisecond
 	// countingTime is enough when only memory is judged.
 	countingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
@@ -44,6 +46,8 @@ type Sizing struct {
 	Timed bool
 	// CheckScripts has scripts give the same output on both engines.
 	CheckScripts bool
+	// CutShort stops a candidate that is far slower than the reference on a growth workload, as an overrun.
+	CutShort bool
 }
 
 // A Sized workload has one unit count for both sides.
@@ -51,12 +55,19 @@ type Sized struct {
 	evidence.Workload
 	// UnitTime is that of the slower side.
 	UnitTime time.Duration
+	// Overrun, if set, is why the workload has no size, and gets no samples.
+	Overrun *evidence.Overrun
 }
 
 // Size finds, by trial, the units and the method that suit each workload on this machine.
 // It leaves out the workloads that fail, and lists them.
 func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizing Sizing) ([]Sized, []evidence.Failure, error) {
 	return prepareEach(ctx, s, "sizing samples", workloads, func(ctx context.Context, w evidence.Workload) (Sized, error) {
+		if sizing.CutShort && w.Kind == evidence.Growth {
+			if overrun, err := s.findOverrun(ctx, w); overrun != nil || err != nil {
+				return Sized{Workload: w, Overrun: overrun}, err
+			}
+		}
 		sized, err := s.size(ctx, w, sizing.Timed)
 		if err == nil && sizing.CheckScripts && w.Kind == evidence.Script {
 			err = s.checkScript(ctx, sized.Workload)
@@ -128,7 +139,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 	step, most := catalog.UnitRange(w)
 	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
 	// The first trial is short, but long enough to tell a unit's time.
-	units := fit(float64(catalog.EntryOf(w).Units) * float64(sampleTime/2) / float64(scaleOneTime))
+	units := fit(float64(catalog.EntryOf(w).Units) * float64(briefTime) / float64(scaleOneTime))
 	if most < evidence.UnitLimit {
 		units = fit(float64(most) / 8) // Its units are bounded by memory, not by time.
 	}
@@ -155,7 +166,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 		}
 		if settled || w.Units == units {
 			s.chooseMethod(&w, t, timed)
-			return Sized{w, time.Duration(t.slowest/float64(units)) + 1}, nil
+			return Sized{Workload: w, UnitTime: time.Duration(t.slowest/float64(units)) + 1}, nil
 		}
 		units = w.Units
 	}
@@ -172,6 +183,9 @@ func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 		return max(wanted, float64(sampleTime/2)) // The collections and the reading back take as long again.
 	}
 	unit := t.fastest / float64(t.units)
+	if catalog.IsBrief(w) {
+		return max(wanted, float64(briefTime), leastAlternations/2*min(unit, float64(schedulerSlice)))
+	}
 	return max(wanted, float64(sampleTime), leastAlternations*min(unit, float64(schedulerSlice)),
 		min(2*t.setUp, float64(longestForSetUp))) // The cpu cell covers the whole process, and should not be mostly set-up.
 }
@@ -179,7 +193,7 @@ func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 func (s *Sampler) chooseMethod(w *evidence.Workload, t trial, timed bool) {
 	unit := time.Duration(t.fastest / float64(t.units))
 	interval := time.Duration(t.fastest * float64(w.Units) / float64(t.units))
-	if timed && w.Kind.Repeats() && interval < longSample {
+	if timed && w.Kind.Repeats() && interval < longSample && !catalog.IsBrief(*w) {
 		w.Pairs = timedPairs
 	}
 	s.takeTurns(w, int(interval/turnTime))

@@ -48,6 +48,8 @@ type Source struct {
 	at       location
 	vendored vendorFolder
 	size     int64
+	// seen has the import paths that were followed. Their files are never read again.
+	seen map[string]bool
 }
 
 // A Module is the part of a module that the engine's package needs.
@@ -119,7 +121,7 @@ func importsOf(files map[string][]byte) (imports []string) {
 }
 
 func read(at location) (*Source, error) {
-	e := &Source{PackageDir: at.dir}
+	e := &Source{PackageDir: at.dir, seen: map[string]bool{}}
 	if err := at.checkPresent(at.dir); err != nil {
 		return nil, err
 	}
@@ -137,13 +139,26 @@ func read(at location) (*Source, error) {
 }
 
 // Include reads some of the engine's packages, with all that they import, and brings Digest up to date.
-func (e *Source) Include(importPaths ...string) (err error) {
-	seen := map[string]bool{}
+func (e *Source) Include(importPaths ...string) error {
 	for _, importPath := range importPaths {
-		if err := e.follow(importPath, seen); err != nil {
+		if err := e.follow(importPath); err != nil {
 			return err
 		}
 	}
+	return e.updateDigest()
+}
+
+// Edited is a copy of the engine in which some files of its own module have another content.
+func (e *Source) Edited(files map[string][]byte) *Source {
+	edited, own := *e, *e.Modules[0]
+	own.Files = maps.Clone(own.Files)
+	maps.Copy(own.Files, files)
+	edited.Modules, edited.seen = slices.Concat([]*Module{&own}, e.Modules[1:]), maps.Clone(e.seen)
+	_ = edited.updateDigest() // Only a file's name can fail it, and those are as they were.
+	return &edited
+}
+
+func (e *Source) updateDigest() (err error) {
 	contents := map[string][]byte{}
 	for _, m := range e.Modules {
 		for name, text := range m.Files {
@@ -172,11 +187,11 @@ func Within(importPath, parent string) bool {
 // follow reads a package, and the packages that it imports from local modules.
 // Only they count, so an engine in a large repository stays cheap, and a change
 // to its docs or tests is no new engine.
-func (e *Source) follow(importPath string, seen map[string]bool) error {
-	if seen[importPath] {
+func (e *Source) follow(importPath string) error {
+	if e.seen[importPath] {
 		return nil
 	}
-	seen[importPath] = true
+	e.seen[importPath] = true
 	for _, m := range e.Modules {
 		if inside, ok := strings.CutPrefix(importPath, m.Path); ok && Within(importPath, m.Path) {
 			if err := e.at.checkPresent(filepath.Join(m.Dir, inside)); err != nil {
@@ -209,7 +224,7 @@ func (e *Source) follow(importPath string, seen map[string]bool) error {
 				"which would mix in another copy "+
 				"of the engine; rename its imports so that parse, ast and pm all come from one path", dir, imported, e.Package)
 		}
-		if err := e.follow(imported, seen); err != nil {
+		if err := e.follow(imported); err != nil {
 			return err
 		}
 	}

@@ -36,6 +36,7 @@ const (
 	CoarseClock Mark = "coarse_clock"
 	SharedLeak  Mark = "shared_leak"
 	TooSlow     Mark = "too_slow"
+	OutOfTime   Mark = "out_of_time"
 	OverBudget  Mark = "over_budget"
 	Unmeasured  Mark = "not_measured"
 )

@@ -37,6 +37,10 @@ type Policy struct {
 	// Required names the workloads that a gated qualification may not leave out.
 	Required []string `json:"required,omitempty"`
 	Skipped  []Skip   `json:"skipped,omitempty"`
+	// Overruns are selected too, and not among Workloads.
+	Overruns []Overrun `json:"overruns,omitempty"`
+	// Reach is what differs between the engines. Only compare finds that.
+	Reach *Reach `json:"reach,omitempty"`
 	// Tests is how the tests of a host module ended. It is nil if they were not run.
 	Tests *Tests `json:"tests,omitempty"`
 	// Shard is nil for a run that was not split.
@@ -160,4 +164,12 @@ type Tests struct {
 type Skip struct {
 	Workload string `json:"workload"`
 	Reason   string `json:"reason"`
+}
+
+// An Overrun is a growth workload on which the candidate ran out of time.
+type Overrun struct {
+	Workload string `json:"workload"`
+	// Reference is what the reference's process took for the work that the candidate's had not done by Limit.
+	Reference time.Duration `json:"reference_ns"`
+	Limit     time.Duration `json:"limit_ns"`
 }

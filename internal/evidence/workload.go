@@ -16,6 +16,8 @@ type Kind string
 const (
 	// Timing is a built-in workload that repeats its unit in a timed interval.
 	Timing Kind = "timing"
+	// Growth is the same with a large input. A unit takes too long to count leaks over many.
+	Growth Kind = "growth"
 	// Script is the same for a user's Lua file. Its checksum has no known right value.
 	Script Kind = "script"
 	// Benchmark is the same for a Go benchmark of the user's module. It has no checksum.
@@ -30,7 +32,7 @@ const (
 )
 
 var scopes = map[Kind]metric.Scope{
-	Timing: metric.Repeated, Script: metric.Scripted, Benchmark: metric.Benchmarked,
+	Timing: metric.Repeated, Growth: metric.Grown, Script: metric.Scripted, Benchmark: metric.Benchmarked,
 	Retained: metric.Kept, Process: metric.Process,
 	Lifecycle: metric.Lifecycle, ColdStart: metric.Lifecycle,
 }

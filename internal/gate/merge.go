@@ -18,7 +18,8 @@ func Merge(shards []*Result) (*Result, error) {
 		return nil, err
 	}
 	merged := &Result{Policy: shards[0].Policy}
-	merged.Policy.Shard, merged.Policy.Workloads, merged.Policy.Skipped = nil, nil, nil
+	merged.Policy.Shard, merged.Policy.Workloads, merged.Policy.Skipped, merged.Policy.Overruns = nil, nil, nil, nil
+	merged.Policy.Reach = nil
 	for _, shard := range slices.SortedFunc(slices.Values(shards), func(a, b *Result) int {
 		return cmp.Compare(a.Policy.Shard.Index, b.Policy.Shard.Index)
 	}) {
@@ -27,6 +28,8 @@ func Merge(shards []*Result) (*Result, error) {
 		merged.Failures = append(merged.Failures, shard.Failures...)
 		merged.Hosts = append(merged.Hosts, shard.Hosts...)
 		merged.Policy.Skipped = append(merged.Policy.Skipped, shard.Policy.Skipped...)
+		merged.Policy.Overruns = append(merged.Policy.Overruns, shard.Policy.Overruns...)
+		merged.Policy.Reach = merged.Policy.Reach.Plus(shard.Policy.Reach)
 		merged.Incomplete = merged.Incomplete || shard.Incomplete
 	}
 	slices.SortStableFunc(merged.Series, func(a, b *evidence.Series) int {
@@ -39,6 +42,12 @@ func Merge(shards []*Result) (*Result, error) {
 	for _, skip := range merged.Policy.Skipped {
 		names = append(names, skip.Workload)
 	}
+	for _, overrun := range merged.Policy.Overruns {
+		names = append(names, overrun.Workload)
+	}
+	if reach := merged.Policy.Reach; reach != nil {
+		names = append(names, reach.LeftOut...)
+	}
 	for _, failure := range merged.Failures {
 		if !slices.Contains(names, failure.Workload) {
 			names = append(names, failure.Workload)
@@ -47,7 +56,7 @@ func Merge(shards []*Result) (*Result, error) {
 	if evidence.SelectionDigest(names) != shards[0].Policy.Shard.Selection {
 		return nil, errors.New("the shards' workloads do not add up to the selection that was split")
 	}
-	if len(merged.Series)+len(merged.Failures) == 0 {
+	if len(merged.Policy.Skipped) == len(names) {
 		return nil, errors.New("every workload of every shard was skipped, as the reference cannot run them; select others")
 	}
 	merged.judge()

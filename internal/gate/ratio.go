@@ -117,6 +117,21 @@ func (r rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Me
 	return cell
 }
 
+// overrunCell is the wall cell of a workload that the candidate did not finish. All that is known is a least
+// ratio. The cell never passes, as the workload's other metrics were not measured.
+func overrunCell(g evidence.Gates, o evidence.Overrun) evidence.Cell {
+	least := float64(o.Limit) / float64(max(o.Reference, 1))
+	cell := evidence.Cell{
+		Workload: o.Workload, Metric: metric.Wall, Candidate: float64(o.Limit), Reference: float64(o.Reference),
+		Ratio: &least, Low: &least, Status: evidence.Inconclusive, Mark: evidence.OutOfTime,
+	}
+	cell.Ceiling, _ = ceilingOf(g, evidence.Workload{Name: o.Workload}, metric.Wall)
+	if cell.Ceiling > 0 && least > cell.Ceiling {
+		cell.Status = evidence.Regression
+	}
+	return cell
+}
+
 func finite(x float64) *float64 {
 	if math.IsInf(x, 0) {
 		return nil

@@ -58,6 +58,9 @@ func (r *Result) judge() {
 		}
 		r.Cells, r.summaries = append(r.Cells, summary.Cells...), append(r.summaries, summary)
 	}
+	for _, overrun := range r.Policy.Overruns {
+		r.Cells = append(r.Cells, overrunCell(r.Policy.Gates, overrun))
+	}
 	for _, allowance := range r.Policy.Gates.Budget {
 		r.Cells = append(r.Cells, r.budgetCell(allowance))
 	}
@@ -69,11 +72,17 @@ func (r *Result) judge() {
 		r.Verdict = evidence.Inconclusive
 	case r.Count(evidence.Regression) > 0:
 		r.Verdict = evidence.Regression
-	case r.Count(evidence.Inconclusive) > 0 || len(r.Marked(evidence.Noisy)) > 0:
+	case r.Count(evidence.Inconclusive) > 0 || len(r.Marked(evidence.Noisy)) > 0 || r.NothingAffected():
 		r.Verdict = evidence.Inconclusive
 	default:
 		r.Verdict = evidence.Pass
 	}
+}
+
+// NothingAffected reports whether --affected left no workload to run. One shard of several may have none.
+func (r *Result) NothingAffected() bool {
+	p := &r.Policy
+	return p.Reach != nil && p.Reach.Affected && p.Shard == nil && len(p.Workloads)+len(p.Overruns) == 0
 }
 
 func (r *Result) summarize(series *evidence.Series) evidence.Summary {

@@ -18,6 +18,8 @@ type Scope int
 const (
 	// Repeated units run one after another in a timed interval: timing workloads.
 	Repeated Scope = 1 << iota
+	// Grown units do that on large inputs.
+	Grown
 	// Scripted units do that in a user's script, whose open state is weighed too.
 	Scripted
 	// Benchmarked units do that in a user's Go benchmark, which ends before its leaks could be counted.
@@ -31,7 +33,7 @@ const (
 )
 
 // Timed is every scope whose units repeat in a timed interval.
-const Timed = Repeated | Scripted | Benchmarked
+const Timed = Repeated | Grown | Scripted | Benchmarked
 
 // A Spec is one row of Table. A metric has either Total, and is judged by the
 // ratio of the two sides, or Leak, and is judged by their difference.

@@ -25,6 +25,14 @@ type Listing struct {
 	Units int `json:"units"`
 }
 
+// Coverage says which workloads run one of an engine's functions.
+type Coverage struct {
+	evidence.Function
+	// Workloads run it in their units, and SetUp only before or after those.
+	Workloads []string `json:"workloads"`
+	SetUp     []string `json:"set_up"`
+}
+
 // Trust is the outcome of `calibrate`: how far this machine's timings can be trusted.
 // Counts are of workloads, added up over the repeats; the rest are fractions.
 type Trust struct {

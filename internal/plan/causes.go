@@ -42,7 +42,7 @@ func (w *Workspace) findCauses(ctx context.Context, result *gate.Result, search 
 	for _, cell := range result.With(evidence.Regression) {
 		at := topic{cell.Workload, cell.Metric.IsTime(), cell.Metric.IsLeak()}
 		wanted := at.leak && search.leaks || !at.leak && search.ratioCells > 0
-		if told[at] || !wanted || cell.Metric.Spec().Profile == "" {
+		if told[at] || !wanted || cell.Metric.Spec().Profile == "" || cell.Mark == evidence.OutOfTime {
 			continue
 		}
 		told[at] = true

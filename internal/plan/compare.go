@@ -35,6 +35,8 @@ type Comparison struct {
 	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime  time.Duration
 	IgnoreScriptOutput bool
+	// Affected leaves out the workloads that reach no changed function.
+	Affected bool
 	// Causes has failing cells profiled.
 	Causes bool
 	// ExtraWork is the share of extra units that the candidate runs, by workload.
@@ -47,6 +49,8 @@ type checkedComparison struct {
 	workloads []evidence.Workload
 	// cells counts the ratio cells of every shard.
 	cells int
+	// findsReach has the run find what differs between the engines, and which workloads run that.
+	findsReach bool
 }
 
 // checked lists the selection. With process, it adds the workload that weighs a whole process, if that would be judged.
@@ -88,6 +92,7 @@ func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, er
 	if err != nil {
 		return nil, err
 	}
+	checked.findsReach = true
 	return w.compare(ctx, checked, both)
 }
 
@@ -102,6 +107,11 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	if policy.Tests, err = w.testHosts(ctx, both); err != nil {
 		return nil, err
 	}
+	if c.findsReach {
+		if policy.Reach, runnable, err = w.findReach(ctx, both, runnable, c.Affected); err != nil {
+			return nil, err
+		}
+	}
 	// Memory counts depend on neither the layout nor the scheduler.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
 	policy.Gates, policy.Shard = c.Gates, c.Shard
@@ -110,11 +120,17 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 		Alpha: gate.Alpha, Cells: c.cells,
 		MaxTime: c.MaxTime, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
 	}
-	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{Timed: timed, CheckScripts: !c.IgnoreScriptOutput})
+	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{
+		Timed: timed, CheckScripts: !c.IgnoreScriptOutput, CutShort: true,
+	})
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range sized {
+		if s.Overrun != nil {
+			policy.Overruns = append(policy.Overruns, *s.Overrun)
+			continue
+		}
 		s.ExtraUnits = int(math.Ceil(c.ExtraWork[s.Name] * float64(s.Units)))
 		if c.Pairs > 0 {
 			s.Pairs = 0

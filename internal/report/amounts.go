@@ -54,6 +54,8 @@ func times(ratio *float64, decimals int) string {
 func ratioOf(c evidence.Cell, decimals int) string {
 	if c.FromZero {
 		return "new!"
+	} else if c.Mark == evidence.OutOfTime {
+		return ">" + times(c.Ratio, decimals)
 	}
 	return times(c.Ratio, decimals)
 }

@@ -21,6 +21,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 	d.Facts = append(d.Facts, Fact{"samples", samplesOf(r)})
 	d.Details = filled(
 		overview(r, "Timing workloads", metric.Repeated),
+		overview(r, "Growth workloads", metric.Grown),
 		overview(r, "Retained workloads", metric.Kept),
 		overview(r, "Scripts", metric.Scripted),
 		overview(r, "Go benchmarks", metric.Benchmarked),
@@ -41,6 +42,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 		leakTable(r), keptTable(r.Causes),
 		cellTable("Undecided cells", undecided), noiseTable(r))
 	d.Headline = headlineOf(r)
+	d.layOutReach(r.Policy.Reach)
 	d.advise(r, undecided)
 }
 

@@ -85,7 +85,11 @@ func plotOf(r *gate.Result) *plot {
 	shared := axisFor(ratios, 2)
 	p := &plot{One: shared.place(1), Ticks: ticksOf(shared)}
 	for _, c := range cells {
-		p.Rows = append(p.Rows, rowOf(c, shared, r.PairRatios(series[c.Workload], c.Metric)))
+		var pairs []float64
+		if c.Mark != evidence.OutOfTime {
+			pairs = r.PairRatios(series[c.Workload], c.Metric)
+		}
+		p.Rows = append(p.Rows, rowOf(c, shared, pairs))
 	}
 	return p
 }

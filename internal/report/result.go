@@ -28,6 +28,8 @@ type resultData struct {
 	ProgramSize *int64                      `json:"program_size"`
 	Failures    []evidence.Failure          `json:"failures"`
 	Skipped     []evidence.Skip             `json:"skipped"`
+	Reach       *evidence.Reach             `json:"reach"`
+	Unreached   []evidence.ChangedFunction  `json:"unreached"`
 	Causes      []evidence.Cause            `json:"causes"`
 	Reported    []gate.ReportedMetric       `json:"reported"`
 	Notes       []string                    `json:"notes"`
@@ -62,6 +64,7 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
 		Cells: r.Cells, Figures: list(r.Figures), Failures: list(r.Failures), Skipped: list(r.Policy.Skipped),
+		Reach: r.Policy.Reach, Unreached: list(r.Policy.Reach.Unreached()),
 		Causes: list(r.Causes), Reported: list(r.Reported()), Notes: list(d.Notes), Pinned: pinned,
 	}
 	if r.Policy.ProgramSize > 0 {

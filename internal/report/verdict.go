@@ -19,6 +19,10 @@ func headlineOf(r *gate.Result) string {
 	switch noisy := len(r.Marked(evidence.Noisy)); {
 	case r.Verdict == evidence.Regression:
 		headline = fmt.Sprintf("REGRESSION in %d of %s", r.Count(evidence.Regression), gated)
+	case r.NothingAffected() && len(r.Policy.Reach.Changed) == 0:
+		headline = "INCONCLUSIVE: the engines' code does not differ, so --affected ran nothing"
+	case r.NothingAffected():
+		headline = "INCONCLUSIVE: no selected workload reaches the change, so --affected ran nothing"
 	case r.Verdict == evidence.Inconclusive && noisy > 0:
 		headline = fmt.Sprintf("INCONCLUSIVE: too much noise in %s, so this qualified nothing", counted(noisy, "cell"))
 	case r.Verdict == evidence.Inconclusive:
@@ -26,7 +30,7 @@ func headlineOf(r *gate.Result) string {
 	case r.Gated() == 0 && qualifying:
 		return "SMOKE RUN: the workers ran and their checksums hold, but no gate was on, so this qualified nothing"
 	case r.Gated() == 0:
-		return "NOT GATED: no gate was on, so these figures only describe"
+		headline = "NOT GATED: no gate was on, so these figures only describe"
 	case leaks > 0 && leaks < r.Gated():
 		headline = fmt.Sprintf("PASS: %s and %s within their limits", counted(r.Gated()-leaks, "gated cell"),
 			counted(leaks, "leak cell"))
@@ -38,11 +42,14 @@ func headlineOf(r *gate.Result) string {
 	if qualifying && r.Verdict == evidence.Pass && !r.Qualified() {
 		headline += "; this qualified nothing, as " + r.Looseness()
 	}
-	if unjudged := r.Count(evidence.Descriptive); unjudged > 0 {
+	if unjudged := r.Count(evidence.Descriptive); unjudged > 0 && r.Gated() > 0 {
 		headline += fmt.Sprintf("; %d not judged", unjudged)
 	}
 	if shard := r.Policy.Shard; shard != nil {
 		headline += fmt.Sprintf(" (shard %d/%d only)", shard.Index, shard.Count)
+	}
+	if unreached := len(r.Policy.Reach.Unreached()); unreached > 0 {
+		headline += "; " + counted(unreached, "changed function") + " not reached"
 	}
 	if r.SameSource() {
 		headline += "; both sides are the same source and settings"
@@ -67,6 +74,10 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 	for _, o := range r.Policy.Gates.Overrides {
 		d.note("%s:%s has a ceiling of its own, %g.", o.Workload, o.Metric, o.Ceiling)
+	}
+	for _, o := range r.Policy.Overruns {
+		d.note("The candidate ran out of time in %s: it was stopped after %s, for work that takes the reference %s.",
+			o.Workload, amount(metric.Wall, float64(o.Limit)), amount(metric.Wall, float64(o.Reference)))
 	}
 	if r.Policy.Rule.IgnoreScriptOutput {
 		d.note("What the scripts return and print was not compared.")

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -34,6 +35,9 @@ func (l Limits) outgrown() error {
 	return fmt.Errorf("it outgrew %s of memory; if that is no runaway, raise --max-memory", humanize.IBytes(l.Memory))
 }
 
+// ErrOverdue is in the error for a worker that was stopped at its time limit.
+var ErrOverdue = errors.New("it did not finish")
+
 func (l Limits) overdue() error {
-	return fmt.Errorf("it did not finish in %s; if that is no hang or endless loop, raise --timeout", l.Timeout)
+	return fmt.Errorf("%w in %s; if that is no hang or endless loop, raise --timeout", ErrOverdue, l.Timeout)
 }

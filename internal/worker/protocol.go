@@ -24,6 +24,7 @@ const (
 	List        Mode = "list"
 	Sample      Mode = "sample"
 	Leaks       Mode = "leaks"
+	Cover       Mode = "coverage"
 	Batches     Mode = "batches"
 	ColdStart   Mode = "cold_start"
 	CPUProfile  Mode = "cpu_profile"
@@ -41,6 +42,8 @@ type Request struct {
 	MaxUnits int `json:"max_units,omitempty"`
 	// ExtraUnits are timed but not counted.
 	ExtraUnits int `json:"extra_units,omitempty"`
+	// Brief has batches take a fifth of their usual time, and coverage at most a second.
+	Brief bool `json:"brief,omitempty"`
 	// Output is the file for a profile.
 	Output string `json:"output,omitempty"`
 	// WaitClock asks the worker to tell how long it waited for a core.
@@ -103,6 +106,7 @@ type Reply struct {
 	NoUnitEnds bool             `json:"no_unit_ends"`
 	Leftovers  metric.Leftovers `json:"leftovers"`
 	Batches    []evidence.Batch `json:"batches"`
+	Coverage   Coverage         `json:"coverage"`
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at"`
 	// Transcript is what a script printed and returned, and Files the SHA-256 of what it loaded.
@@ -116,6 +120,21 @@ type Reply struct {
 
 	// Started is when the runner started the process.
 	Started time.Time `json:"-"`
+}
+
+// Coverage has the numbers of the functions that a workload ran outside its units and in them, in rising order.
+type Coverage struct {
+	SetUp []int `json:"set_up"`
+	Timed []int `json:"timed"`
+	// Partial is set if the units were given up before their end.
+	Partial bool `json:"partial"`
+}
+
+// Runs reports where a workload ran the function of a number.
+func (c Coverage) Runs(number int) (timed, setUp bool) {
+	_, timed = slices.BinarySearch(c.Timed, number)
+	_, setUp = slices.BinarySearch(c.SetUp, number)
+	return timed, setUp
 }
 
 // A Benchmark is a Go benchmark after one iteration.
@@ -161,7 +180,7 @@ func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
 		return Reply{}, errors.New(reply.Error[:min(len(reply.Error), logTail)])
 	case req.Mode == Describe && reply.Description == nil:
 		return Reply{}, errors.New("it does not describe itself")
-	case req.Mode == Describe || req.Mode == List:
+	case req.Mode == Describe || req.Mode == List || req.Mode == Cover:
 		return reply, nil
 	case reply.Workload != w.Base:
 		return Reply{}, fmt.Errorf("it answered for the workload %q", reply.Workload)

@@ -1,0 +1,51 @@
+package catalog
+
+import "github.com/embedbench/embedbench/internal/evidence"
+
+// growth has inputs so large that a cost which grows faster than they do stands out. Each has a
+// program in workloads/lua/growth.
+var growth = ofKind(evidence.Growth, withPrograms("growth", "growth_", []Entry{
+	{Name: "growth_strings", Units: 140, Unit: "Build, search and cut strings of 64 KiB",
+		checksum: number(func(x float64) float64 { return 65536 + 1024*64 + 2048 + 65537 + x })},
+	{Name: "growth_patterns", Units: 110, Unit: "Match long patterns, and short ones in long text",
+		checksum: number(func(x float64) float64 { return 200 + 200 + 2000 + 2000 + 1000 + x })},
+	{Name: "growth_arrays", Units: 180, Unit: "Append, walk and pop 2,000 elements; sort 500",
+		checksum: number(func(x float64) float64 { return upTo(2000) + 500 + x })},
+	{Name: "growth_maps", Units: 70, Unit: "Fill, read and walk a table of 2,000 string keys",
+		checksum: number(func(x float64) float64 { return upTo(2000) + x })},
+	{Name: "growth_sparse_keys", Units: 120, Unit: "Fill and walk tables with gaps, and from the top down",
+		checksum: number(func(x float64) float64 { return 3*upTo(600) + x })},
+	{Name: "growth_deleted_keys", Units: 140, Unit: "Delete 1,000 keys while walking, then use the table again",
+		checksum: number(func(x float64) float64 { return 1000/2 + x })},
+	{Name: "growth_recursion", Units: 260, Unit: "Recurse 1,000 deep with open upvalues, varargs and pcall",
+		checksum: number(func(x float64) float64 { return 1000 + upTo(250) + 2 + x })},
+	{Name: "growth_collection", Units: 290, Unit: "collectgarbage, with a chain of 2,000 tables alive",
+		checksum: number(func(x float64) float64 { return 2000 + x })},
+
+	{Name: "growth_long_assignments", Units: 89, Unit: "Compile 600 assignments and declarations",
+		checksum: number(func(x float64) float64 { return x + 150 })},
+	{Name: "growth_long_branches", Units: 35, Unit: "Compile an if with 300 branches, and 150 more ifs",
+		checksum: number(func(x float64) float64 { return x + 1 })},
+	{Name: "growth_long_loops", Units: 120, Unit: "Compile 320 loops of the four kinds",
+		checksum: number(func(x float64) float64 { return x })},
+	{Name: "growth_long_gotos", Units: 230, Unit: "Compile 200 labels, and jumps to them out of blocks",
+		checksum: number(func(x float64) float64 { return x })},
+	{Name: "growth_long_functions", Units: 120, Unit: "Compile 100 functions and methods",
+		checksum: number(func(x float64) float64 { return x })},
+	{Name: "growth_long_literals", Units: 140, Unit: "Compile long strings, comments, escapes and numbers",
+		checksum: number(func(x float64) float64 { return x + 1000*4 + 2000*4 + 1 })},
+	{Name: "growth_wide_tables", Units: 94, Unit: "Compile constructors with 1,000 items and 400 constants",
+		checksum: number(func(x float64) float64 { return 801 + 200.5 + x })},
+	{Name: "growth_wide_lists", Units: 220, Unit: "Compile lists of 90 locals, arguments and upvalues",
+		checksum: number(func(x float64) float64 { return upTo(50) + x })},
+	{Name: "growth_chained_arithmetic", Units: 94, Unit: "Compile sums of 400 variables and of 100 constants",
+		checksum: number(func(x float64) float64 { return x + x + 199*(x-x) + 100 })},
+	{Name: "growth_chained_logic", Units: 250, Unit: "Compile 300 ands and ors, 150 comparisons, 100 concats",
+		checksum: number(func(x float64) float64 { return x + 100 + 1 })},
+	{Name: "growth_chained_calls", Units: 270, Unit: "Compile 600 calls, methods and indexes in a row",
+		checksum: number(func(x float64) float64 { return x })},
+	{Name: "growth_nested_blocks", Units: 77, Unit: "Compile blocks and functions nested 150 deep",
+		checksum: number(func(x float64) float64 { return x + 1 + 1 })},
+	{Name: "growth_nested_expressions", Units: 250, Unit: "Compile operators, calls and tables nested 60 deep",
+		checksum: number(func(x float64) float64 { return (60 + x) + (x + 1) + x + x + 1 })},
+}))

@@ -1,0 +1,67 @@
+package evidence
+
+import "slices"
+
+// A Function is one of an engine's, named as in a profile: lua.(*LState).Push.
+type Function struct {
+	Name string `json:"function"`
+	// File is relative to the engine's module.
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// NamedWorkloads bounds how many of a changed function's workloads evidence names.
+const NamedWorkloads = 3
+
+// A ChangedFunction is one of the candidate's that the reference lacks, or has with other code.
+type ChangedFunction struct {
+	Function
+	// Timed counts the selected workloads whose units run it, and Workloads names the first of those.
+	Timed     int      `json:"timed"`
+	Workloads []string `json:"workloads,omitempty"`
+	// Untimed counts the workloads that run it only while they set up.
+	Untimed int `json:"untimed"`
+}
+
+// Reach says how the two engines differ, and which of that the selected workloads run.
+type Reach struct {
+	Changed []ChangedFunction `json:"changed,omitempty"`
+	// Unpinned names the differences that lie in no function, and so can touch any workload.
+	Unpinned []string `json:"unpinned,omitempty"`
+	// Unknown, if set, is why there was no coverage build. Changed is then empty.
+	Unknown string `json:"unknown,omitempty"`
+	// Affected is set if the user asked for only the workloads that reach a difference. LeftOut names the others.
+	Affected bool     `json:"affected,omitempty"`
+	LeftOut  []string `json:"left_out,omitempty"`
+}
+
+// Where lists the changed functions that keep accepts. A nil Reach has none.
+func (r *Reach) Where(keep func(ChangedFunction) bool) (functions []ChangedFunction) {
+	if r == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Changed), func(f ChangedFunction) bool { return !keep(f) })
+}
+
+// Unreached lists the changed functions that no selected workload runs.
+func (r *Reach) Unreached() []ChangedFunction {
+	return r.Where(func(f ChangedFunction) bool { return f.Timed+f.Untimed == 0 })
+}
+
+// Plus is the reach of two shards of one run together. Either may be nil.
+func (r *Reach) Plus(other *Reach) *Reach {
+	if other == nil {
+		return r
+	} else if r == nil {
+		return other
+	}
+	sum := *r
+	sum.Changed, sum.LeftOut = slices.Clone(r.Changed), slices.Concat(r.LeftOut, other.LeftOut)
+	for i := range min(len(sum.Changed), len(other.Changed)) {
+		f, more := &sum.Changed[i], other.Changed[i]
+		f.Timed, f.Untimed = f.Timed+more.Timed, f.Untimed+more.Untimed
+		f.Workloads = slices.Concat(f.Workloads, more.Workloads)
+		f.Workloads = f.Workloads[:min(len(f.Workloads), NamedWorkloads)]
+	}
+	return &sum
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/outcome"
+)
+
+// This file has what reports say of which workloads run which of the engine's functions.
+
+// mostListed bounds a list in a note or a table of changed functions. The JSON has all.
+const mostListed = 20
+
+var functionColumns = []Column{{"function", 38}, {"where", 22}}
+
+func whereIs(f evidence.Function) string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+
+// someOf joins the first names of so many in all.
+func someOf(names []string, all int) string {
+	names = names[:min(len(names), mostListed)]
+	text := strings.Join(names, ", ")
+	if all > len(names) {
+		text += fmt.Sprintf(" and %d more", all-len(names))
+	}
+	return text
+}
+
+func (d *Document) layOutReach(reach *evidence.Reach) {
+	if reach == nil {
+		return
+	}
+	unreached := Table{
+		Title: "Changed, and run by no selected workload", Columns: functionColumns,
+		Caption: "The verdict says nothing of these. To judge one, write a Lua file that calls it and pass " +
+			"--suite all --script FILE, or write a Go benchmark and pass --package.",
+	}
+	for _, f := range reach.Unreached() {
+		unreached.add(f.Name, whereIs(f.Function))
+	}
+	reached := Table{Title: "Changed, and run", Columns: append(functionColumns[:2:2], Column{"timed in", 36})}
+	var untimed []string
+	for _, f := range reach.Changed {
+		if f.Timed > 0 {
+			reached.add(f.Name, whereIs(f.Function), someOf(f.Workloads, f.Timed))
+		} else if f.Untimed > 0 {
+			untimed = append(untimed, f.Name)
+		}
+	}
+	if more := len(reached.Rows) - mostListed; more > 0 {
+		reached.Rows, reached.Caption = reached.Rows[:mostListed], fmt.Sprintf("And %d more, which --format json lists.", more)
+	}
+	d.Details, d.Findings = append(d.Details, filled(reached)...), append(d.Findings, filled(unreached)...)
+	if len(untimed) > 0 {
+		d.note("Changed, and run only in set-up, where little of a cost shows: %s.", someOf(untimed, len(untimed)))
+	}
+	switch {
+	case reach.Unknown != "":
+		d.note("Which changed functions the workloads run is not known, as the coverage build failed: %s",
+			strings.Join(strings.Fields(reach.Unknown), " "))
+	case reach.Affected && len(reach.Unpinned) > 0:
+		d.note("--affected left nothing out, since these differences lie in no function: %s.",
+			someOf(reach.Unpinned, len(reach.Unpinned)))
+	case len(reach.LeftOut) > 0:
+		d.note("--affected left out %s that reach no changed function: %s.", counted(len(reach.LeftOut), "workload"),
+			someOf(reach.LeftOut, len(reach.LeftOut)))
+	}
+}
+
+// OfCoverage lays out what `list --function` shows.
+func OfCoverage(functions []outcome.Coverage) *Document {
+	t := Table{Title: "Which workloads run each function", Columns: append(functionColumns[:2:2], Column{"workloads", 36})}
+	timed := 0
+	for _, f := range functions {
+		workloads := "none"
+		if len(f.Workloads) > 0 {
+			workloads, timed = strings.Join(f.Workloads, " "), timed+1
+		} else if len(f.SetUp) > 0 {
+			workloads = "only the set-up of " + counted(len(f.SetUp), "workload")
+		}
+		t.add(f.Name, whereIs(f.Function), workloads)
+	}
+	return &Document{
+		Headline: fmt.Sprintf("%d of %s run in the units of a selected workload", timed, counted(len(functions), "function")),
+		Findings: []Table{t}, data: functions,
+	}
+}

@@ -1,0 +1,3 @@
+local n = ...
+--[[repeat 200]] do goto lINDEX end ::lINDEX:: --[[end]]
+return n

@@ -1,0 +1,3 @@
+local n = ...
+--[[repeat 2]] --[[repeat 30]] do if n then while n do repeat for _ = 1, 1 do --[[end]] n = n + 1 --[[repeat 30]] end until true break end end end --[[end]] --[[end]]
+return --[[repeat 40]] (function() return --[[end]] n --[[repeat 40]] end)() --[[end]]
