@@ -24,6 +24,8 @@ func init() {
 	builtIn["growth_long_assignments"] = compiling(linear(150, 1))
 	builtIn["growth_long_branches"] = compiling(linear(1, 1))
 	builtIn["growth_long_loops"] = compiling(linear(0, 1))
+	builtIn["growth_long_blocks"] = compiling(linear(0, 1))
+	builtIn["growth_long_statements"] = compiling(linear(0, 1))
 	builtIn["growth_long_gotos"] = compiling(linear(0, 1)).needing(gotoStatement)
 	builtIn["growth_long_functions"] = compiling(linear(0, 1))
 	builtIn["growth_long_literals"] = compiling(linear(12001, 1))

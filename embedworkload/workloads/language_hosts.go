@@ -21,8 +21,8 @@ func init() {
 	builtIn["lang_api_chunks"] = through(linear(1, 1), chunks)
 	builtIn["lang_api_libraries"] = workload{gc: harness.GCAutomatic, prepare: libraries}
 	builtIn["lang_api_parallel_states"] = workload{gc: harness.GCAutomatic, prepare: parallelStates}
-	builtIn["lang_api_growing_stack"] = workload{gc: harness.GCAutomatic, prepare: growingStack}.
-		needing(func() string { return missingOption(profiles["growable"]) })
+	builtIn["lang_api_small_states"] = growingStack(0)
+	builtIn["lang_api_growing_stack"] = growingStack(48)
 }
 
 type threadsAPI interface {
@@ -196,14 +196,15 @@ func parallelStates(h host) job {
 	}, linear(544, 64))
 }
 
-// growingStack recurses in a new state whose stacks start small.
-func growingStack(h host) job {
-	setOptions(&h.options, profiles["growable"])
-	h.options.SkipOpenLibs = true
-	recurse := h.export(h.fullState())
-	return seeded(func(seed lua.LValue) checksum {
-		state := h.fullState()
-		defer state.Close()
-		return blank.value(call(state, recurse, recurse, seed, lua.LNumber(48)))
-	}, linear(48, 1))
+// growingStack is a workload whose unit recurses to a depth, in a new state whose stacks start small.
+func growingStack(depth lua.LNumber) workload {
+	return workload{gc: harness.GCAutomatic, prepare: func(h host) job {
+		setOptions(&h.options, profiles["growable"])
+		recurse := h.export(h.minimalState())
+		return seeded(func(seed lua.LValue) checksum {
+			state := h.minimalState()
+			defer state.Close()
+			return blank.value(call(state, recurse, recurse, seed, depth))
+		}, linear(float64(depth), 1))
+	}}.needing(func() string { return missingOption(profiles["growable"]) })
 }

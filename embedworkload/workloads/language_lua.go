@@ -20,6 +20,7 @@ func init() {
 	builtIn["lang_string_match"] = calling(linear(48, 16))
 	builtIn["lang_string_classes"] = calling(text("(a(b)c)18so%d"))
 	builtIn["lang_string_gsub"] = calling(text("<x>yy<x>yy%d"))
+	builtIn["lang_string_captures"] = calling(text("11-%dabcdefgh"))
 	builtIn["lang_string_format"] = calling(text(`%5d ab   1.50 ff 0.25 A "q" end%%`))
 
 	builtIn["lang_base_checks"] = calling(linear(0, 16))
@@ -35,7 +36,8 @@ func init() {
 	builtIn["lang_base_iterate"] = calling(linear(32, 32))
 	builtIn["lang_base_require"] = calling(linear(8, 1)).needing(globals("require", "module", "setfenv"))
 	builtIn["lang_base_files"] = printing(linear(0, 1)).needing(globals("dofile", "loadfile", "require", "print"))
-	builtIn["lang_base_introspection"] = calling(linear(6, 1)).needing(globals("debug"))
+	builtIn["lang_base_locals"] = calling(linear(0, 16)).needing(globals("debug"))
+	builtIn["lang_base_frames"] = calling(linear(48, 16)).needing(globals("debug"))
 
 	builtIn["lang_table_queue"] = calling(linear(136, 16))
 	builtIn["lang_table_sizes"] = calling(linear(96, 16))
@@ -46,6 +48,7 @@ func init() {
 	builtIn["lang_coroutine_abandoned"] = calling(linear(2, 2))
 	builtIn["lang_channel_messages"] = calling(linear(0, 16)).needing(globals("channel"))
 	builtIn["lang_channel_select"] = calling(linear(1, 1)).needing(globals("channel"))
+	builtIn["lang_channel_lifetime"] = calling(linear(0, 16)).needing(globals("channel"))
 
 	builtIn["lang_op_arithmetic"] = calling(number(func(x float64) float64 { return 68*(x-1) + 32 + 16*math.Exp2(x) }))
 	builtIn["lang_op_compare"] = calling(linear(136, 16))

@@ -25,7 +25,7 @@ var sharedPrograms = map[string]string{
 	"go_to_lua": "sum_and_product", "context_call": "sum_and_product", "lua_over_go_numeric_table": "table_sum",
 	"sandbox_request": "request", "pooled_request": "request",
 	"coroutine_context": "coroutines", "retained_coroutines": "coroutines",
-	"module_set": "module", "module_reload": "module",
+	"module_set": "module", "module_reload": "module", "lang_api_small_states": "language/api_growing_stack",
 }
 
 func programOf(tb testing.TB, workload string) string {

@@ -77,7 +77,11 @@ func (e Entry) workload() evidence.Workload {
 	return w
 }
 
-// IsBrief reports whether a workload gets shorter and fewer samples. There are many of these,
+// IsBroad reports whether a workload is of a suite that is there for its breadth. It then gets
+// only the pairs that decide its cells, and no more to sharpen its ratios.
+func IsBroad(w evidence.Workload) bool { return EntryOf(w).Suite == Host || IsBrief(w) }
+
+// IsBrief reports whether a workload gets shorter samples. There are many of these,
 // and each is so narrow that a slower function moves it by far more than the added noise.
 func IsBrief(w evidence.Workload) bool { return EntryOf(w).Suite == Language }
 

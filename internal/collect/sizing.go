@@ -193,7 +193,7 @@ func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 func (s *Sampler) chooseMethod(w *evidence.Workload, t trial, timed bool) {
 	unit := time.Duration(t.fastest / float64(t.units))
 	interval := time.Duration(t.fastest * float64(w.Units) / float64(t.units))
-	if timed && w.Kind.Repeats() && interval < longSample && !catalog.IsBrief(*w) {
+	if timed && w.Kind.Repeats() && interval < longSample && !catalog.IsBroad(*w) {
 		w.Pairs = timedPairs
 	}
 	s.takeTurns(w, int(interval/turnTime))

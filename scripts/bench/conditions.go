@@ -85,9 +85,7 @@ func (b *bench) engine(c condition, spins int) string {
 	if _, err := os.Stat(dir); err == nil {
 		return dir
 	}
-	var module struct{ Dir string }
-	check(json.Unmarshal(output(b.dir, "go", "mod", "download", "-json", "github.com/yuin/gopher-lua@v1.1.2"), &module))
-	check(os.CopyFS(dir, os.DirFS(module.Dir)))
+	b.copyEngine(dir)
 
 	const call = "gfnret := frame.Fn.GFunction(L)"
 	code := call
@@ -102,4 +100,11 @@ func (b *bench) engine(c condition, spins int) string {
 	check(os.WriteFile(filepath.Join(dir, "vm.go"), []byte(strings.Replace(string(vm), call, code, 1)), 0o600))
 	check(os.WriteFile(filepath.Join(dir, "planted.go"), []byte(plantedSource), 0o600))
 	return dir
+}
+
+// copyEngine makes a new folder with v1.1.2 in it.
+func (b *bench) copyEngine(dir string) {
+	var module struct{ Dir string }
+	check(json.Unmarshal(output(b.dir, "go", "mod", "download", "-json", "github.com/yuin/gopher-lua@v1.1.2"), &module))
+	check(os.CopyFS(dir, os.DirFS(module.Dir)))
 }

@@ -40,10 +40,12 @@ func output(dir, name string, args ...string) []byte {
 }
 
 func main() {
-	parts := flag.String("parts", "itself,planted,qualify,explain,host,peer", "which measurements to make")
+	parts := flag.String("parts", "itself,planted,qualify,explain,host,everything,mutants,peer", "which measurements to make")
 	runs := flag.Int("runs", 25, "runs of an engine against itself under each condition")
-	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, and of each row of host")
+	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, of everything, and of each row of host")
 	peerRuns := flag.Int("peer-runs", 5, "runs of the peer at equal time under each condition")
+	mutants := flag.Int("mutants", 50, "functions to slow down, one at a time")
+	exact := flag.Bool("exact", false, "have mutants spare cheap functions the cost of reading the clock")
 	seed := flag.Int("seed", 1, "the first seed")
 	flag.Parse()
 
@@ -55,12 +57,14 @@ func main() {
 
 	b := &bench{dir: dir, firstSeed: *seed}
 	measurements := map[string]func(){
-		"itself":  func() { b.againstItself(*runs, *peerRuns) },
-		"planted": func() { b.plantedSlowdowns(*trials) },
-		"qualify": func() { b.qualifications(*trials) },
-		"explain": func() { b.explanations(*trials) },
-		"host":    func() { b.hostModule(*trials, *peerRuns) },
-		"peer":    b.defaultPeer,
+		"itself":     func() { b.againstItself(*runs, *peerRuns) },
+		"planted":    func() { b.plantedSlowdowns(*trials) },
+		"qualify":    func() { b.qualifications(*trials) },
+		"explain":    func() { b.explanations(*trials) },
+		"host":       func() { b.hostModule(*trials, *peerRuns) },
+		"everything": func() { b.everything(*trials) },
+		"mutants":    func() { b.mutants(*mutants, *exact) },
+		"peer":       b.defaultPeer,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if measurements[part] == nil {

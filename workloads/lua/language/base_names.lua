@@ -4,7 +4,7 @@ local values = { {}, tostring, coroutine.create(tostring), newproxy(), channel.m
 return function(seed)
   local total = 0
   for k = 1, 16 do
-    if #tostring(values[k % 7]) > 2 then total = total + seed end
+    if #tostring(values[k % 7]) > 2 and tostring(nil) ~= tostring(true) then total = total + seed end
   end
   return total
 end

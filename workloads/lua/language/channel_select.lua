@@ -1,7 +1,8 @@
+local line = channel.make(1)
+local default, receive = { "default" }, { "|<-", line }
+
 return function(seed)
-  local line = channel.make(1)
-  local sent = channel.select({ "<-|", line, seed }, { "default" })
-  local _, message = channel.select({ "|<-", line })
-  line:close()
+  local sent = channel.select({ "<-|", line, seed }, default)
+  local _, message = channel.select(receive)
   return sent + message
 end

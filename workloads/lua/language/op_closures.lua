@@ -1,7 +1,11 @@
 return function(seed)
+  local add
   local total = 0
   for k = 1, 16 do
-    local function add() return k + seed end
+    do
+      local term = k
+      add = function() return term + seed end
+    end
     total = total + add()
   end
   return total

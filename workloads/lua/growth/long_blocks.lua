@@ -1,0 +1,3 @@
+local n = ...
+repeat --[[repeat 300]] do local a end do break end --[[end]] until n
+return n

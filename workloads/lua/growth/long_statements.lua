@@ -1,0 +1,4 @@
+local n = ...
+local function f() end
+--[[repeat 300]] f() f {} --[[end]]
+return n
