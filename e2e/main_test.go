@@ -141,6 +141,7 @@ type verdict struct {
 	Causes    []evidence.Cause
 	Skipped   []evidence.Skip
 	Failures  []evidence.Failure
+	Unreached []evidence.ChangedFunction
 	Qualified bool
 	Figures   []evidence.Figure
 }

@@ -55,13 +55,13 @@ func engineFlags(c *cobra.Command, specs *side.Pair[string]) {
 }
 
 func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
-	usage := "built-in workloads: core, host, language or all"
+	usage := "built-in workloads: core, host, language, several with commas, or all"
 	if suite == "" {
 		usage += " (default: all, or none with --script)"
 	}
 	c.Flags().StringVar(&selection.Suite, "suite", suite, usage)
 	c.Flags().StringVar(&selection.Filter, "filter", "", "run only the workloads whose names match this `REGEXP`")
-	offer(c, "suite", catalog.Suites)
+	offerList(c, "suite", catalog.Suites)
 	offer(c, "filter", workloadNames())
 }
 

@@ -19,7 +19,7 @@ import (
 const (
 	// Format is the version of the file.
 	Format = 1
-	// SizeLimit bounds the file. That of the whole built-in suite has about 20 KiB.
+	// SizeLimit bounds the file. That of the whole built-in suite has about 80 KiB.
 	SizeLimit = 16 << 20
 
 	pinAgain = "`embedbench measure --write-budget FILE`"

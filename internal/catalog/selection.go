@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/suggest"
@@ -33,7 +35,7 @@ var (
 
 // A Selection is the user's choice of workloads.
 type Selection struct {
-	// Suite, when empty, is all built-in workloads, or none if there are scripts.
+	// Suite can be a list with commas. When empty, it is all built-in workloads, or none if there are scripts.
 	Suite string
 	// Filter is a regular expression that names must match. Empty matches all.
 	Filter string
@@ -116,19 +118,19 @@ func (s Selection) offered() ([]evidence.Workload, error) {
 	if err != nil || s.Suite == "" && len(scripts) > 0 {
 		return scripts, err
 	}
-	if s.Suite == "" {
-		s.Suite = All
+	suites := strings.Split(cmp.Or(s.Suite, All), ",")
+	for _, suite := range suites {
+		if err := suggest.Check("suite", suite, Suites); err != nil {
+			return nil, err
+		}
 	}
-	if err := suggest.Check("suite", s.Suite, Suites); err != nil {
-		return nil, err
-	}
-	return append(InSuite(s.Suite), scripts...), nil
+	return append(InSuite(suites...), scripts...), nil
 }
 
-// InSuite lists the built-in workloads of one of Suites.
-func InSuite(suite string) (list []evidence.Workload) {
+// InSuite lists the built-in workloads of some of Suites.
+func InSuite(suites ...string) (list []evidence.Workload) {
 	for _, e := range entries {
-		if e.Suite == suite || suite == All && e.Suite != lifecycleSuite {
+		if slices.Contains(suites, e.Suite) || slices.Contains(suites, All) && e.Suite != lifecycleSuite {
 			list = append(list, e.workload())
 		}
 	}

@@ -63,7 +63,7 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 		d.note("--affected left nothing out, since these differences lie in no function: %s.",
 			someOf(reach.Unpinned, len(reach.Unpinned)))
 	case len(reach.LeftOut) > 0:
-		d.note("--affected left out %s that reach no changed function: %s.", counted(len(reach.LeftOut), "workload"),
+		d.note("--affected left out %s, in which no changed function runs: %s.", counted(len(reach.LeftOut), "workload"),
 			someOf(reach.LeftOut, len(reach.LeftOut)))
 	}
 }
