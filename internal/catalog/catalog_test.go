@@ -48,7 +48,7 @@ func TestSelections(t *testing.T) {
 	for want, s := range map[string]Selection{
 		"retained_process A b":            {Scripts: []string{dir, dir}},
 		"userdata b":                      {Suite: Core, Filter: "^(userdata|b)$", Scripts: []string{dir}},
-		"userdata userdata@small":         {Filter: "userdata", Profiles: []string{"small", DefaultProfile}},
+		"userdata userdata@small":         {Suite: "core,host", Filter: "userdata", Profiles: []string{"small", DefaultProfile}},
 		"api_dense@growable":              {Suite: All, Only: "api_dense@growable"},
 		"retained_process":                {Filter: "process"},
 		"state_full retained_process":     {Suite: Core, Filter: "^state_full|process"},

@@ -1,5 +1,5 @@
 local n = ...
-local quoted = "--[[repeat 1000]] a\n\065 --[[end]]"
+local quoted = "--[[repeat 500]] a\n\t\r\\\"\065 --[[end]]"
 local long = [==[--[[repeat 2000]] b]] --[[end]]]==]
 --[=[--[[repeat 1000]] comment --[[end]]]=]
 --[[repeat 300]] -- a line

@@ -1,5 +1,5 @@
 local line = channel.make(1)
-local default, receive = { "default" }, { "|<-", line }
+local default, receive = { "default" }, { "|<-", line, function() end }
 
 return function(seed)
   local sent = channel.select({ "<-|", line, seed }, default)
