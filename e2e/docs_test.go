@@ -28,7 +28,7 @@ case $command in
 build) set -- --layouts 2 "$@" ;;
 qualify) set -- --scale 0.0001 --warmups 0 "$@" ;;
 compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
-bisect) set -- --metrics bytes,allocs "$@" ;;
+bisect | history) set -- --metrics bytes,allocs "$@" ;;
 explain) set -- --cpu-time 100ms "$@" ;;
 calibrate) set -- --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
 esac

@@ -11,8 +11,8 @@ import (
 // floors has the packages under internal/, lowest floor first. docs/architecture.md has the picture.
 var floors = []string{
 	"metric side stats suggest evidence outcome",
-	"gate",
-	"catalog system progress git gotool workersource engine change worker build provenance collect cause budget report",
+	"gate trend",
+	"catalog system progress git gotool workersource engine change worker build provenance collect cause yamlfile budget config report",
 	"plan",
 }
 

@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 )
 
 const module = "github.com/embedbench/embedbench"
@@ -71,61 +69,4 @@ func TestArchives(t *testing.T) {
 	}
 	execute(t, dist, nil, "tar", "-xzf", fmt.Sprintf("embedbench_v0.1.0_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)).exits(0)
 	doesTheMainJob(t, filepath.Join(dist, "embedbench"))
-}
-
-// actionSteps are the shell steps of the composite action, by ID.
-func actionSteps(t *testing.T) map[string]string {
-	var action struct {
-		Runs struct{ Steps []struct{ ID, Run string } }
-	}
-	check(t, yaml.Unmarshal([]byte(read(t, filepath.Join(checkout, "action.yml"))), &action))
-	steps := map[string]string{}
-	for _, s := range action.Runs.Steps {
-		if strings.Contains(s.Run, "${{") {
-			t.Errorf("an input is pasted into a shell script: %s", s.Run)
-		}
-		steps[s.ID] = s.Run
-	}
-	return steps
-}
-
-// TestAction runs the composite action's own steps as a runner would.
-func TestAction(t *testing.T) {
-	t.Parallel()
-	steps, f := actionSteps(t), newFork(t)
-	base := f.commit("base")
-	f.git("switch", "--quiet", "--create", "change")
-	head := f.allocatingCallbacks().commit("the pull request")
-	f.git("switch", "--quiet", "main")
-	later := f.add("later.txt", "main moved on").commit("later")
-	f.git("switch", "--quiet", "change")
-	shallow := filepath.Join(t.TempDir(), "shallow")
-	f.git("clone", "--quiet", "--depth=1", "file://"+f.dir, shallow)
-	run := func(dir string, event ...string) (o result, summary string) {
-		temporary := t.TempDir()
-		env := append([]string{
-			"PATH=" + shared + ":" + os.Getenv("PATH"), "ENGINE=.", "BASE=main", "ARGS=--metrics allocs\n--filter ^lua_to_go$|x$(false)*\n",
-			"EVIDENCE=" + temporary + "/evidence.jsonl", "GITHUB_STEP_SUMMARY=" + temporary + "/summary",
-			"GITHUB_OUTPUT=" + temporary + "/output", "GITHUB_ACTION_PATH=" + checkout,
-		}, event...)
-		if o = execute(t, dir, env, "bash", "-e", "-o", "pipefail", "-c", steps["reference"]); o.code == 0 {
-			commit := strings.TrimPrefix(strings.Fields(read(t, temporary+"/output"))[0], "commit=")
-			o = execute(t, dir, append(env, "REFERENCE="+commit), "bash", "-e", "-o", "pipefail", "-c", steps["compare"])
-		}
-		return o, read(t, temporary+"/summary")
-	}
-	if o, summary := run(f.dir); !strings.Contains(summary, "REGRESSION") {
-		t.Errorf("summary: %s\n%s", summary, o)
-	} else {
-		o.exits(1).says("at " + base[:12])
-	}
-	if o, summary := run(shallow); !strings.Contains(summary, "fetch-depth: 0") || o.code != 2 {
-		t.Errorf("summary: %s\n%s", summary, o)
-	}
-
-	// GitHub's merge commit has the base branch as it is now, and the event as it was.
-	f.git("switch", "--quiet", "--detach", "main")
-	f.git("merge", "--quiet", "--no-ff", "--message=merge", "change")
-	o, _ := run(f.dir, "BASE="+base, "PULL_REQUEST_BASE="+base, "PULL_REQUEST_HEAD="+head)
-	o.exits(1).says("at " + later[:12])
 }

@@ -94,25 +94,34 @@ onload = () => {
     "pairs", page.querySelector("polyline").points.length >= 15, "background", view.getComputedStyle(page.body).backgroundColor].join(" ");
 }</script>`
 
-func TestPageInChromium(t *testing.T) {
-	t.Parallel()
-	chromium, err := exec.LookPath("chromium")
+// needProgram skips a test on a machine that lacks a program, but never in CI.
+func needProgram(t *testing.T, name string) {
+	_, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("chromium is not on PATH")
+		t.Skip(name, "is not on PATH")
 	}
 	check(t, err)
+}
+
+// browse opens a probe, which frames the page, in the dark (0) or the light (1) colour scheme.
+func browse(t *testing.T, page, probe string, scheme int) result {
+	needProgram(t, "chromium")
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "report.html"), embedbench(t, "report --format html", kept("schema2-compare.jsonl")).stdout)
+	write(t, filepath.Join(dir, "report.html"), page)
 	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking " +
-		"--disable-component-update " +
-		"--disable-sync --allow-file-access-from-files --dump-dom")
+		"--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
+	// Chromium puts a socket in its temporary folder, whose path must be short.
+	return execute(t, dir, []string{"TMPDIR=" + shared}, "chromium", append(args, "--user-data-dir="+t.TempDir(),
+		fmt.Sprint("--blink-settings=preferredColorScheme=", scheme), "file://"+write(t, filepath.Join(dir, "probe.html"), probe))...).exits(0)
+}
+
+func TestPageInChromium(t *testing.T) {
+	t.Parallel()
+	page := embedbench(t, "report --format html", kept("schema2-compare.jsonl")).stdout
 	for scheme, background := range []string{"rgb(18, 22, 27)", "rgb(255, 255, 255)"} {
-		// Chromium puts a socket in its temporary folder, whose path must be short.
-		execute(t, dir, []string{"TMPDIR=" + shared}, chromium, append(args, "--user-data-dir="+t.TempDir(),
-			fmt.Sprint("--blink-settings=preferredColorScheme=", scheme), "file://"+write(t, filepath.Join(dir, "probe.html"), probe))...).
-			exits(0).says("overflow false fetched 0 first go_to_lua:wall ▲ drawn true pairs true background " + background)
+		browse(t, page, probe, scheme).says("overflow false fetched 0 first go_to_lua:wall ▲ drawn true pairs true background " + background)
 	}
 }

@@ -3,6 +3,7 @@ name: performance
 on: pull_request
 permissions:
   contents: read
+  pull-requests: write
 jobs:
   compare:
     runs-on: ubuntu-latest
@@ -11,3 +12,5 @@ jobs:
         with:
           fetch-depth: 0
       - uses: embedbench/embedbench@main
+        with:
+          comment: true

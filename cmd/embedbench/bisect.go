@@ -24,8 +24,8 @@ Exits 1 with the commit, 3 with a range of commits, and 0 if the bad end passes.
 			return carryOut(s, c, (*plan.Workspace).Bisect, p, report.OfSearch)
 		},
 	}
-	oneWorkload(c, &p.Selection)
-	c.Flags().StringVar(&p.Repo, "repo", ".", "the engine's `DIR` in a git repository, or with --package that of the host module")
+	s.oneWorkload(c, &p.Selection)
+	repoFlag(c, &p.Repo)
 	c.Flags().StringVar(&p.Good, "good", "", "a `REF` from before the regression")
 	c.Flags().StringVar(&p.Bad, "bad", "HEAD", "a `REF` that has the regression")
 	s.comparisonFlags(c, &p.Comparison)

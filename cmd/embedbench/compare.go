@@ -34,12 +34,16 @@ func compareCommand(s *invocation) *cobra.Command {
 		},
 	}
 	engineFlags(c, &p.Engines)
-	selectionFlags(c, &p.Selection)
+	s.selectionFlags(c, &p.Selection)
 	outputFlags(c, &p.Output)
 	s.comparisonFlags(c, &p)
 	s.referenceHostFlag(c)
 	s.buildFlags(c, side.Both[:]...)
 	s.formatFlag(c, report.SampleFormats)
+	s.cellFlag(c, "expect", &p.Gates.Expected, numbers("ratio", 0, 1000),
+		"a claimed gain: pass only if this ratio, or a better one, is shown (repeatable)")
+	c.Flags().Var(percents.into(&p.Precision), "precision",
+		"sample until each gated ratio's interval is within this much to either side, such as 0.5%")
 	c.Flags().BoolVar(&p.Affected, "affected", false, "run only the workloads that reach the engine's changed functions")
 	c.Flags().BoolVar(&p.Causes, "causes", true, "after a regression, profile both sides to say where it is")
 	c.Flags().Var(value{kind: "I/N", set: func(text string) (err error) {
@@ -57,9 +61,9 @@ func compareCommand(s *invocation) *cobra.Command {
 	return c
 }
 
-// comparisonFlags are those that compare and bisect share.
+// comparisonFlags are those that compare, bisect and history share.
 func (s *invocation) comparisonFlags(c *cobra.Command, p *plan.Comparison) {
-	gateFlags(c, &p.Gates, metric.Ratios(), &p.LeakTime, true)
+	s.gateFlags(c, &p.Gates, metric.Ratios(), &p.LeakTime, true)
 	metricsFlag(c, &p.Gates)
 	stoppingFlags(c, &p.Pairs, &p.MaxTime)
 	s.workerFlags(c)

@@ -22,7 +22,7 @@ func explainCommand(s *invocation) *cobra.Command {
 			return carryOut(s, c, (*plan.Workspace).Explain, p, report.OfExplanation)
 		},
 	}
-	oneWorkload(c, &p.Selection)
+	s.oneWorkload(c, &p.Selection)
 	engineFlags(c, &p.Engines)
 	c.Flags().Var(durations.into(&p.CPUTime), "cpu-time", "length of the slower side's CPU profiles, in all")
 	c.Flags().StringVar(&p.Out, "out", "", "save the profiles for go tool pprof into this `DIR`")

@@ -65,7 +65,8 @@ func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
 	offer(c, "filter", workloadNames())
 }
 
-func scriptFlags(c *cobra.Command, selection *catalog.Selection) {
+func (s *invocation) scriptFlags(c *cobra.Command, selection *catalog.Selection) {
+	s.selections[c] = selection
 	c.Flags().StringArrayVar(&selection.Scripts, "script", nil,
 		"your own workload: a Lua `FILE`, or a folder of them (repeatable)")
 	flags, f := c.Flags(), &selection.ScriptFlags
@@ -79,11 +80,15 @@ func scriptFlags(c *cobra.Command, selection *catalog.Selection) {
 	flags.BoolVar(&f.FreshState, "fresh-state", false, "give each unit of a script a new state")
 }
 
-func selectionFlags(c *cobra.Command, selection *catalog.Selection) {
+func (s *invocation) selectionFlags(c *cobra.Command, selection *catalog.Selection) {
 	suiteFlags(c, selection, "")
-	scriptFlags(c, selection)
+	s.scriptFlags(c, selection)
 	c.Flags().StringSliceVar(&selection.Profiles, "profile", nil, "lua.Options `NAME`: default, small or growable (repeatable)")
 	offer(c, "profile", catalog.Profiles)
+}
+
+func repoFlag(c *cobra.Command, repo *string) {
+	c.Flags().StringVar(repo, "repo", ".", "the engine's `DIR` in a git repository, or with --package that of the host module")
 }
 
 func overwriteFlag(c *cobra.Command, overwrite *bool) {
@@ -103,8 +108,8 @@ func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
 }
 
 // oneWorkload takes a command's argument as the only workload of a selection.
-func oneWorkload(c *cobra.Command, selection *catalog.Selection) {
-	scriptFlags(c, selection)
+func (s *invocation) oneWorkload(c *cobra.Command, selection *catalog.Selection) {
+	s.scriptFlags(c, selection)
 	c.ValidArgs = workloadNames()
 	c.Args = func(c *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" {

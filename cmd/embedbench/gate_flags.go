@@ -20,7 +20,7 @@ import (
 var ceilingSyntax = regexp.MustCompile(`(?s)^(.+):(\w+)=([^=]*)$`)
 
 // ceilingFlags declare a flag for each of the metrics. They write into gates, whose ceilings are the defaults.
-func ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric) {
+func (s *invocation) ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric) {
 	for _, m := range metrics {
 		set := func(text string) (err error) {
 			gates.Ceilings[m], err = ratios.read(text)
@@ -30,18 +30,23 @@ func ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metr
 		c.Flags().Var(value{"ratio", set, show}, m.Spec().Flag,
 			fmt.Sprintf("ceiling on %s, candidate over reference; 0 is off", m))
 	}
+	s.cellFlag(c, "ceiling", &gates.Overrides, ratios, "the ceiling of one cell (repeatable)")
+}
+
+// cellFlag declares a flag that gives cells a ratio. The settings file is read after the command line.
+func (s *invocation) cellFlag(c *cobra.Command, name string, list *[]evidence.Override, allowed span[float64], usage string) {
 	c.Flags().Var(value{kind: "WORKLOAD:METRIC=RATIO", set: func(text string) error {
 		parts := ceilingSyntax.FindStringSubmatch(text)
 		if parts == nil {
 			return errors.New("want WORKLOAD:METRIC=RATIO, such as state_full:bytes=1.25")
 		}
-		ceiling, err := ratios.read(parts[3])
-		gates.Overrides = append(gates.Overrides, evidence.Override{
-			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ceiling,
+		ratio, err := allowed.read(parts[3])
+		*list = append(*list, evidence.Override{
+			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ratio, FromFile: s.settings.Config != nil,
 		})
 		return err
-	}}, "ceiling", "the ceiling of one cell (repeatable)")
-	offerCells(c, "ceiling")
+	}}, name, usage)
+	offerCells(c, name)
 }
 
 func noiseFlag(c *cobra.Command, gates *evidence.Gates) {
@@ -51,9 +56,9 @@ func noiseFlag(c *cobra.Command, gates *evidence.Gates) {
 
 // gateFlags declare the ceilings of the metrics and the leak gate, which is on by default if leaks is set.
 // They complete gates just before the command runs.
-func gateFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric, leakTime *time.Duration, leaks bool) {
+func (s *invocation) gateFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric, leakTime *time.Duration, leaks bool) {
 	*gates, *leakTime = gate.Defaults(metrics), collect.DefaultLeakTime
-	ceilingFlags(c, gates, metrics)
+	s.ceilingFlags(c, gates, metrics)
 	flags, amounts, limits := c.Flags(), numbers("number", 0, 1e12), map[metric.Metric]*metric.LeakLimit{}
 	flags.BoolVar(&leaks, "leaks", leaks, "gate what units leave alive; --leaks=false is off")
 	flags.Var(durations.into(leakTime), "leak-time", "limit on the work in one leak sample")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/progress"
@@ -22,12 +23,16 @@ type invocation struct {
 	stdout, stderr io.Writer
 	format         report.Format
 	settings       plan.Settings
+	// given are the flags on the command line. Others may have come from the settings file.
+	given []string
+	// selections has that of each command which takes scripts.
+	selections map[*cobra.Command]*catalog.Selection
 	// shown is the document that the command printed, if any.
 	shown *report.Document
 }
 
 func newInvocation(stdout, stderr io.Writer) *invocation {
-	return &invocation{stdout: stdout, stderr: stderr, format: report.Text, settings: plan.Settings{
+	return &invocation{stdout: stdout, stderr: stderr, format: report.Text, selections: map[*cobra.Command]*catalog.Selection{}, settings: plan.Settings{
 		Runner: runnerVersion(), Meter: progress.New(stderr, isTerminal(stderr)), Seed: 1,
 		Options: collect.Options{Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}},
 	}}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,7 @@ func listCommand(s *invocation) *cobra.Command {
   embedbench list --function strRep --engine v1.1.2`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
-			if p.Function == "" && c.Flags().Changed("engine") {
+			if p.Function == "" && slices.Contains(s.given, "engine") {
 				return errors.New("every engine has the same workloads; drop --engine, or name one of its functions with --function")
 			} else if p.Function == "" {
 				return carryOut(s, c, (*plan.Workspace).List, p.Selection, report.OfWorkloads)
@@ -30,7 +31,7 @@ func listCommand(s *invocation) *cobra.Command {
 	c.Flags().Var(nonEmpty("NAME", &p.Function, "a function's name, such as LState.Push"), "function",
 		"show the workloads that run the engine's functions of this name, or that match it as a regular expression")
 	engineFlag(c, "engine", &p.Engine, ".", "the engine that has the --function")
-	selectionFlags(c, &p.Selection)
+	s.selectionFlags(c, &p.Selection)
 	s.benchmarkFlags(c)
 	s.buildFlags(c)
 	s.formatFlag(c, report.Formats)

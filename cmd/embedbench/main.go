@@ -97,6 +97,9 @@ Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
 	root.SetErr(s.stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(compareCommand(s), buildCommand(s), qualifyCommand(s), reportCommand(s),
-		measureCommand(s), explainCommand(s), bisectCommand(s), calibrateCommand(s), listCommand(s))
+		measureCommand(s), explainCommand(s), bisectCommand(s), historyCommand(s), calibrateCommand(s), listCommand(s))
+	for _, c := range root.Commands() {
+		s.withConfig(c)
+	}
 	return root
 }

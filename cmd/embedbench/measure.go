@@ -39,7 +39,7 @@ func measureCommand(s *invocation) *cobra.Command {
 	c.Flags().StringVar(&p.Worker, "worker", "", "measure this ready worker, a `BIN`, unverified")
 	c.Flags().StringVar(&p.Budget, "budget", "", "gate the figures against this `FILE`")
 	c.Flags().StringVar(&p.WriteBudget, "write-budget", "", "pin the figures in this `FILE`, keeping what you set in it")
-	selectionFlags(c, &p.Selection)
+	s.selectionFlags(c, &p.Selection)
 	outputFlags(c, &p.Output)
 	s.workerFlags(c)
 	s.benchmarkFlags(c)

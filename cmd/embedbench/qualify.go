@@ -46,7 +46,7 @@ func qualifyCommand(s *invocation) *cobra.Command {
 	flags.Var(numbers("factor", 0.000001, 100).into(&p.Scale), "scale", "multiplies the units in a sample")
 	suiteFlags(c, &p.Selection, catalog.Core)
 	outputFlags(c, &p.Output)
-	gateFlags(c, &p.Gates, qualifyingMetrics(), &p.LeakTime, false)
+	s.gateFlags(c, &p.Gates, qualifyingMetrics(), &p.LeakTime, false)
 	p.Gates.MaxCV = gate.DefaultMaxCV
 	noiseFlag(c, &p.Gates)
 	s.workerFlags(c)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
@@ -35,23 +36,29 @@ A limit that is not given stays as the run had it.`,
 			if result == nil {
 				return unfinished
 			}
-			gates, changed := result.Policy.Gates, c.Flags().Changed("max-cv")
-			if changed {
-				gates.MaxCV = asked.MaxCV
-			}
-			if changed || len(asked.Ceilings)+len(asked.Overrides) > 0 {
-				gates.Ceilings, gates.Overrides = map[metric.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
-				maps.Copy(gates.Ceilings, result.Policy.Gates.Ceilings)
-				maps.Copy(gates.Ceilings, asked.Ceilings)
-				if err := result.Rejudge(gates); err != nil {
-					return err
-				}
+			if err := rejudge(result, asked, c.Flags().Changed("max-cv")); err != nil {
+				return err
 			}
 			return errors.Join(s.show(ofResult(result)), unfinished)
 		},
 	}
-	ceilingFlags(c, &asked, metric.Ratios())
+	s.ceilingFlags(c, &asked, metric.Ratios())
 	noiseFlag(c, &asked)
 	s.formatFlag(c, report.SampleFormats)
 	return c
+}
+
+// rejudge applies the limits that were asked for, if there are any.
+func rejudge(result *gate.Result, asked evidence.Gates, hasMaxCV bool) error {
+	gates := result.Policy.Gates
+	if hasMaxCV {
+		gates.MaxCV = asked.MaxCV
+	}
+	if !hasMaxCV && len(asked.Ceilings)+len(asked.Overrides) == 0 {
+		return nil
+	}
+	gates.Ceilings, gates.Overrides = map[metric.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
+	maps.Copy(gates.Ceilings, result.Policy.Gates.Ceilings)
+	maps.Copy(gates.Ceilings, asked.Ceilings)
+	return result.Rejudge(gates)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -86,9 +87,22 @@ func numbers(kind string, low, high float64) span[float64] {
 }
 
 var (
-	ratios    = numbers("ratio", 0.01, 1000).or0()
-	shares    = numbers("share", 0.001, 10)
+	ratios   = numbers("ratio", 0.01, 1000).or0()
+	shares   = numbers("share", 0.001, 10)
+	percents = span[float64]{kind: "percentage", low: 0.0001, high: 0.5, parse: parsePercent, format: func(share float64) string {
+		return strconv.FormatFloat(100*share, 'g', 6, 64) + "%"
+	}}
 	durations = span[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour,
 		parse: time.ParseDuration, format: time.Duration.String}
 	sizes = span[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
 )
+
+// parsePercent insists on the sign, as 0.5 alone could mean a half.
+func parsePercent(text string) (share float64, err error) {
+	number, hasSign := strings.CutSuffix(text, "%")
+	if !hasSign {
+		return 0, errors.New("no per cent sign")
+	}
+	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	return percent / 100, err
+}

@@ -5,22 +5,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
 const (
 	// Format is the version of the file.
 	Format = 1
-	// SizeLimit bounds the file. That of the whole built-in suite has about 80 KiB.
-	SizeLimit = 16 << 20
 
 	pinAgain = "`embedbench measure --write-budget FILE`"
 )
@@ -42,8 +39,6 @@ type line struct {
 	baseline, budget *yaml.Node
 }
 
-var errEmpty = errors.New("line 1: the file is empty; make one with " + pinAgain)
-
 // Read opens a budget. The selected workloads tell it which script names exist.
 func Read(path string, selected []evidence.Workload) (*File, error) {
 	f, err := read(path, selected)
@@ -56,7 +51,7 @@ func Read(path string, selected []evidence.Workload) (*File, error) {
 // ReadOrNew is Read, but gives a budget without metrics for a missing or empty file.
 func ReadOrNew(path string, selected []evidence.Workload) (*File, error) {
 	f, err := read(path, selected)
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, yamlfile.ErrEmpty) {
 		return f, err
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
@@ -75,34 +70,20 @@ metrics: {}
 `
 
 func read(path string, selected []evidence.Workload) (*File, error) {
-	file, err := os.Open(path)
+	text, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; make a budget with %s", err, pinAgain)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, SizeLimit+1))
-	if err != nil {
-		return nil, err
-	} else if len(text) > SizeLimit {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for a budget; name the right file", path, SizeLimit>>20)
 	}
 	return parse(path, text, selected)
 }
 
 func parse(path string, text []byte, selected []evidence.Workload) (*File, error) {
 	f := &File{path: path, crlf: bytes.Contains(text, []byte("\r\n"))}
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
-	var second yaml.Node
-	err := decoder.Decode(&f.document)
-	switch {
-	case errors.Is(err, io.EOF):
-		err = errEmpty
-	case err != nil:
-		err = fmt.Errorf("%s; mend the YAML there, and indent it with spaces", strings.TrimPrefix(err.Error(), "yaml: "))
-	case !errors.Is(decoder.Decode(&second), io.EOF):
-		err = fmt.Errorf("line %d: a second YAML document starts here; remove the --- line", second.Line)
-	default:
+	var err error
+	if f.document, err = yamlfile.Parse(text); err == nil {
 		err = f.interpret(selected)
+	} else if errors.Is(err, yamlfile.ErrEmpty) {
+		err = fmt.Errorf("%w; make one with %s", err, pinAgain)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -112,7 +93,7 @@ func parse(path string, text []byte, selected []evidence.Workload) (*File, error
 
 // Allowances are the file's lines, if it was pinned for these very workloads.
 func (f *File) Allowances(workloads []evidence.Workload) ([]evidence.Allowance, error) {
-	pinned := index(f.digests)
+	pinned := yamlfile.Index(f.digests)
 	for _, w := range workloads {
 		if digest := pinned[w.Name]; digest != nil && digest.Value != w.Digest {
 			return nil, fmt.Errorf("%s: line %d: the digest of %s is now %s, so the budget is for other work; "+

@@ -12,6 +12,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
 // Pin makes today's figures the baselines and saves the file. Lines that were not
@@ -26,7 +27,7 @@ func (f *File) Pin(result *gate.Result) (*outcome.Pinning, error) {
 		}
 	}
 
-	pinned := index(f.digests)
+	pinned := yamlfile.Index(f.digests)
 	program := catalog.WithFiles(minimalProgram, nil)
 	for _, w := range append(slices.Clip(result.Policy.Workloads), program) {
 		if digest := pinned[w.Name]; digest != nil {

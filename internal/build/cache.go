@@ -23,18 +23,19 @@ type Cache struct {
 	limit int64
 }
 
-// OpenCache returns the user's cache, or nil if there is no folder for one.
-func OpenCache() *Cache {
+// CacheRoot is the folder for all that embedbench keeps between runs, or "" if the user has none.
+func CacheRoot() string {
 	root := os.Getenv("EMBEDBENCH_CACHE")
-	if root == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return nil
-		}
+	if user, err := os.UserCacheDir(); root == "" && err == nil {
 		root = filepath.Join(user, "embedbench")
 	}
-	dir := filepath.Join(root, "embedbench-links")
-	if os.MkdirAll(dir, 0o700) != nil {
+	return root
+}
+
+// OpenCache returns the user's cache, or nil if there is no folder for one.
+func OpenCache() *Cache {
+	dir := filepath.Join(CacheRoot(), "embedbench-links")
+	if CacheRoot() == "" || os.MkdirAll(dir, 0o700) != nil {
 		return nil
 	}
 	return &Cache{dir, CacheLimit}

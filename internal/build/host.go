@@ -115,6 +115,9 @@ func (h *Host) chooseEngine(ctx context.Context, patterns []string) ([]listedPac
 	return linked, err
 }
 
+// Path is the folder that has the host's files. For a commit, it is a temporary one.
+func (h *Host) Path() string { return h.request.Source.Path }
+
 func (h *Host) tool() *gotool.Tool {
 	return h.workspace.tool.With("GOWORK=" + filepath.Join(h.workspace.dir, "go.work"))
 }

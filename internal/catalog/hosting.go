@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -31,12 +30,8 @@ type ScriptFlags struct {
 }
 
 // read reads the files that the flags name. The preludes' paths come out absolute.
-func (f ScriptFlags) read(hasScripts bool) (h evidence.Hosting, err error) {
-	switch {
-	case !hasScripts && !reflect.ValueOf(f).IsZero():
-		return h, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; " +
-			"name one with --script")
-	case len(f.Args) > 0 && f.Call == "":
+func (f ScriptFlags) read() (h evidence.Hosting, err error) {
+	if len(f.Args) > 0 && f.Call == "" {
 		return h, errors.New("--arg needs the function that takes it; name that with --call NAME")
 	}
 	h = evidence.Hosting{Call: f.Call, Context: f.Context, FreshState: f.FreshState}

@@ -1,10 +1,14 @@
 package catalog
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -19,18 +23,76 @@ func Script(name, path string) evidence.Workload {
 	}
 }
 
-func findScripts(paths []string, flags ScriptFlags) ([]evidence.Workload, error) {
-	hosting, err := flags.read(len(paths) > 0)
-	if err != nil {
-		return nil, err
+// A ScriptEntry is a Lua file or a folder of them, with script flags of its own. For those
+// that it leaves empty, it takes the run's.
+type ScriptEntry struct {
+	File                    string
+	Globals, Preludes, Args []string
+	Call                    string
+	Context, FreshState     *bool
+}
+
+// over lays the entry's flags over the run's.
+func (e ScriptEntry) over(flags ScriptFlags) ScriptFlags {
+	ownOr := func(own, others []string) []string {
+		if len(own) > 0 {
+			return own
+		}
+		return others
+	}
+	if e.Call != "" {
+		flags.Call, flags.Args = e.Call, nil
+	}
+	return ScriptFlags{
+		Globals: ownOr(e.Globals, flags.Globals), Preludes: ownOr(e.Preludes, flags.Preludes), Args: ownOr(e.Args, flags.Args),
+		Call: flags.Call, Context: *cmp.Or(e.Context, &flags.Context), FreshState: *cmp.Or(e.FreshState, &flags.FreshState),
+	}
+}
+
+// String lists the entry's own flags.
+func (e ScriptEntry) String() string {
+	words := []string{"listed"}
+	add := func(flag string, values ...string) {
+		for _, value := range slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }) {
+			words = append(words, flag+" "+value)
+		}
+	}
+	add("global", e.Globals...)
+	add("prelude", e.Preludes...)
+	add("call", e.Call)
+	add("arg", e.Args...)
+	if e.Context != nil {
+		add("context", strconv.FormatBool(*e.Context))
+	}
+	if e.FreshState != nil {
+		add("fresh-state", strconv.FormatBool(*e.FreshState))
+	}
+	return strings.Join(words, ", ")
+}
+
+func (s Selection) findScripts() ([]evidence.Workload, error) {
+	listed := slices.Clone(s.ScriptEntries)
+	for _, path := range s.Scripts {
+		listed = append(listed, ScriptEntry{File: path})
+	}
+	if len(listed) == 0 && !reflect.ValueOf(s.ScriptFlags).IsZero() {
+		return nil, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; " +
+			"name one with --script")
 	}
 	var scripts []evidence.Workload
 	owners := map[string]string{evidence.MinimalProgram: "a built-in figure"}
 	for _, e := range entries {
 		owners[e.Name] = "a built-in workload"
 	}
-	for _, path := range paths {
-		files, err := scriptFiles(path)
+	var hosting evidence.Hosting
+	for i, entry := range listed {
+		var err error
+		if i <= len(s.ScriptEntries) { // The rest share their flags, and so the files that those name.
+			if hosting, err = entry.over(s.ScriptFlags).read(); err != nil {
+				return nil, err
+			}
+		}
+		files, err := scriptFiles(entry.File)
 		if err != nil {
 			return nil, fmt.Errorf("--script: %w", err)
 		}

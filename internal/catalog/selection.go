@@ -42,6 +42,8 @@ type Selection struct {
 	// Scripts are Lua files, or folders of them.
 	Scripts     []string
 	ScriptFlags ScriptFlags
+	// ScriptEntries are more scripts, from the settings file.
+	ScriptEntries []ScriptEntry
 	// Benchmarks, if there are any, are all that there is to select from.
 	Benchmarks []evidence.Workload
 	// Profiles, when empty, is the default profile alone.
@@ -111,7 +113,7 @@ func (s Selection) offered() ([]evidence.Workload, error) {
 			return nil, err
 		}
 	}
-	scripts, err := findScripts(s.Scripts, s.ScriptFlags)
+	scripts, err := s.findScripts()
 	if err == nil && len(s.Benchmarks) > 0 {
 		return slices.Clone(s.Benchmarks), nil
 	}

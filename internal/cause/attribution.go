@@ -104,16 +104,38 @@ func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
 // measured is the candidate's extra cost as a share of the reference's, from outside the profiles,
 // or +Inf if the profiles are exact. The causes' shares never add up to more than that, or than the
 // profiles' own difference: cost that has only moved from one function to another is no cause.
-func Extra(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) (causes []evidence.Cause) {
+func Extra(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) []evidence.Cause {
+	return dearer(workload, m, pairs, side.Reference, measured, most)
+}
+
+// Saved is Extra for the functions in which the candidate spends less. measured is positive, and the shares are negative.
+func Saved(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) []evidence.Cause {
+	var swapped []side.Pair[Profile]
+	for _, pair := range pairs {
+		swapped = append(swapped, pair.Swapped())
+	}
+	causes := dearer(workload, m, swapped, side.Candidate, measured, most)
+	for i, c := range causes {
+		if causes[i].Cost = c.Cost.Swapped(); c.Share != nil {
+			*c.Share = -*c.Share
+		}
+	}
+	return causes
+}
+
+// dearer is Extra, with shares of the whole cost of the side base.
+func dearer(
+	workload string, m metric.Metric, pairs []side.Pair[Profile], base side.Side, measured float64, most int,
+) (causes []evidence.Cause) {
 	functions := byFunction(m, pairs)
 	whole := 0.0
 	if m == metric.Allocs {
 		addUnrecorded(functions, pairs[0])
-		whole = pairs[0].Reference.unrecorded
+		whole = pairs[0].Of(base).unrecorded
 	}
 	unexplained := 0.0
 	for _, f := range functions {
-		whole += f.Cost.Reference
+		whole += f.Cost.Of(base)
 		unexplained += f.extra()
 	}
 	if whole > 0 {

@@ -14,6 +14,8 @@ import (
 const (
 	// DefaultMaxTime is the limit on sampling, unless the first pairs took over a third of it.
 	DefaultMaxTime = time.Minute
+	// precisionFactor lengthens that for a run which asks for a precision.
+	precisionFactor = 5
 	// MostPairs bounds a workload's pairs, whatever the time.
 	MostPairs = 2000
 	// layoutsAtOnce bounds the linked binaries of one side on disk.
@@ -50,7 +52,11 @@ func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leak
 	}
 	firstPairs := beforeLeaks.Sub(q.started)
 	q.started = s.now().Add(-firstPairs) // Counting leaks takes none of the time for sampling.
-	return q.settle(ctx, cmp.Or(q.policy.Rule.MaxTime, max(DefaultMaxTime, 3*firstPairs)))
+	maxTime := max(DefaultMaxTime, 3*firstPairs)
+	if q.policy.Rule.Precision > 0 {
+		maxTime *= precisionFactor
+	}
+	return q.settle(ctx, cmp.Or(q.policy.Rule.MaxTime, maxTime))
 }
 
 func (q *sequence) takeFirstPairs(ctx context.Context) error {

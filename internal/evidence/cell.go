@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
@@ -65,6 +66,14 @@ type Cell struct {
 	// Its JSON name is <metric>_introduced_from_zero.
 	FromZero      bool                          `json:"-"`
 	Distributions side.Pair[stats.Distribution] `json:"distributions,omitzero"`
+}
+
+// RatioOrInf is the ratio, or +Inf if there is none.
+func (c Cell) RatioOrInf() float64 {
+	if c.Ratio == nil {
+		return math.Inf(1)
+	}
+	return *c.Ratio
 }
 
 const fromZeroFlag = `_introduced_from_zero":true`

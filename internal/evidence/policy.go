@@ -41,6 +41,8 @@ type Policy struct {
 	Overruns []Overrun `json:"overruns,omitempty"`
 	// Reach is what differs between the engines. Only compare finds that.
 	Reach *Reach `json:"reach,omitempty"`
+	// Config is nil if no settings file was read.
+	Config *Config `json:"config,omitempty"`
 	// Tests is how the tests of a host module ended. It is nil if they were not run.
 	Tests *Tests `json:"tests,omitempty"`
 	// Shard is nil for a run that was not split.
@@ -112,6 +114,8 @@ type Rule struct {
 	Cells int     `json:"cells,omitempty"`
 	// MaxTime is the user's limit on sampling, or 0 for the default.
 	MaxTime time.Duration `json:"max_time_ns,omitempty"`
+	// Precision is how far a gated ratio's interval should reach to either side, as a share. With 0, any width will do.
+	Precision float64 `json:"precision,omitempty"`
 	// FreshLayouts is set when the workers were linked again, from the seed, as the run went.
 	FreshLayouts bool `json:"fresh_layouts,omitempty"`
 	// IgnoreScriptOutput is set when scripts need not agree on what they return and print.
@@ -124,6 +128,10 @@ type Gates struct {
 	// Ceilings has the highest passing ratio of each metric; 0 turns its gate off.
 	Ceilings  map[metric.Metric]float64 `json:"ceilings,omitempty"`
 	Overrides []Override                `json:"overrides,omitempty"`
+	// Accepted are the accept entries of the settings file. An override of the same cell wins.
+	Accepted []Acceptance `json:"accepted,omitempty"`
+	// Expected are claimed gains. A run passes only if each is shown, but none can fail it.
+	Expected []Override `json:"expected,omitempty"`
 	// MaxCV is the noise guard of the fixed rule, a coefficient of variation; 0 turns it off.
 	MaxCV float64 `json:"max_cv"`
 	// Leaks has the limit of each leak metric, by its LeakKey. It is nil when the leak gate is off.
@@ -138,6 +146,8 @@ type Override struct {
 	Workload string        `json:"workload"`
 	Metric   metric.Metric `json:"metric"`
 	Ceiling  float64       `json:"ceiling"`
+	// FromFile is set for one from the settings file, which a run may have no cell for.
+	FromFile bool `json:"-"`
 }
 
 // An Allowance is one line of a budget, in nanoseconds, bytes or objects.

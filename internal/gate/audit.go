@@ -90,6 +90,7 @@ func (r *Result) Rejudge(g evidence.Gates) error {
 		}
 	}
 	added := g
+	added.Expected = nil
 	added.Overrides = g.Overrides[len(r.Policy.Gates.Overrides):]
 	r.Policy.Gates, r.Rejudged = g, true
 	if err := errors.Join(checkPolicy(&r.Policy), CheckGates(added, r.Policy.Workloads)); err != nil {
@@ -97,4 +98,12 @@ func (r *Result) Rejudge(g evidence.Gates) error {
 	}
 	r.judge()
 	return nil
+}
+
+// Under judges the same samples by other gates, which must select the same metrics.
+func (r *Result) Under(g evidence.Gates) *Result {
+	other := *r
+	other.Policy.Gates = g
+	other.judge()
+	return &other
 }

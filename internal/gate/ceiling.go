@@ -43,7 +43,9 @@ func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling 
 	if !Selects(g, m) || !AnyRatioGate(g) && g.Leaks == nil {
 		return 0, locked
 	}
-	ceiling = g.Ceilings[m]
+	if ceiling = g.Ceilings[m]; ceiling > 0 && !locked {
+		ceiling = max(ceiling, acceptedFor(g, w.Name, m))
+	}
 	for _, o := range g.Overrides {
 		if o.Workload == w.Name && o.Metric == m {
 			ceiling = o.Ceiling
@@ -58,11 +60,10 @@ func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling 
 // CheckGates refuses a ceiling for a cell that the workloads do not have, one
 // that would loosen a locked cell, and metrics that leave nothing to judge.
 func CheckGates(g evidence.Gates, workloads []evidence.Workload) error {
-	names := evidence.Names(workloads)
 	for _, o := range g.Overrides {
-		err := checkOverride(o, workloads, names)
-		if err == nil && !Selects(g, o.Metric) {
-			err = fmt.Errorf("the run's --metrics leave %s out, so the ceiling would do nothing", o.Metric)
+		w, err := checkCell(g, o, workloads)
+		if err == nil && slices.Contains(w.Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
+			err = fmt.Errorf("the cell is locked: its ceiling can be tightened, but never off or above %.2f", DefaultCeiling)
 		}
 		if err != nil {
 			return fmt.Errorf("--ceiling %s:%s: %w", o.Workload, o.Metric, err)
@@ -76,20 +77,30 @@ func CheckGates(g evidence.Gates, workloads []evidence.Workload) error {
 	if len(g.Metrics) > 0 && !slices.ContainsFunc(workloads, judged) {
 		return fmt.Errorf("no selected workload is measured for %s; choose other --metrics or workloads", g.Metrics)
 	}
-	return nil
+	return checkExpected(g, workloads)
 }
 
-func checkOverride(o evidence.Override, workloads []evidence.Workload, names []string) error {
+// checkCell refuses a ratio for a cell that is not judged, and returns the cell's workload.
+func checkCell(g evidence.Gates, o evidence.Override, workloads []evidence.Workload) (w evidence.Workload, err error) {
+	names := evidence.Names(workloads)
 	at := slices.Index(names, o.Workload)
 	if at < 0 {
-		return suggest.Unknown("selected workload", o.Workload, names)
+		return w, suggest.Unknown("selected workload", o.Workload, names)
 	}
-	w := workloads[at]
-	if err := suggest.Check("ratio metric of this workload", o.Metric, w.Ratios()); err != nil {
-		return err
+	err = suggest.Check("ratio metric of this workload", o.Metric, workloads[at].Ratios())
+	if err == nil && !Selects(g, o.Metric) {
+		err = fmt.Errorf("the run's --metrics leave %s out, so this would do nothing", o.Metric)
 	}
-	if slices.Contains(w.Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
-		return fmt.Errorf("the cell is locked: its ceiling can be tightened, but never off or above %.2f", DefaultCeiling)
+	return workloads[at], err
+}
+
+// Applicable drops the ceilings and claims that the settings file has for cells outside the run.
+// It keeps those of a workload that does not exist at all, for CheckGates to refuse.
+func Applicable(g evidence.Gates, workloads []evidence.Workload, exists func(workload string) bool) evidence.Gates {
+	names := evidence.Names(workloads)
+	idle := func(o evidence.Override) bool {
+		return o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
 	}
-	return nil
+	g.Overrides, g.Expected = slices.DeleteFunc(slices.Clone(g.Overrides), idle), slices.DeleteFunc(slices.Clone(g.Expected), idle)
+	return g
 }

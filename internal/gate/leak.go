@@ -54,7 +54,9 @@ func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metri
 	if !confirmed && !r.screened(series) || set.Candidate[0].Units < TellingUnits {
 		cell.Mark = evidence.TooSlow
 	} else {
-		r.judgeLeak(&cell, g.Leaks[m.LeakKey()], set, confirmed)
+		limit := g.Leaks[m.LeakKey()]
+		limit.Tolerance = max(limit.Tolerance, acceptedFor(g, series.Name, m))
+		r.judgeLeak(&cell, limit, set, confirmed)
 	}
 	if !Selects(g, m) {
 		cell.Status = evidence.Descriptive

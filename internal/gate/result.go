@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
@@ -72,7 +73,7 @@ func (r *Result) judge() {
 		r.Verdict = evidence.Inconclusive
 	case r.Count(evidence.Regression) > 0:
 		r.Verdict = evidence.Regression
-	case r.Count(evidence.Inconclusive) > 0 || len(r.Marked(evidence.Noisy)) > 0 || r.NothingAffected():
+	case r.Count(evidence.Inconclusive) > 0 || len(r.Marked(evidence.Noisy)) > 0 || r.NothingAffected() || len(r.NotShown()) > 0:
 		r.Verdict = evidence.Inconclusive
 	default:
 		r.Verdict = evidence.Pass
@@ -113,6 +114,22 @@ func (r *Result) Where(keep func(evidence.Cell) bool) (cells []evidence.Cell) {
 	}
 	slices.SortStableFunc(cells, func(a, b evidence.Cell) int { return cmp.Compare(severity(b), severity(a)) })
 	return cells
+}
+
+// Named is the series of a workload, or nil.
+func (r *Result) Named(workload string) *evidence.Series {
+	if at := slices.IndexFunc(r.Series, func(s *evidence.Series) bool { return s.Name == workload }); at >= 0 {
+		return r.Series[at]
+	}
+	return nil
+}
+
+// Cell finds one cell, or returns nil.
+func (r *Result) Cell(workload string, m metric.Metric) *evidence.Cell {
+	if at := slices.IndexFunc(r.Cells, func(c evidence.Cell) bool { return c.Workload == workload && c.Metric == m }); at >= 0 {
+		return &r.Cells[at]
+	}
+	return nil
 }
 
 // With lists the cells of one status, worst first.

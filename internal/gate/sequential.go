@@ -64,7 +64,8 @@ func (r rule) decided(p *evidence.Policy, series *evidence.Series, pairs int) bo
 	}
 	for _, m := range series.Ratios() {
 		// No number of pairs makes a clock finer.
-		if status, b := r.status(p, r.observe(series, m, pairs)); status == evidence.Inconclusive && b.doubt == "" {
+		o := r.observe(series, m, pairs)
+		if status, b := r.status(p, o); b.doubt == "" && (status == evidence.Inconclusive || wantsMore(p, o, status, b)) {
 			return false
 		}
 	}

@@ -176,3 +176,17 @@ func (r Repository) Suspects(ctx context.Context, bad string, good []string) ([]
 	}
 	return commits, err
 }
+
+// A LogEntry is a commit's full name and the first line of its message.
+type LogEntry struct{ Name, Subject string }
+
+// FirstParents lists up to most of the latest commits on tip's first-parent line that base lacks, oldest first.
+func (r Repository) FirstParents(ctx context.Context, base, tip string, most int) (entries []LogEntry, err error) {
+	listing, err := run(ctx, r.Root, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %s",
+		fmt.Sprint("--max-count=", most), tip, "--not", base, "--")
+	for line := range strings.Lines(listing) {
+		name, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		entries = append(entries, LogEntry{name, subject})
+	}
+	return entries, err
+}

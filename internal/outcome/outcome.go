@@ -65,7 +65,7 @@ type Tally struct {
 // Total is the number of workloads.
 func (t Tally) Total() int { return t.Passed + t.Failed + t.Undecided }
 
-// An Explanation is the outcome of `explain`: where the candidate spends more on one workload.
+// An Explanation is the outcome of `explain`: where the candidate spends more, or less, on one workload.
 type Explanation struct {
 	Policy   evidence.Policy `json:"-"`
 	Workload string          `json:"workload"`
@@ -73,6 +73,9 @@ type Explanation struct {
 	CPURatio float64          `json:"cpu_ratio"`
 	CPUShown bool             `json:"cpu_shown"`
 	Causes   []evidence.Cause `json:"causes"`
+	// CPUSaved and Savings are their mirror images, for where the candidate spends less.
+	CPUSaved bool             `json:"cpu_saved"`
+	Savings  []evidence.Cause `json:"savings"`
 	// Out, if set, is the folder that has the profiles.
 	Out string `json:"out,omitempty"`
 }
@@ -93,6 +96,19 @@ type Search struct {
 	Steps []Step `json:"steps"`
 	// Suspects has the first bad commit, or all that may be it.
 	Suspects []Step `json:"suspects"`
+	// Gradual is nil unless several commits made the rise, of which none would break the ceiling alone.
+	Gradual *Rise `json:"gradual"`
+	// Config and Accepted are from the settings file. The entries' standings are at the bad end.
+	Config   *evidence.Config        `json:"config"`
+	Accepted []evidence.AcceptedCost `json:"accepted"`
+}
+
+// A Rise is how far a metric is over the good commit's, as ratios.
+type Rise struct {
+	Metric metric.Metric `json:"metric"`
+	// Before is the highest ratio of a commit that did not fail, and Whole that of the bad end.
+	Before float64 `json:"before"`
+	Whole  float64 `json:"whole"`
 }
 
 // A Step is one commit and how it did against the good one.

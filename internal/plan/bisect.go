@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"math"
 	"os"
 	"slices"
-	"strings"
 
-	"github.com/embedbench/embedbench/internal/engine"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/git"
 	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
 )
 
 // A Bisection is the plan of `bisect`. Its comparison selects one workload.
@@ -25,36 +23,28 @@ type Bisection struct {
 }
 
 type bisector struct {
-	*Workspace
-	Bisection
-	comparison checkedComparison
-	repository git.Repository
-	reference  *builtSide
-	search     outcome.Search
-	// variesHost is set if the commits are those of a host module, and not of an engine.
-	variesHost bool
+	*lineage
+	search outcome.Search
+	// results has that of each commit which was compared.
+	results map[string]*gate.Result
 	// byContent spares commits that leave the engine's source as it was.
 	byContent map[string]*gate.Result
 }
 
 // Bisect finds the first commit that breaks a ceiling against the good one.
-func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.Search, err error) {
-	b := &bisector{Workspace: w, Bisection: request, byContent: map[string]*gate.Result{}}
-	if !w.Benchmarks.On() { // A mistake is told before the first build.
-		if _, err := request.checked(false); err != nil {
-			return nil, err
-		}
+func (w *Workspace) Bisect(ctx context.Context, request Bisection) (*outcome.Search, error) {
+	l, err := w.openLineage(ctx, request.Repo, request.Good, request.Bad)
+	if errors.Is(err, errNotAfter) {
+		err = fmt.Errorf("--bad %s does not come after --good %s; %w", request.Bad, request.Good, err)
 	}
-	good, bad, err := b.ends(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.buildReference(ctx, good); err != nil {
-		return nil, fmt.Errorf("--good: %w", err)
-	}
-	if b.comparison, err = b.checked(false); err != nil {
+	if err := l.start(ctx, request.Comparison, "--good"); err != nil {
 		return nil, err
 	}
+	b := &bisector{lineage: l, results: map[string]*gate.Result{}, byContent: map[string]*gate.Result{}}
+	good, bad := l.first, l.last
 	b.search = outcome.Search{
 		Workload: b.comparison.workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{},
 	}
@@ -62,7 +52,7 @@ func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.S
 	if err != nil {
 		return nil, fmt.Errorf("--good: %w", err)
 	}
-	b.search.Cells = atGood.Cells
+	b.search.Cells, b.search.Config = atGood.Cells, atGood.Policy.Config
 	if atGood.Verdict != evidence.Pass {
 		return &b.search, nil
 	}
@@ -70,7 +60,7 @@ func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.S
 	if err != nil {
 		return nil, fmt.Errorf("--bad: %w", err)
 	}
-	b.search.Cells = atBad.Cells
+	b.search.Cells, b.search.Accepted = atBad.Cells, atBad.AcceptedCosts()
 	if atBad.Verdict != evidence.Regression {
 		b.search.Verdict = atBad.Verdict
 		return &b.search, nil
@@ -81,47 +71,35 @@ func (w *Workspace) Bisect(ctx context.Context, request Bisection) (_ *outcome.S
 	for _, cell := range atBad.With(evidence.Regression) {
 		b.comparison.Gates.Metrics = append(b.comparison.Gates.Metrics, cell.Metric)
 	}
-	return &b.search, b.narrow(ctx, []string{good}, bad)
+	if err := b.narrow(ctx, []string{good}, bad); err != nil {
+		return nil, err
+	}
+	b.search.Gradual = b.gradualRise(atBad.With(evidence.Regression)[0])
+	return &b.search, nil
 }
 
-func (b *bisector) ends(ctx context.Context) (good, bad string, err error) {
-	if b.repository, err = git.Open(ctx, b.Repo); err != nil {
-		return "", "", fmt.Errorf("%w; --repo takes the engine's folder in a clone", err)
+// gradualRise tells whether the worst cell of the bad end got over its ceiling in several small steps. Otherwise it is nil.
+func (b *bisector) gradualRise(worst evidence.Cell) *outcome.Rise {
+	rise := &outcome.Rise{Metric: worst.Metric, Whole: worst.RatioOrInf(), Before: 1}
+	ratios, firstBad := []float64{1}, math.Inf(1)
+	for _, result := range b.results {
+		if c := result.Cell(worst.Workload, worst.Metric); c != nil && c.Status == evidence.Regression {
+			firstBad = min(firstBad, c.RatioOrInf())
+		} else if c != nil {
+			ratios, rise.Before = append(ratios, c.RatioOrInf()), max(rise.Before, c.RatioOrInf())
+		}
 	}
-	good, noGood := b.repository.Commit(ctx, b.Good)
-	bad, noBad := b.repository.Commit(ctx, b.Bad)
-	if err := errors.Join(noGood, noBad); err != nil {
-		return "", "", err
+	ratios = stats.Sorted(append(ratios, firstBad))
+	largest := 1.0
+	for i := 1; i < len(ratios); i++ {
+		largest = max(largest, ratios[i]/ratios[i-1])
 	}
-	if good == bad || !b.repository.IsAncestor(ctx, good, bad) {
-		return "", "", fmt.Errorf("--bad %s does not come after --good %s; swap them, take their `git merge-base` as good, "+
-			"or complete a shallow clone with `git fetch --unshallow`", b.Bad, b.Good)
+	// One step that makes nearly all of the rise is to blame, even if it is too near the ceiling to fail for certain.
+	const nearlyAll = 0.75
+	if worst.Ratio == nil || !(largest <= worst.Ceiling && largest < math.Pow(firstBad, nearlyAll)) {
+		return nil
 	}
-	return good, bad, b.findGo(ctx)
-}
-
-func (b *bisector) buildReference(ctx context.Context, good string) (err error) {
-	if b.Benchmarks.On() {
-		source, err := engine.Open(ctx, b.Repo)
-		b.variesHost = err != nil ||
-			!slices.ContainsFunc(slices.Collect(maps.Values(source.Modules[0].Files)), engine.DeclaresState)
-	}
-	if b.reference, err = b.sideAt(ctx, side.Reference, good); err != nil {
-		return err
-	}
-	if err := b.buildWorker(ctx, b.reference, b.cache); err != nil || !b.Benchmarks.On() {
-		return err
-	}
-	b.Selection.Benchmarks, err = b.findBenchmarks(ctx, b.reference)
-	return err
-}
-
-func (b *bisector) sideAt(ctx context.Context, of side.Side, commit string) (*builtSide, error) {
-	if b.variesHost {
-		*b.Benchmarks.Hosts.At(of) = b.Repo + "@" + commit
-		return b.snapshot(ctx, of, "")
-	}
-	return b.snapshot(ctx, of, b.Repo+"@"+commit)
+	return rise
 }
 
 func (b *bisector) narrow(ctx context.Context, good []string, bad string) error {
@@ -166,9 +144,9 @@ func (b *bisector) judge(ctx context.Context, commit string) (*gate.Result, erro
 	step.Subject, _ = b.repository.Subject(ctx, commit)
 	result, err := b.compareCommit(ctx, commit)
 	if err != nil {
-		step.Skipped = strings.Join(strings.Fields(err.Error()), " ")
+		step.Skipped = inOneLine(err)
 	} else if gated := result.Where(func(c evidence.Cell) bool { return c.Status == result.Verdict }); len(gated) > 0 {
-		step.Status, step.Worst = result.Verdict, &gated[0]
+		step.Status, step.Worst, b.results[commit] = result.Verdict, &gated[0], result
 	}
 	b.search.Steps = append(b.search.Steps, step)
 	return result, err
@@ -186,7 +164,7 @@ func (b *bisector) compareCommit(ctx context.Context, commit string) (*gate.Resu
 	if err := b.buildWorker(ctx, candidate, b.cache); err != nil {
 		return nil, err
 	}
-	result, err := b.compareAll(ctx, b.comparison, side.Pair[*builtSide]{Candidate: candidate, Reference: b.reference})
+	result, err := b.compareAll(ctx, b.comparison, b.against(candidate))
 	if err == nil {
 		b.byContent[candidate.engine.Digest] = result
 	}

@@ -69,17 +69,6 @@ func (b Build) clear(ctx context.Context) error {
 	return nil
 }
 
-// makeOut has git ignore a folder that it makes, so that an engine's checkout around it stays clean.
-func (b Build) makeOut() error {
-	if _, err := os.Stat(b.Out); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(b.Out, 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(b.Out, ".gitignore"), []byte("*\n"), 0o644)
-}
-
 // undo returns a function that removes those of the paths that do not exist yet.
 func undo(paths ...string) func() {
 	paths = slices.DeleteFunc(paths, func(path string) bool {
@@ -107,7 +96,7 @@ func (w *Workspace) Build(ctx context.Context, b Build) (manifest outcome.Manife
 			takeBack()
 		}
 	}()
-	if err := b.makeOut(); err != nil {
+	if err := makeIgnoredFolder(b.Out); err != nil {
 		return manifest, err
 	}
 	var both side.Pair[*builtSide]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
@@ -49,9 +50,10 @@ func tally(t *outcome.Tally, result *gate.Result) {
 
 // Calibrate compares an engine with itself, without and with extra work on one side.
 func (w *Workspace) Calibrate(ctx context.Context, c Calibration) (*outcome.Trust, error) {
+	w.Config = &config.File{Path: w.Config.Path, Exists: w.Config.Exists} // An accepted cost would hide the planted one.
 	gates := gate.Defaults(metric.Ratios())
 	gates.Metrics = metric.Where(func(s metric.Spec) bool { return s.Name.IsTime() })
-	same, err := Comparison{Selection: c.Selection, Gates: gates, MaxTime: c.MaxTime, Pairs: c.Pairs}.checked(false)
+	same, err := w.checked(Comparison{Selection: c.Selection, Gates: gates, MaxTime: c.MaxTime, Pairs: c.Pairs}, false)
 	if err != nil {
 		return nil, err
 	}

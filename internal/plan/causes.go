@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/cause"
@@ -64,7 +63,7 @@ func (w *Workspace) findCauses(ctx context.Context, result *gate.Result, search 
 func (w *Workspace) causesOf(
 	ctx context.Context, result *gate.Result, cell evidence.Cell, link collect.Linker,
 ) ([]evidence.Cause, error) {
-	series := result.Series[slices.IndexFunc(result.Series, func(s *evidence.Series) bool { return s.Name == cell.Workload })]
+	series := result.Named(cell.Workload)
 	sized, policy := collect.Sized{Workload: series.Workload, UnitTime: series.UnitTime()}, &result.Policy
 	switch {
 	case cell.Metric.IsTime():

@@ -35,6 +35,8 @@ type Comparison struct {
 	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime  time.Duration
 	IgnoreScriptOutput bool
+	// Precision is that of an evidence.Rule.
+	Precision float64
 	// Affected leaves out the workloads that reach no changed function.
 	Affected bool
 	// Causes has failing cells profiled.
@@ -49,18 +51,23 @@ type checkedComparison struct {
 	workloads []evidence.Workload
 	// cells counts the ratio cells of every shard.
 	cells int
+	// baseline is where the reference has its copy of the settings file, or "" if it can have none.
+	baseline string
 	// findsReach has the run find what differs between the engines, and which workloads run that.
 	findsReach bool
 }
 
 // checked lists the selection. With process, it adds the workload that weighs a whole process, if that would be judged.
-func (c Comparison) checked(process bool) (checked checkedComparison, err error) {
+func (w *Workspace) checked(c Comparison, process bool) (checked checkedComparison, err error) {
 	workloads, err := c.Selection.Workloads()
 	if err != nil {
 		return checked, err
 	}
 	if process && slices.ContainsFunc(evidence.Process.Gated(), func(m metric.Metric) bool { return gate.Selects(c.Gates, m) }) {
 		workloads = c.Selection.WithProcess(workloads)
+	}
+	if c.Gates, err = w.fitted(c.Gates, workloads); err != nil {
+		return checked, err
 	}
 	checked = checkedComparison{Comparison: c, workloads: workloads, cells: gate.RatioCells(workloads)}
 	for name := range c.ExtraWork {
@@ -86,13 +93,13 @@ func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, er
 	}
 	var checked checkedComparison
 	both, err := w.buildAndSelect(ctx, c.Engines, &c.Selection, func() (err error) {
-		checked, err = c.checked(true)
+		checked, err = w.checked(c, true)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	checked.findsReach = true
+	checked.findsReach, checked.baseline = true, w.referenceConfig(ctx, both)
 	return w.compare(ctx, checked, both)
 }
 
@@ -115,10 +122,11 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	// Memory counts depend on neither the layout nor the scheduler.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
 	policy.Gates, policy.Shard = c.Gates, c.Shard
+	policy.Config, policy.Gates.Accepted = w.Config.Against(c.baseline)
 	policy.Rule = evidence.Rule{
 		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.MinPairs),
 		Alpha: gate.Alpha, Cells: c.cells,
-		MaxTime: c.MaxTime, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
+		MaxTime: c.MaxTime, Precision: c.Precision, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
 	}
 	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{
 		Timed: timed, CheckScripts: !c.IgnoreScriptOutput, CutShort: true,

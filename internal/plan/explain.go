@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -81,23 +82,25 @@ func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanat
 		return nil, err
 	}
 
-	low, _ := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
+	low, high := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
 	e := &outcome.Explanation{
-		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{},
-		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1,
+		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{}, Savings: []evidence.Cause{},
+		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1, CPUSaved: high < 1,
 	}
 	if e.CPUShown {
 		e.Causes = append(e.Causes, cause.Extra(sized.Name, metric.CPU, pairs, e.CPURatio-1, explainedFunctions)...)
 	}
+	if e.CPUSaved {
+		e.Savings = append(e.Savings, cause.Saved(sized.Name, metric.CPU, pairs, 1-e.CPURatio, explainedFunctions)...)
+	}
 	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
-		causes := heapCauses(sized.Name, m, heaps, explainedFunctions)
-		if m == metric.Retained && sized.Kind.Repeats() {
-			// Such units keep next to nothing, so a thread that the runtime happened to start would stand out.
-			causes = slices.DeleteFunc(causes, func(c evidence.Cause) bool {
-				return c.File == "" || sized.Kind == evidence.Benchmark
-			})
+		// Repeated units keep next to nothing, so a thread that the runtime happened to start would stand out.
+		isChance := func(c evidence.Cause) bool {
+			return m == metric.Retained && sized.Kind.Repeats() && (c.File == "" || sized.Kind == evidence.Benchmark)
 		}
-		e.Causes = append(e.Causes, causes...)
+		savings := cause.Saved(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
+		e.Causes = append(e.Causes, slices.DeleteFunc(heapCauses(sized.Name, m, heaps, explainedFunctions), isChance)...)
+		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isChance)...)
 	}
 	if p.Out != "" {
 		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))

@@ -36,16 +36,20 @@ func (w *Workspace) Measure(ctx context.Context, m Measurement) (measured Measur
 	}
 	var subject *provenance.Subject
 	var size int64
-	if w.Benchmarks.On() { // Only the binaries know the workloads.
-		if subject, m.Selection.Benchmarks, err = w.singleHost(ctx, m.Engine); err != nil {
-			return measured, err
+	var workloads []evidence.Workload
+	var file *budget.File
+	err = w.selectAround(func() (err error) {
+		workloads, file, err = m.selected()
+		return err
+	}, func() (err error) {
+		if w.Benchmarks.On() {
+			subject, m.Selection.Benchmarks, err = w.singleHost(ctx, m.Engine)
+		} else {
+			workloads = append(workloads, catalog.Lifecycle(m.Selection.Profiles)...)
+			subject, size, err = w.single(ctx, m)
 		}
-	}
-	workloads, file, err := m.selected()
-	if err == nil && !w.Benchmarks.On() {
-		workloads = append(workloads, catalog.Lifecycle(m.Selection.Profiles)...)
-		subject, size, err = w.single(ctx, m)
-	}
+		return err
+	})
 	if err != nil {
 		return measured, err
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/embedbench/embedbench/internal/system"
 )
 
+var errCannotWrite = errors.New("cannot write the evidence")
+
 // Output says where evidence goes. With no Path it is only kept in memory.
 type Output struct {
 	Path      string
@@ -46,10 +48,10 @@ func (o Output) create() (*evidenceFile, error) {
 	if errors.Is(err, fs.ErrExist) {
 		return nil, o.exists()
 	} else if err != nil {
-		return nil, fmt.Errorf("--output: %w", err)
+		return nil, fmt.Errorf("%w: %w; choose another --output", errCannotWrite, err)
 	}
 	if system.LockedByAnother(file) {
-		return nil, errors.Join(fmt.Errorf("another run is writing %s; choose another --output", o.Path), file.Close())
+		return nil, errors.Join(fmt.Errorf("%w: another run is writing %s; choose another --output", errCannotWrite, o.Path), file.Close())
 	}
 	if info, err := file.Stat(); err == nil && info.Size() > 0 {
 		if err := file.Truncate(0); err != nil {
@@ -68,8 +70,19 @@ type evidenceFile struct {
 func (f *evidenceFile) Write(lines []byte) (int, error) {
 	if _, err := f.file.Write(lines); err != nil {
 		_ = f.file.Truncate(f.written) // Leave whole lines, if the file still lets us.
-		return 0, fmt.Errorf("cannot write the evidence: %w; free some space or choose another --output", err)
+		return 0, fmt.Errorf("%w: %w; free some space or choose another --output", errCannotWrite, err)
 	}
 	f.written += int64(len(lines))
 	return len(lines), nil
+}
+
+// makeIgnoredFolder has git ignore a folder that it makes, so that a checkout around it stays clean.
+func makeIgnoredFolder(dir string) error {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644)
 }

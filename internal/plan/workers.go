@@ -132,25 +132,29 @@ func (w *Workspace) buildSides(ctx context.Context, specs side.Pair[string]) (bo
 	return both, w.buildWorkers(ctx, both, w.cache)
 }
 
-// buildAndSelect builds both sides, and calls check once the selection can be listed. That is
-// before the build, so that a mistake is told at once, unless only the binaries know the workloads.
-func (w *Workspace) buildAndSelect(ctx context.Context, specs side.Pair[string], selection *catalog.Selection,
-	check func() error) (
-	both side.Pair[*builtSide], err error,
-) {
-	if !w.Benchmarks.On() {
-		if err := check(); err != nil {
-			return both, err
+// selectAround lists a selection before its build, so that a mistake is told at once, unless only the binaries know the workloads.
+func (w *Workspace) selectAround(list, build func() error) error {
+	first, second := list, build
+	if w.Benchmarks.On() {
+		first, second = build, list
+	}
+	if err := first(); err != nil {
+		return err
+	}
+	return second()
+}
+
+// buildAndSelect builds both sides, and calls list once the selection can be listed.
+func (w *Workspace) buildAndSelect(
+	ctx context.Context, specs side.Pair[string], selection *catalog.Selection, list func() error,
+) (both side.Pair[*builtSide], err error) {
+	err = w.selectAround(list, func() (err error) {
+		if both, err = w.buildSides(ctx, specs); err == nil && w.Benchmarks.On() {
+			selection.Benchmarks, err = w.findBenchmarks(ctx, both.Reference, both.Candidate)
 		}
-		return w.buildSides(ctx, specs)
-	}
-	if both, err = w.buildSides(ctx, specs); err != nil {
-		return both, err
-	}
-	if selection.Benchmarks, err = w.findBenchmarks(ctx, both.Reference, both.Candidate); err != nil {
-		return both, err
-	}
-	return both, check()
+		return err
+	})
+	return both, err
 }
 
 func subjectsOf(both side.Pair[*builtSide]) side.Pair[*provenance.Subject] {
@@ -190,6 +194,7 @@ func (w *Workspace) startPolicy(subjects side.Pair[*provenance.Subject], workloa
 		Started: time.Now().UTC().Truncate(time.Second), Host: w.sampler.Host, Seed: w.Seed, Scale: 1,
 		Rule: evidence.Rule{Version: evidence.RuleVersion},
 	}
+	policy.Config, _ = w.Config.Against("")
 	baseline := subjects.Candidate
 	for _, of := range side.Both {
 		if s := subjects.Of(of); s != nil {

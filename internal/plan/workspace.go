@@ -11,6 +11,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/build"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gotool"
 	"github.com/embedbench/embedbench/internal/progress"
@@ -36,6 +37,8 @@ type Settings struct {
 	Build      []string
 	SideBuild  side.Pair[[]string]
 	Benchmarks Benchmarks
+	// Config is the settings file that the flags came from. It is never nil, though there may be no such file.
+	Config *config.File
 }
 
 // A Workspace is the private folder and the cores of one command.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
@@ -54,10 +55,12 @@ func TestFailedCleanUpKeepsTheOutcome(t *testing.T) {
 	}
 }
 
+var unconfigured = &Workspace{Settings: Settings{Config: &config.File{}}}
+
 func TestComparisonWeighsTheProcessIfThatIsJudged(t *testing.T) {
 	for m, want := range map[metric.Metric]int{metric.Retained: 24, metric.PeakRSS: 24, metric.Wall: 23} {
 		c := Comparison{Selection: catalog.Selection{Suite: catalog.Core}, Gates: evidence.Gates{Metrics: []metric.Metric{m}}}
-		if checked, err := c.checked(true); err != nil || len(checked.workloads) != want {
+		if checked, err := unconfigured.checked(c, true); err != nil || len(checked.workloads) != want {
 			t.Errorf("%s: %d workloads, error %v", m, len(checked.workloads), err)
 		}
 	}
@@ -66,7 +69,7 @@ func TestComparisonWeighsTheProcessIfThatIsJudged(t *testing.T) {
 func TestShardsShareTheErrorRateOfTheWhole(t *testing.T) {
 	c := Comparison{Gates: gate.Defaults(metric.Ratios()), Shard: &evidence.Shard{Index: 2, Count: 4}}
 	all := catalog.InSuite(catalog.All)
-	if checked, err := c.checked(true); err != nil || len(checked.workloads) > len(all)/4+1 || checked.cells != gate.RatioCells(all) {
+	if checked, err := unconfigured.checked(c, true); err != nil || len(checked.workloads) > len(all)/4+1 || checked.cells != gate.RatioCells(all) {
 		t.Errorf("%d workloads and %d cells, error %v", len(checked.workloads), checked.cells, err)
 	}
 }

@@ -31,12 +31,12 @@ func benchName(workload string, procs int) benchfmt.Name {
 
 // writeBenchfmt has a line for each sample. Only the key "side" differs between
 // them, and the reference comes first, so `benchstat -col side` takes it as the base.
-func writeBenchfmt(out io.Writer, r *gate.Result) error {
-	buffered := bufio.NewWriter(out)
+func (d *Document) writeBenchfmt(out io.Writer) error {
+	r, buffered := d.result, bufio.NewWriter(out)
 	writer, p := benchfmt.NewWriter(buffered), r.Policy
 	var line benchfmt.Result
 	set := func(key, value string) {
-		line.SetConfig(key, Visible(value))
+		line.SetConfig(key, fmt.Sprintf("%.8000s", Visible(value))) // Readers of the format limit a line.
 		if at, ok := line.ConfigIndex(key); ok {
 			line.Config[at].File = true
 		}
@@ -48,6 +48,16 @@ func writeBenchfmt(out io.Writer, r *gate.Result) error {
 		if w := p.Workers.Of(of); w != nil {
 			set(string(of), w.Engine.String())
 		}
+	}
+	if config := p.Config; config != nil {
+		set("settings", config.Path)
+	}
+	set("verdict", d.Headline)
+	better, worse := r.Moved()
+	set("better", strings.Join(eachOf(better, describeMove), ", "))
+	set("worse", strings.Join(eachOf(worse, describeMove), ", "))
+	for i, cost := range r.AcceptedCosts() {
+		set(fmt.Sprint("accepted-", i+1), fmt.Sprintf("%s up to %g, %s: %s", cost.Cell(), cost.Ratio, cost.Standing, cost.Reason))
 	}
 	if r.Incomplete || len(r.Failures) > 0 {
 		set("evidence", "incomplete")

@@ -42,7 +42,9 @@ func (d *Document) layOutComparison(r *gate.Result) {
 		leakTable(r), keptTable(r.Causes),
 		cellTable("Undecided cells", undecided), noiseTable(r))
 	d.Headline = headlineOf(r)
+	d.layOutMoves(r)
 	d.layOutReach(r.Policy.Reach)
+	d.layOutConfig(r.Policy.Config, r.AcceptedCosts())
 	d.advise(r, undecided)
 }
 

@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -45,23 +47,30 @@ func OfTrust(t *outcome.Trust) *Document {
 func OfExplanation(e *outcome.Explanation) *Document {
 	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), data: e}
 	for _, spec := range metric.Table {
-		causes := slices.DeleteFunc(slices.Clone(e.Causes), func(c evidence.Cause) bool { return c.Metric != spec.Name })
-		d.Findings = append(d.Findings, filled(causeTable("Extra "+spec.Title+" per unit", causes, false))...)
+		isOther := func(c evidence.Cause) bool { return c.Metric != spec.Name }
+		d.Findings = append(d.Findings, filled(
+			causeTable("Extra "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Causes), isOther), false),
+			causeTable("Savings in "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Savings), isOther), false))...)
 	}
 	for i := range max(len(d.Findings)-1, 0) {
 		d.Findings[i].Caption = ""
 	}
-	d.Headline = fmt.Sprintf("%s: no function costs the candidate noticeably more", e.Workload)
-	if len(e.Causes) > 0 {
-		worst := slices.MaxFunc(e.Causes, func(a, b evidence.Cause) int { return cmp.Compare(weightOf(a), weightOf(b)) })
-		d.Headline = fmt.Sprintf("%s: the largest extra cost is %s in %s", e.Workload, worst.Metric, worst.Function)
+	var largest []string
+	for i, causes := range [][]evidence.Cause{e.Causes, e.Savings} {
+		if len(causes) > 0 {
+			c := slices.MaxFunc(causes, func(a, b evidence.Cause) int { return cmp.Compare(weightOf(a), weightOf(b)) })
+			largest = append(largest, fmt.Sprintf("the largest %s is %s in %s", [...]string{"extra cost", "saving"}[i], c.Metric, c.Function))
+		}
 	}
-	if e.CPUShown {
-		d.note("The candidate used %s more CPU time. Functions whose extra time is within the profiles' noise are left out.",
-			percent(e.CPURatio-1))
-	} else {
-		d.note("The candidate's CPU time (%s) is not shown to be higher, so no function is blamed for time.",
-			change(e.CPURatio-1))
+	d.Headline = e.Workload + ": " + cmp.Or(strings.Join(largest, "; "), "no function costs the candidate noticeably more, or less")
+	const noise = "Functions whose difference is within the profiles' noise are left out."
+	switch {
+	case e.CPUShown:
+		d.note("The candidate used %s more CPU time. %s", percent(e.CPURatio-1), noise)
+	case e.CPUSaved:
+		d.note("The candidate used %s less CPU time. %s", percent(1-e.CPURatio), noise)
+	default:
+		d.note("The candidate's CPU time (%s) is not shown to differ, so no function is named for time.", change(e.CPURatio-1))
 	}
 	d.note("A longer --cpu-time shows smaller shares. Time spent asleep or blocked is in no profile.")
 	if e.Out != "" {
@@ -75,7 +84,7 @@ func weightOf(c evidence.Cause) float64 {
 	if c.Share == nil {
 		return 1
 	}
-	return *c.Share
+	return math.Abs(*c.Share)
 }
 
 // OfSearch lays out a bisection.
@@ -113,5 +122,13 @@ func OfSearch(s *outcome.Search) *Document {
 	default:
 		d.Headline = "INCONCLUSIVE: the two ends cannot be told apart; raise --max-time, or tighten a --max-* flag"
 	}
+	if rise := s.Gradual; rise != nil {
+		d.Headline += "; the rise was gradual"
+		d.note("The rise was gradual, so no one commit is to blame: %s was at %s before it crossed the ceiling, and is at %s "+
+			"at the bad end. `embedbench history GOOD..BAD` shows each commit's part.", rise.Metric, change(rise.Before-1),
+			change(rise.Whole-1))
+	}
+	d.Facts = configFacts(s.Config)
+	d.layOutConfig(s.Config, s.Accepted)
 	return d
 }

@@ -39,13 +39,16 @@ type Document struct {
 	Verdict  evidence.Status
 	Headline string
 	Facts    []Fact
-	// Findings need attention. Details are the full figures, which a page folds away.
-	Findings, Details []Table
-	Notes             []string
+	// Lead comes first. Findings need attention. Details are the full figures, which a page folds away.
+	Lead, Findings, Details []Table
+	Notes                   []string
 
 	// data is the JSON form, and result is nil unless there are samples.
-	data   any
-	result *gate.Result
+	data     any
+	result   *gate.Result
+	failures []evidence.Failure
+	// curves are the plots of a history.
+	curves []curvePlot
 }
 
 // A Fact is a labelled line at the top.
@@ -111,7 +114,7 @@ func (d *Document) Write(out io.Writer, format Format, colour bool) error {
 	case HTML:
 		return d.writeHTML(out)
 	case Benchfmt:
-		return writeBenchfmt(out, d.result)
+		return d.writeBenchfmt(out)
 	default:
 		return d.writeText(out, colour)
 	}

@@ -29,5 +29,6 @@ func (d *Document) writeHTML(out io.Writer) error {
 		*Document
 		Folded []Table
 		Plot   *plot
-	}{d, d.folded(), plotOf(d.result)}), w.Flush())
+		Curves []curvePlot
+	}{d, d.folded(), plotOf(d.result), d.curves}), w.Flush())
 }

@@ -34,7 +34,7 @@ func (d *Document) writeMarkdown(out io.Writer) error {
 	for _, fact := range d.Facts {
 		fmt.Fprintf(w, "- **%s**: %s\n", inMarkdown(fact.Label), inMarkdown(fact.Value))
 	}
-	for _, t := range d.Findings {
+	for _, t := range slices.Concat(d.Lead, d.Findings) {
 		fmt.Fprintf(w, "\n### %s\n", inMarkdown(t.Title))
 		markdownTable(w, t)
 	}

@@ -77,7 +77,7 @@ func plotOf(r *gate.Result) *plot {
 	}
 	var ratios []float64
 	for _, c := range cells {
-		ratios = append(ratios, orInfinite(c.Ratio))
+		ratios = append(ratios, c.RatioOrInf())
 		if c.Low != nil && c.High != nil && *c.Low > 0 {
 			ratios = append(ratios, *c.Low, *c.High)
 		}
@@ -95,7 +95,7 @@ func plotOf(r *gate.Result) *plot {
 }
 
 func ticksOf(a axis) (ticks []tick) {
-	for _, ratio := range []float64{1, 1.1, 0.5, 2, 1.5, 0.75, 0.9, 1.25, 0.95, 1.05} {
+	for _, ratio := range []float64{1, 1.1, 0.5, 2, 1.5, 0.75, 0.9, 1.25, 0.95, 1.05, 3, 5, 10, 30, 0.2, 0.1} {
 		at := a.place(ratio)
 		crowded := slices.ContainsFunc(ticks, func(t tick) bool { return math.Abs(t.At-at) < 14 })
 		if at > 3 && at < 97 && !crowded {
@@ -107,7 +107,7 @@ func ticksOf(a axis) (ticks []tick) {
 
 func rowOf(c evidence.Cell, shared axis, pairs []float64) plotRow {
 	row := plotRow{Name: nameOf(c), Ratio: ratioOf(c, 3), Symbol: symbols[c.Status], Status: c.Status,
-		At: shared.place(orInfinite(c.Ratio))}
+		At: shared.place(c.RatioOrInf())}
 	row.Low, row.High = row.At, row.At
 	row.Summary = fmt.Sprintf("%s: %s against %s over %s", c.Status, amount(c.Metric, c.Candidate),
 		amount(c.Metric, c.Reference), counted(c.Pairs, "pair"))

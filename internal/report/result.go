@@ -16,6 +16,11 @@ import (
 type resultData struct {
 	Verdict     evidence.Status             `json:"verdict"`
 	Headline    string                      `json:"headline"`
+	Better      []move                      `json:"better"`
+	Worse       []move                      `json:"worse"`
+	Expected    []gate.Claim                `json:"expected"`
+	Accepted    []evidence.AcceptedCost     `json:"accepted"`
+	Config      *evidence.Config            `json:"config"`
 	Qualified   bool                        `json:"qualified"`
 	Incomplete  bool                        `json:"incomplete"`
 	Rejudged    bool                        `json:"rejudged"`
@@ -41,7 +46,7 @@ func list[T any](items []T) []T { return append([]T{}, items...) }
 
 // Of lays out the result of a run. Pinned is nil unless the run wrote a budget.
 func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
-	d := &Document{Verdict: r.Verdict, Facts: factsOf(r.Policy, r.Hosts), result: r}
+	d := &Document{Verdict: r.Verdict, Facts: factsOf(r.Policy, r.Hosts), result: r, failures: r.Failures}
 	if r.OneSided() {
 		d.layOutFigures(r, pinned)
 	} else {
@@ -60,7 +65,10 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 	if r.Incomplete {
 		d.Headline = "INCOMPLETE: the evidence has no completion, so these figures prove nothing"
 	}
+	better, worse := r.Moved()
 	data := resultData{
+		Better: movesOf(better), Worse: movesOf(worse), Expected: list(r.Claims()),
+		Accepted: list(r.AcceptedCosts()), Config: r.Policy.Config,
 		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
 		Cells: r.Cells, Figures: list(r.Figures), Failures: list(r.Failures), Skipped: list(r.Policy.Skipped),
@@ -85,10 +93,8 @@ func failureTable(failures []evidence.Failure) Table {
 
 // Failures are the whole errors of the workloads that could not be compared.
 func (d *Document) Failures() (errs []error) {
-	if d.result != nil {
-		for _, f := range d.result.Failures {
-			errs = append(errs, errors.New(f.Error))
-		}
+	for _, f := range d.failures {
+		errs = append(errs, errors.New(f.Error))
 	}
 	return errs
 }
@@ -114,6 +120,7 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 			facts = append(facts, Fact{"  build", settings})
 		}
 	}
+	facts = append(facts, configFacts(p.Config)...)
 	goVersions := p.Workers.Candidate.GoVersion
 	if reference := p.Workers.Reference; reference != nil && reference.GoVersion != goVersions {
 		goVersions += " against " + reference.GoVersion

@@ -63,7 +63,7 @@ func (d *Document) writeText(out io.Writer, colour bool) error {
 	if len(d.Facts) > 0 {
 		fmt.Fprintln(w)
 	}
-	for _, tables := range [][]Table{d.Details, d.Findings} {
+	for _, tables := range [][]Table{d.Lead, d.Details, d.Findings} {
 		for _, t := range tables {
 			if err := w.table(t); err != nil {
 				return err

@@ -25,6 +25,8 @@ func headlineOf(r *gate.Result) string {
 		headline = "INCONCLUSIVE: no selected workload reaches the change, so --affected ran nothing"
 	case r.Verdict == evidence.Inconclusive && noisy > 0:
 		headline = fmt.Sprintf("INCONCLUSIVE: too much noise in %s, so this qualified nothing", counted(noisy, "cell"))
+	case r.Verdict == evidence.Inconclusive && r.Count(evidence.Inconclusive) == 0:
+		headline = fmt.Sprintf("INCONCLUSIVE: %s not shown; %s passed", counted(len(r.NotShown()), "expected gain"), gated)
 	case r.Verdict == evidence.Inconclusive:
 		headline = fmt.Sprintf("INCONCLUSIVE: %d of %s undecided", r.Count(evidence.Inconclusive), gated)
 	case r.Gated() == 0 && qualifying:
@@ -38,6 +40,9 @@ func headlineOf(r *gate.Result) string {
 		headline = "PASS: 1 gated cell within its limit"
 	default:
 		headline = fmt.Sprintf("PASS: %s within their limits", gated)
+	}
+	if claims := len(r.Claims()); claims > 0 && r.Verdict == evidence.Pass {
+		headline += "; " + counted(claims, "expected gain") + " shown"
 	}
 	if qualifying && r.Verdict == evidence.Pass && !r.Qualified() {
 		headline += "; this qualified nothing, as " + r.Looseness()
@@ -88,7 +93,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 	if len(undecided) > 0 {
 		d.note("To settle the undecided cells, raise --max-time or use a quieter machine; --filter gives them all the time. " +
-			"A ratio at its very ceiling never settles: make the code faster, or accept the cost with --ceiling.")
+			"A ratio at its very ceiling never settles: make the code faster, or accept the cost in embedbench.yaml.")
 	}
 	if uneven := r.Marked(evidence.Uneven); len(uneven) > 0 {
 		d.note("Some of the candidate's processes cost far more than the rest in %s, so the ratio shown is that of the means.",

@@ -50,3 +50,6 @@ func (p Pair[T]) Of(s Side) T { return *p.At(s) }
 func Map[T, U any](p Pair[T], f func(T) U) Pair[U] {
 	return Pair[U]{f(p.Candidate), f(p.Reference)}
 }
+
+// Swapped gives each side the other's value.
+func (p Pair[T]) Swapped() Pair[T] { return Pair[T]{p.Reference, p.Candidate} }

@@ -84,3 +84,14 @@ func HodgesLehmann(ratios []float64) float64 {
 	}
 	return Median(means)
 }
+
+// LogError is about the standard error of the logarithm of HodgesLehmann, for positive, finite ratios.
+// It goes by their median absolute deviation, so a few wild ones do not widen it.
+func LogError(ratios []float64) float64 {
+	centre, deviations := Median(ratios), make([]float64, len(ratios))
+	for i, ratio := range ratios {
+		deviations[i] = math.Abs(math.Log(ratio / centre))
+	}
+	const deviationsPerMAD = 1.4826 // For normal noise.
+	return deviationsPerMAD * Median(deviations) / math.Sqrt(float64(max(len(ratios), 1)))
+}

@@ -40,7 +40,7 @@ func output(dir, name string, args ...string) []byte {
 }
 
 func main() {
-	parts := flag.String("parts", "itself,planted,qualify,explain,host,everything,mutants,peer", "which measurements to make")
+	parts := flag.String("parts", "itself,planted,qualify,explain,host,everything,mutants,history,peer", "which measurements to make")
 	runs := flag.Int("runs", 25, "runs of an engine against itself under each condition")
 	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, of everything, and of each row of host")
 	peerRuns := flag.Int("peer-runs", 5, "runs of the peer at equal time under each condition")
@@ -64,6 +64,7 @@ func main() {
 		"host":       func() { b.hostModule(*trials, *peerRuns) },
 		"everything": func() { b.everything(*trials) },
 		"mutants":    func() { b.mutants(*mutants, *exact) },
+		"history":    b.histories,
 		"peer":       b.defaultPeer,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {

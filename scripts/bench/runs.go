@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
@@ -22,6 +23,8 @@ type run struct {
 		Workload, Metric, Status string
 		Ratio                    float64
 	}
+	// Curves are those of a history.
+	Curves []outcome.Curve
 	Causes []struct{ Metric, Function string }
 
 	// seconds leaves out the building of a host module's test binaries, and wholeSeconds nothing.

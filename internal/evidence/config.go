@@ -1,0 +1,66 @@
+package evidence
+
+import (
+	"fmt"
+
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+// Config is what a run took from a settings file.
+type Config struct {
+	// Path is empty if only the reference has such a file.
+	Path string `json:"path"`
+	// Differences are the settings that the reference's copy of the file has otherwise.
+	Differences []Difference `json:"differences,omitempty"`
+	// Unreadable, if set, is why that copy counts as empty.
+	Unreadable string `json:"unreadable,omitempty"`
+}
+
+// A Difference is one setting in both files. It is empty in one that does not set it.
+type Difference struct {
+	Key       string `json:"key"`
+	Value     string `json:"value"`
+	Reference string `json:"reference"`
+}
+
+// An Acceptance lets one cell cost more than its limit, for a reason.
+type Acceptance struct {
+	Workload string        `json:"workload"`
+	Metric   metric.Metric `json:"metric"`
+	// Ratio is the cell's ceiling. For a leak, it is how much more than the reference each unit may keep.
+	Ratio  float64 `json:"ratio"`
+	Reason string  `json:"reason"`
+	// Line is that of the entry in the settings file.
+	Line int `json:"line"`
+	// Lapsed is set if the reference's settings have the same entry. The cost is then in the baseline, and the entry does nothing.
+	Lapsed bool `json:"lapsed,omitempty"`
+}
+
+// Cell is the name of the cell, as WORKLOAD:METRIC.
+func (a Acceptance) Cell() string { return fmt.Sprintf("%s:%s", a.Workload, a.Metric) }
+
+// Same reports whether two entries accept the same cost for the same reason.
+func (a Acceptance) Same(b Acceptance) bool {
+	return a.Cell() == b.Cell() && a.Ratio == b.Ratio && a.Reason == b.Reason
+}
+
+// A Standing says what became of an accept entry.
+type Standing string
+
+// The standings.
+const (
+	InForce Standing = "in force"
+	// Exceeded is for a cell that fails even so.
+	Exceeded Standing = "exceeded"
+	// Unneeded is for a cell that passes without its entry.
+	Unneeded Standing = "no longer needed"
+	Lapsed   Standing = "lapsed"
+	// NotJudged is for a cell that the run does not gate.
+	NotJudged Standing = "not judged"
+)
+
+// An AcceptedCost is an accept entry, and what became of it.
+type AcceptedCost struct {
+	Acceptance
+	Standing Standing `json:"standing"`
+}

@@ -1,0 +1,91 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+// This file has what a run says beyond its ceilings: what moved, the gains that were claimed, and how sharp its ratios are.
+
+// Moved lists the cells that are shown to be better, and those shown to be worse, each with the largest change first.
+// Times that were taken on one layout are left out, since that alone moves them.
+func (r *Result) Moved() (better, worse []evidence.Cell) {
+	for _, c := range r.Cells {
+		switch {
+		case c.Metric.IsTime() && !r.Policy.Rule.FreshLayouts:
+		case c.Mark == evidence.Better:
+			better = append(better, c)
+		case c.Low != nil && *c.Low > 1+visibleChange, c.FromZero && c.Mark == evidence.Worse:
+			worse = append(worse, c)
+		}
+	}
+	slices.SortStableFunc(better, func(a, b evidence.Cell) int { return cmp.Compare(a.RatioOrInf(), b.RatioOrInf()) })
+	slices.SortStableFunc(worse, func(a, b evidence.Cell) int { return cmp.Compare(b.RatioOrInf(), a.RatioOrInf()) })
+	return better, worse
+}
+
+// A Claim is an expected gain, and how it ended.
+type Claim struct {
+	Workload string        `json:"workload"`
+	Metric   metric.Metric `json:"metric"`
+	Expected float64       `json:"expected"`
+	// Shown is set if the ratio's upper bound is within Expected, and Refuted if its lower bound is above that.
+	Shown   bool `json:"shown"`
+	Refuted bool `json:"refuted"`
+}
+
+// Claims lists the expected gains. A shard has only those of its own workloads.
+func (r *Result) Claims() (claims []Claim) {
+	for _, e := range r.Policy.Gates.Expected {
+		claim := Claim{Workload: e.Workload, Metric: e.Metric, Expected: e.Ceiling}
+		if c := r.Cell(e.Workload, e.Metric); c != nil {
+			claim.Shown = c.High != nil && *c.High <= e.Ceiling && c.Mark != evidence.CoarseClock
+			claim.Refuted = c.Low != nil && *c.Low > e.Ceiling || c.FromZero
+		} else if r.Policy.Shard != nil {
+			continue
+		}
+		claims = append(claims, claim)
+	}
+	return claims
+}
+
+// NotShown lists the claims that keep a run from passing.
+func (r *Result) NotShown() []Claim {
+	return slices.DeleteFunc(r.Claims(), func(c Claim) bool { return c.Shown })
+}
+
+func checkExpected(g evidence.Gates, workloads []evidence.Workload) error {
+	for _, e := range g.Expected {
+		if _, err := checkCell(g, e, workloads); err != nil {
+			return fmt.Errorf("--expect %s:%s: %w", e.Workload, e.Metric, err)
+		}
+	}
+	return nil
+}
+
+// precise reports whether an interval reaches no further than a share of its middle to either side.
+func precise(low, high, share float64) bool {
+	return share == 0 || high-low <= share*(high+low) && finite(high) != nil
+}
+
+// Imprecise lists the gated cells whose intervals are wider than the run asked for.
+func (r *Result) Imprecise() []evidence.Cell {
+	return r.Where(func(c evidence.Cell) bool {
+		return r.Policy.Rule.Precision > 0 && c.Ceiling > 0 && c.Low != nil && c.Mark != evidence.OutOfTime &&
+			(c.High == nil || !precise(*c.Low, *c.High, r.Policy.Rule.Precision))
+	})
+}
+
+// wantsMore reports whether a cell needs more pairs for a claim or for the precision.
+func wantsMore(p *evidence.Policy, o observations, status evidence.Status, b bounds) bool {
+	for _, e := range p.Gates.Expected {
+		if e.Workload == o.workload.Name && e.Metric == o.metric && b.low <= e.Ceiling && e.Ceiling < b.high {
+			return true
+		}
+	}
+	return status != evidence.Descriptive && finite(b.low) != nil && !precise(b.low, b.high, p.Rule.Precision)
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/workersource"
+)
+
+// This file has the comparisons that a history makes of a commit, and the folder that keeps them.
+
+// A look is one comparison of a commit with the base.
+type look struct {
+	name       string
+	comparison checkedComparison
+	// seedOffset gives it layouts of its own.
+	seedOffset evidence.Seed
+	// depends is what its evidence depends on, besides the commit and what all looks share.
+	depends string
+	// standIn, if set, is another look whose evidence will do.
+	standIn *look
+}
+
+// closerPairs keeps a closer look within the layouts that are cached.
+const closerPairs = 30
+
+// verdictLook is an ordinary compare.
+func (h *historian) verdictLook() *look {
+	c := h.comparison
+	stated := evidence.Policy{Gates: c.Gates}
+	stated.Config, stated.Gates.Accepted = h.Config.Against(c.baseline)
+	limits, _ := json.Marshal(stated)
+	return &look{name: "verdict", comparison: c, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime)}
+}
+
+// glance takes so many pairs and no more: a commit at its ceiling could take all the time there is.
+// Only the tip is counted for leaks.
+func (h *historian) glance(name string, pairs int) *look {
+	c := h.comparison
+	c.Pairs, c.MaxTime, c.Gates.Leaks = max(c.Pairs, pairs), time.Nanosecond, nil
+	return &look{name: name, comparison: c}
+}
+
+func (h *historian) firstLook(r *revision, b *builtSide) *look {
+	if h.unchanged(b) {
+		r.Skipped = "it leaves the engine's code as it was"
+		return nil
+	}
+	first := h.glance("first", gate.MinPairs)
+	first.standIn = h.verdict
+	return first
+}
+
+// closerLook measures some workloads of a commit again.
+func (h *historian) closerLook(workloads []string) *look {
+	closer := h.glance("closer", closerPairs)
+	closer.comparison.workloads = slices.DeleteFunc(slices.Clone(h.comparison.workloads), func(w evidence.Workload) bool {
+		return !slices.Contains(workloads, w.Name)
+	})
+	closer.seedOffset, closer.depends = 1, fmt.Sprint(evidence.Names(closer.comparison.workloads))
+	return closer
+}
+
+// A resultStore is a folder of evidence. A file's name has its commit, a digest of all that its samples depend on, and its look.
+type resultStore struct {
+	dir string
+	// shared is what every look of this history depends on.
+	shared string
+	// measured counts the files that this run has written.
+	measured int
+}
+
+func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, error) {
+	if dir == "" {
+		dir = filepath.Join(cmp.Or(build.CacheRoot(), l.dir), "embedbench-history")
+	}
+	if err := makeIgnoredFolder(dir); err != nil {
+		return nil, fmt.Errorf("%w; choose another folder with --results", err)
+	}
+	// A script's digest is known once it has run.
+	_, scripts, err := l.startPolicy(subjectsOf(l.against(l.reference)), l.comparison.workloads)
+	if err != nil {
+		return nil, err
+	}
+	scripts = slices.DeleteFunc(scripts, func(w evidence.Workload) bool { return w.Kind != evidence.Script })
+	sized, _, err := l.sampler.Size(ctx, scripts, collect.Sizing{})
+
+	base, c, host := l.reference, l.comparison, l.sampler.Host
+	program := base.subject.SHA256
+	if base.host != nil && base.host.Module.Ref != "" {
+		program = base.host.Module.Revision // Its binaries have the path of a temporary folder in them.
+	}
+	shared := fmt.Sprintln(evidence.RuleVersion, workersource.Digest(), l.tool.Version, program, base.engine.Digest,
+		base.settings.Portable(), host.OS, host.Arch, host.CPU, host.Procs, host.Pinned, host.WaitClock, l.BackToBack, l.Seed,
+		c.Pairs, c.Gates.Metrics, c.IgnoreScriptOutput, l.Benchmarks.SkipTests)
+	for _, w := range c.workloads {
+		shared += fmt.Sprintln(w.Name, w.Digest)
+	}
+	for _, script := range sized {
+		shared += fmt.Sprintln(script.Name, script.Digest)
+	}
+	return &resultStore{dir: dir, shared: shared}, err
+}
+
+func (s *resultStore) suffix(r *revision, l *look) string {
+	return fmt.Sprintf("-%.10x-%s.jsonl", sha256.Sum256(fmt.Appendln(nil, s.shared, r.content, l.depends)), l.name)
+}
+
+func (s *resultStore) path(r *revision, l *look) string {
+	return filepath.Join(s.dir, r.Commit.Commit[:12]+s.suffix(r, l))
+}
+
+// find reopens a look at a commit, or at any other with the same content. It passes over
+// evidence that is damaged or unfinished, or in which a workload failed: that is taken again.
+func (s *resultStore) find(r *revision, l *look) *gate.Result {
+	names, _ := fs.Glob(os.DirFS(s.dir), "*"+s.suffix(r, l))
+	for _, name := range names {
+		if result, err := reopen(filepath.Join(s.dir, name)); err == nil && len(result.Failures) == 0 {
+			r.Evidence = append(r.Evidence, name)
+			return result
+		}
+	}
+	if l.standIn != nil {
+		return s.find(r, l.standIn)
+	}
+	return nil
+}
