@@ -27,7 +27,7 @@ func init() {
 
 type threadsAPI interface {
 	NewThread() (*lua.LState, context.CancelFunc)
-	Resume(*lua.LState, *lua.LFunction, ...lua.LValue) (lua.ResumeState, error, []lua.LValue) //nolint:staticcheck // The engine's order.
+	Resume(*lua.LState, *lua.LFunction, ...lua.LValue) (lua.ResumeState, error, []lua.LValue)
 	Status(*lua.LState) string
 	Yield(...lua.LValue) int
 	XMoveTo(*lua.LState, int)

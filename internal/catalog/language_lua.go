@@ -18,7 +18,7 @@ var languageInLua = withPrograms("language", "lang_", []Entry{
 	{Name: "lang_math_hyperbolic", Units: 16_000, Unit: "math.sinh, cosh, tanh and exp",
 		checksum: sixteen(func(x, _ float64) float64 { return math.Sinh(x/4) + math.Cosh(x/4) + math.Exp(math.Tanh(x/4)) })},
 	{Name: "lang_math_powers", Units: 18_000, Unit: "math.log, log10, pow and sqrt",
-		checksum: sixteen(func(x, _ float64) float64 { return math.Log(math.Sqrt(x+2)) + math.Log10(math.Pow(x+2, 3)) })},
+		checksum: sixteen(func(x, _ float64) float64 { return math.Log(math.Sqrt(x+2)) + 3*math.Log10(x+2) })},
 	{Name: "lang_math_parts", Units: 21_000, Unit: "math.frexp, ldexp, modf and fmod",
 		checksum: sixteen(func(x, _ float64) float64 { return math.Mod(math.Trunc(math.Ldexp(math.Frexp(x+32.5))), 16) })},
 	{Name: "lang_math_angles", Units: 31_000, Unit: "math.deg, rad and mod",

@@ -114,7 +114,7 @@ func changesIn(moves []float64, first, last int) (changes []Change) {
 		}
 		gradual = []Change{drift}
 	}
-	changes = append(steps, gradual...)
+	changes = slices.Concat(steps, gradual)
 	slices.SortFunc(changes, func(a, b Change) int { return a.First - b.First })
 	return changes
 }
