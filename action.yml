@@ -129,7 +129,7 @@ runs:
 
     - name: Comment on the pull request
       id: comment
-      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request.number && steps.compare.outputs.markdown }}
+      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request.number }}
       shell: bash
       env:
         GH_TOKEN: ${{ inputs.token }}
@@ -140,6 +140,10 @@ runs:
       run: |
         issues=$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues
         # A comment holds 65,536 characters. The folded tables are in the job's summary.
+        if [ -z "$MARKDOWN" ]; then
+          MARKDOWN=$RUNNER_TEMP/embedbench-error.md
+          echo "## embedbench: could not compare; see the job's log" > "$MARKDOWN"
+        fi
         body=$MARKDOWN.comment
         echo "$MARKER" > "$body"
         awk '/^<details>/ || (size += length + 1) > 60000 { exit } { print }' "$MARKDOWN" >> "$body"

@@ -146,10 +146,13 @@ func TestActionKeepsOneComment(t *testing.T) {
 	server := httptest.NewServer(api)
 	defer server.Close()
 	post := func(token, report string) result {
+		if report != "" {
+			report = write(t, filepath.Join(dir, "report.md"), report)
+		}
 		return execute(t, dir, []string{
 			"GH_TOKEN=" + token, "GH_ENTERPRISE_TOKEN=" + token, "GH_CONFIG_DIR=" + dir, "GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false",
 			"GITHUB_API_URL=" + server.URL, "GITHUB_REPOSITORY=you/lua", "PULL_REQUEST=7", "MARKER=" + marker,
-			"MARKDOWN=" + write(t, filepath.Join(dir, "report.md"), report),
+			"MARKDOWN=" + report, "RUNNER_TEMP=" + dir,
 		}, "bash", "-e", "-o", "pipefail", "-c", actionSteps(t)["comment"]).exits(0)
 	}
 	post("writer", strings.Repeat("a long line\n", 10_000))
@@ -160,5 +163,8 @@ func TestActionKeepsOneComment(t *testing.T) {
 	post("a fork's", "## REGRESSION\n").says("could not comment")
 	if len(api.comments) != 2 || api.comments[1].Body != marker+"\n## PASS $(false)\n" || !strings.Contains(api.comments[0].Body, "pasted") {
 		t.Errorf("%+v", api.comments)
+	}
+	if post("writer", ""); !strings.Contains(api.comments[1].Body, "could not compare") {
+		t.Errorf("a run without a report leaves %+v", api.comments)
 	}
 }

@@ -44,6 +44,21 @@ func TestAcceptedCostFromPullRequestToBaseline(t *testing.T) {
 	f.remove("embedbench.yaml").run("compare --reference .@main --causes=false" + quick).exits(1).says("filter ^lua_to_go$ not set")
 }
 
+func TestEntriesLapseInAnotherCheckout(t *testing.T) {
+	t.Parallel()
+	checkoutOf := func() fork {
+		top := fork{t, t.TempDir()}.add("embedbench.yaml", teamSettings+acceptsAllocations)
+		forkAt(t, top.path("engine"))
+		top.commit("base")
+		return top
+	}
+	ours, theirs := checkoutOf(), checkoutOf()
+	ours.run("compare --candidate engine --reference", theirs.path("engine")).exits(0).says("lapsed")
+	// Two engines in one repository share its file, which says nothing of either.
+	forkAt(t, ours.path("old"))
+	ours.run("compare --candidate engine --reference old").exits(0).says("no longer needed")
+}
+
 func TestAcceptedLeak(t *testing.T) {
 	t.Parallel()
 	entry := "{workload: coroutine_context, metric: leaked_objects, reason: Known., ratio: "
@@ -63,6 +78,9 @@ func TestSettingsPathsAreRelativeToTheFile(t *testing.T) {
 	if w := evidenceOf(t, f.path("ci/run.jsonl")).Policy.Workloads; !w[0].Hosting.Context || w[1].Hosting.Context {
 		t.Errorf("%+v", w)
 	}
+	f.run("compare --config ci/perf.yaml --filter plain --overwrite").exits(0).says("does not judge: state_full:bytes")
+	f.add("ci/perf.yaml", read(t, f.path("ci/perf.yaml"))+"expect: prise:allocs=0.5\r\n")
+	f.run("compare --config ci/perf.yaml --overwrite").refuses(`did you mean "price"`)
 	f.run("list --config ci/perf.yaml --script ci/rules/plain.lua").exits(0).says("1 workload")
 }
 
@@ -78,6 +96,7 @@ func TestWrongSettingsAreRefused(t *testing.T) {
 		"max-cpu-ratio: 1,2":          "line 1: invalid argument",
 		"leaks: maybe":                "want true or false",
 		"ceiling: state_ful:bytes=2":  `did you mean "state_full"`,
+		"expect: userdata:alloc=0.5":  `did you mean "allocs"`,
 		"scripts:\n  - path: a.lua":   `line 2: unknown key "path"`,
 		"accept:\n\t- workload: none": "indent it with spaces",
 		entry("workload: userdata, metric: wall, ratio: 2"):                   `line 3: an accept entry lacks the key "reason"`,

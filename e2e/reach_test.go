@@ -33,24 +33,27 @@ func unreachedIn(o result) (names []string) {
 func TestUnreachedAndAffected(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).atTopOf("mathlib.go", "mathSin", anAllocation).atTopOf("oslib.go", "osClock", anAllocation).
+		edit("auxlib.go", "func (ls *LState) CheckChannel(", "func seldom() {}\n\nfunc (ls *LState) CheckChannel(").
+		atTopOf("mathlib.go", "mathCos", "if L.G.Registry.Append(LTrue); L.G.Registry.Len() == 2000 { seldom() }").
 		atTopOf("tablelib.go", "tableInsert", "// Only a comment.\n").replaceAll(upstream, renamed)
 	line := "compare --reference v1.1.2 --metrics allocs --causes=false --candidate"
 	compare := func(flags string) result {
 		return embedbench(t, line, append([]string{f.dir}, strings.Fields(flags)...)...)
 	}
 
-	compare("--filter ^userdata$").exits(0).says("; 2 changed functions not reached", "lua.mathSin mathlib.go:", "--script FILE")
+	compare("--filter ^userdata$").exits(0).says("; 4 changed functions not reached", "lua.mathSin mathlib.go:", "--script FILE")
 	o := compare("--affected --format json").exits(1).has(evidence.Regression, "lang_math_trig:allocs").says("--affected left out")
 	if v := decode[verdict](o); slices.ContainsFunc(v.Cells, func(c evidence.Cell) bool { return c.Workload != "lang_math_trig" }) ||
 		!slices.Equal(unreachedIn(o), []string{"lua.osClock"}) {
 		t.Errorf("%s", o)
 	}
 	compare("--affected --suite core").exits(3).says("no selected workload reaches the change")
+	embedbench(t, "compare --affected --metrics retained --filter trig|retained_dense --reference v1.1.2 --candidate", f.dir).exits(3)
 	compare("--affected --filter ^userdata$ --candidate-build tags=other").exits(0).says("left nothing out", "the build settings")
 
 	// This script reaches the function only in its hundredth unit.
 	clock := script(t, "clock.lua", "local n = 0 return function() n = n + 1 if n == 100 then os.clock() end end")
-	if got := unreachedIn(compare("--format json --script " + clock).exits(0)); !slices.Equal(got, []string{"lua.mathSin"}) {
+	if got := unreachedIn(compare("--format json --script " + clock).exits(0)); !slices.Equal(got, []string{"lua.seldom", "lua.mathCos", "lua.mathSin"}) {
 		t.Errorf("a script leaves %v unreached", got)
 	}
 

@@ -51,6 +51,7 @@ func (s *invocation) withConfig(c *cobra.Command) {
 		ignored := slices.Clone(s.given)
 		for _, name := range s.given {
 			ignored = append(ignored, displaced[name]...)
+			s.settings.OtherWorkloads = s.settings.OtherWorkloads || displaced[name] != nil || name == "bench"
 		}
 		if path != "" {
 			s.settings.Config, err = config.Read(path)
@@ -71,6 +72,10 @@ func (s *invocation) applyConfig(c *cobra.Command, file *config.File, ignored []
 		command.Flags().VisitAll(func(f *pflag.Flag) { keys = append(keys, f.Name) })
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "config" || key == "help" })
+	if !slices.Contains(s.given, "script") && len(file.Scripts) == 0 &&
+		!slices.ContainsFunc(file.Flags, func(f config.Flag) bool { return f.Name == "script" }) {
+		ignored = append(ignored, scriptKeys...) // They are for the scripts that a command line may name.
+	}
 	for _, setting := range file.Flags {
 		err := suggest.Check("key", setting.Name, keys)
 		if flag := c.Flags().Lookup(setting.Name); err == nil && flag != nil && !slices.Contains(ignored, flag.Name) {

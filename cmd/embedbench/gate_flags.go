@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -41,6 +42,7 @@ func (s *invocation) cellFlag(c *cobra.Command, name string, list *[]evidence.Ov
 			return errors.New("want WORKLOAD:METRIC=RATIO, such as state_full:bytes=1.25")
 		}
 		ratio, err := allowed.read(parts[3])
+		err = cmp.Or(err, suggest.Check("ratio metric", metric.Metric(parts[2]), metric.Ratios()))
 		*list = append(*list, evidence.Override{
 			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ratio, FromFile: s.settings.Config != nil,
 		})

@@ -118,6 +118,11 @@ func (h *Host) chooseEngine(ctx context.Context, patterns []string) ([]listedPac
 // Path is the folder that has the host's files. For a commit, it is a temporary one.
 func (h *Host) Path() string { return h.request.Source.Path }
 
+// FilesDigest identifies all that the host's benchmarks can read in its module, but for one folder.
+func (h *Host) FilesDigest(except string) (string, error) {
+	return h.request.Source.FilesDigest(except)
+}
+
 func (h *Host) tool() *gotool.Tool {
 	return h.workspace.tool.With("GOWORK=" + filepath.Join(h.workspace.dir, "go.work"))
 }

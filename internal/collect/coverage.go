@@ -8,9 +8,6 @@ import (
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// coverageUnits takes a built-in workload through all its seeds.
-const coverageUnits = 10
-
 // A Trace is what one workload ran in a coverage build.
 type Trace struct {
 	worker.Coverage
@@ -23,13 +20,10 @@ func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []e
 	traces := make([]Trace, len(workloads))
 	return traces, s.each(ctx, "finding what each workload runs", len(workloads), func(ctx context.Context, i int) error {
 		w := workloads[i]
-		req := worker.Request{Mode: worker.Cover, Units: 1, Brief: catalog.IsBrief(w)}
-		switch w.Kind {
-		case evidence.Timing:
-			req.Units = coverageUnits
-		case evidence.Script, evidence.Benchmark:
-			req.MaxUnits = evidence.UnitLimit // The user's own may take a rare path only now and then.
-		default:
+		// Some of an engine's functions run only now and then, so a trace is about as long as a sample.
+		req := worker.Request{Mode: worker.Cover, Units: 1, MaxUnits: evidence.UnitLimit, Brief: catalog.IsBrief(w)}
+		if units := catalog.EntryOf(w).Units; units > 0 {
+			req.Units, req.MaxUnits = max(1, int(int64(units)*int64(usualTime(w))/int64(scaleOneTime))), 0
 		}
 		replies, err := s.run(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}})
 		traces[i] = Trace{replies[0].Coverage, err}

@@ -172,6 +172,14 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 	}
 }
 
+// usualTime is how long a workload's interval is, unless its units or its set-up are slow.
+func usualTime(w evidence.Workload) time.Duration {
+	if catalog.IsBrief(w) {
+		return briefTime
+	}
+	return sampleTime
+}
+
 // wantedTime is how long the faster side's interval should be, in nanoseconds.
 func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 	if !timed {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/git"
@@ -157,4 +160,24 @@ func (h *Host) addReplacements(at location, root string, lines []*modfile.Replac
 func godebugOf(line *modfile.Go, given []*modfile.Godebug) []*modfile.Godebug {
 	version := cmp.Or(line, &modfile.Go{Version: "1.20"}).Version
 	return append([]*modfile.Godebug{{Key: "default", Value: "go" + version}}, given...)
+}
+
+// FilesDigest is a hash of every file in the host's module, but for those in one folder and in hidden ones.
+func (h *Host) FilesDigest(except string) (string, error) {
+	except, _ = realPath(except)
+	root := h.Mains[0].Dir
+	var names []string
+	err := filepath.WalkDir(root, func(path string, item fs.DirEntry, err error) error {
+		if err != nil || item.IsDir() && path != root && (path == except || strings.HasPrefix(item.Name(), ".")) {
+			return fs.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			names = append(names, path)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return dirhash.Hash1(names, func(name string) (io.ReadCloser, error) { return os.Open(name) })
 }

@@ -12,6 +12,8 @@ type Config struct {
 	Path string `json:"path"`
 	// Differences are the settings that the reference's copy of the file has otherwise.
 	Differences []Difference `json:"differences,omitempty"`
+	// Idle names the cells outside the run that the file has a ceiling or a claim for.
+	Idle []string `json:"idle,omitempty"`
 	// Unreadable, if set, is why that copy counts as empty.
 	Unreadable string `json:"unreadable,omitempty"`
 }

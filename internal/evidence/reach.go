@@ -28,7 +28,7 @@ type Reach struct {
 	Changed []ChangedFunction `json:"changed,omitempty"`
 	// Unpinned names the differences that lie in no function, and so can touch any workload.
 	Unpinned []string `json:"unpinned,omitempty"`
-	// Unknown, if set, is why there was no coverage build. Changed is then empty.
+	// Unknown, if set, is why there was no coverage build. No function then counts as reached.
 	Unknown string `json:"unknown,omitempty"`
 	// Affected is set if the user asked for only the workloads that reach a difference. LeftOut names the others.
 	Affected bool     `json:"affected,omitempty"`

@@ -94,13 +94,17 @@ func checkCell(g evidence.Gates, o evidence.Override, workloads []evidence.Workl
 	return workloads[at], err
 }
 
-// Applicable drops the ceilings and claims that the settings file has for cells outside the run.
+// Applicable drops the ceilings and claims that the settings file has for cells outside the run, and names those cells.
 // It keeps those of a workload that does not exist at all, for CheckGates to refuse.
-func Applicable(g evidence.Gates, workloads []evidence.Workload, exists func(workload string) bool) evidence.Gates {
+func Applicable(g evidence.Gates, workloads []evidence.Workload, exists func(string) bool) (_ evidence.Gates, dropped []string) {
 	names := evidence.Names(workloads)
 	idle := func(o evidence.Override) bool {
-		return o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
+		outside := o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
+		if outside {
+			dropped = append(dropped, fmt.Sprintf("%s:%s", o.Workload, o.Metric))
+		}
+		return outside
 	}
 	g.Overrides, g.Expected = slices.DeleteFunc(slices.Clone(g.Overrides), idle), slices.DeleteFunc(slices.Clone(g.Expected), idle)
-	return g
+	return g, dropped
 }

@@ -80,10 +80,10 @@ func (r *Result) judge() {
 	}
 }
 
-// NothingAffected reports whether --affected left no workload to run. One shard of several may have none.
+// NothingAffected reports whether --affected left no cell to judge. One shard of several may have none.
 func (r *Result) NothingAffected() bool {
 	p := &r.Policy
-	return p.Reach != nil && p.Reach.Affected && p.Shard == nil && len(p.Workloads)+len(p.Overruns) == 0
+	return p.Reach != nil && p.Reach.Affected && p.Shard == nil && (len(r.Cells) == 0 || AnyOn(p.Gates) && r.Gated() == 0)
 }
 
 func (r *Result) summarize(series *evidence.Series) evidence.Summary {

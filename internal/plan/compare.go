@@ -51,6 +51,8 @@ type checkedComparison struct {
 	workloads []evidence.Workload
 	// cells counts the ratio cells of every shard.
 	cells int
+	// idle names the cells outside the run that the settings file has a ceiling or a claim for.
+	idle []string
 	// baseline is where the reference has its copy of the settings file, or "" if it can have none.
 	baseline string
 	// findsReach has the run find what differs between the engines, and which workloads run that.
@@ -66,10 +68,11 @@ func (w *Workspace) checked(c Comparison, process bool) (checked checkedComparis
 	if process && slices.ContainsFunc(evidence.Process.Gated(), func(m metric.Metric) bool { return gate.Selects(c.Gates, m) }) {
 		workloads = c.Selection.WithProcess(workloads)
 	}
-	if c.Gates, err = w.fitted(c.Gates, workloads); err != nil {
+	var idle []string
+	if c.Gates, idle, err = w.fitted(c, workloads); err != nil {
 		return checked, err
 	}
-	checked = checkedComparison{Comparison: c, workloads: workloads, cells: gate.RatioCells(workloads)}
+	checked = checkedComparison{Comparison: c, workloads: workloads, cells: gate.RatioCells(workloads), idle: idle}
 	for name := range c.ExtraWork {
 		if err := suggest.Check("selected workload", name, evidence.Names(workloads)); err != nil {
 			return checked, fmt.Errorf("--extra-work: %w", err)
@@ -123,6 +126,9 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
 	policy.Gates, policy.Shard = c.Gates, c.Shard
 	policy.Config, policy.Gates.Accepted = w.Config.Against(c.baseline)
+	if policy.Config != nil {
+		policy.Config.Idle = c.idle
+	}
 	policy.Rule = evidence.Rule{
 		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.MinPairs),
 		Alpha: gate.Alpha, Cells: c.cells,

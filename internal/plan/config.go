@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,23 +16,27 @@ import (
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
-// fitted checks the settings file's accept entries, and drops its ceilings and claims for workloads that are not selected.
+// fitted checks the settings file's accept entries, and drops its ceilings and claims for cells that the run does not have.
 // The file serves every selection, while a flag that would do nothing is a mistake.
-func (w *Workspace) fitted(g evidence.Gates, selected []evidence.Workload) (evidence.Gates, error) {
-	known := slices.Concat(selected, catalog.BuiltIn())
+func (w *Workspace) fitted(c Comparison, selected []evidence.Workload) (g evidence.Gates, dropped []string, err error) {
+	builtIn, unfiltered := catalog.BuiltIn(), c.Selection
+	unfiltered.Filter, unfiltered.Only = "", ""
+	offered, _ := unfiltered.Workloads()
+	known := slices.Concat(selected, offered, builtIn)
 	names := evidence.Names(known)
-	// The names of scripts and benchmarks are known only when they are selected.
-	allKnown := len(w.Config.Scripts) == 0 && !w.Benchmarks.On() &&
-		!slices.ContainsFunc(w.Config.Flags, func(f config.Flag) bool { return f.Name == "script" || f.Name == "package" })
 	for _, a := range w.Config.Accept {
-		if err := suggest.Check("workload", a.Workload, names); err != nil && allKnown {
-			return g, fmt.Errorf("%s: line %d: %w", w.Config.Path, a.Line, err)
+		// Any other name may be that of a script or a benchmark which this run does not have.
+		if !slices.Contains(names, a.Workload) && suggest.IsNear(a.Workload, evidence.Names(builtIn)) {
+			return g, nil, fmt.Errorf("%s: line %d: %w", w.Config.Path, a.Line, suggest.Unknown("workload", a.Workload, names))
 		}
 	}
 	if err := gate.CheckAccepted(w.Config.Accept, known); err != nil {
-		return g, fmt.Errorf("%s: %w", w.Config.Path, err)
+		return g, nil, fmt.Errorf("%s: %w", w.Config.Path, err)
 	}
-	return gate.Applicable(g, selected, func(workload string) bool { return !allKnown || slices.Contains(names, workload) }), nil
+	g, dropped = gate.Applicable(c.Gates, selected, func(workload string) bool {
+		return w.OtherWorkloads || slices.Contains(names, workload)
+	})
+	return g, dropped, nil
 }
 
 // A sourceFolder is the user's folder that a side stands for, and where its files are. For DIR@REF those differ.
@@ -57,17 +62,30 @@ func (w *Workspace) referenceConfig(ctx context.Context, both side.Pair[*builtSi
 	if folder, _ = filepath.EvalSymlinks(folder); err != nil || reference.named == "" {
 		return ""
 	}
-	// Within the reference's repository, the copy is at the file's own path. Else it lies to the
-	// reference as the file does to the candidate, or failing that in the reference's folder.
-	from := folder
-	if _, inside := git.Inside(candidate.named, folder); inside && candidate.named != "" {
-		from = candidate.named
+	// mirrored lies to the reference's files as the settings file does to a folder.
+	mirrored := func(from string) string {
+		relative, _ := filepath.Rel(from, folder)
+		return filepath.Join(reference.files, relative, filepath.Base(w.Config.Path))
 	}
-	if repository, err := git.Open(ctx, reference.named); err == nil && reference.isCommit {
-		if _, inside := git.Inside(repository.Root, folder); inside {
-			from = reference.named
-		}
+	_, inCandidate := git.Inside(candidate.named, folder)
+	switch {
+	case reference.isCommit && inRepositoryOf(ctx, reference.named, folder):
+		return mirrored(reference.named)
+	case candidate.named == "":
+	case inCandidate, inRepositoryOf(ctx, candidate.named, folder) && !inRepositoryOf(ctx, reference.named, folder):
+		return mirrored(candidate.named)
 	}
-	relative, _ := filepath.Rel(from, folder)
-	return filepath.Join(reference.files, relative, filepath.Base(w.Config.Path))
+	// The file belongs to neither side, so it has a copy only if the reference happens to have settings.
+	own := filepath.Join(reference.files, config.Name)
+	if _, err := os.Stat(own); err != nil {
+		return ""
+	}
+	return own
+}
+
+// inRepositoryOf reports whether a folder lies in the git repository that holds another.
+func inRepositoryOf(ctx context.Context, other, folder string) bool {
+	repository, err := git.Open(ctx, other)
+	_, inside := git.Inside(repository.Root, folder)
+	return err == nil && inside
 }

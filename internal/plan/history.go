@@ -54,7 +54,7 @@ type historian struct {
 	store     *resultStore
 	revisions []*revision
 	verdict   *look
-	// code is that of the latest commit that could be read.
+	// code is that of the latest commit that could be read, or nil if the next is to be measured whatever its code.
 	code *change.Code
 }
 
@@ -87,6 +87,15 @@ func (w *Workspace) History(ctx context.Context, c Chronicle) (none Chronicled, 
 	h.code = change.Read(l.reference.engine, l.reference.settings)
 	if err := h.lookAt(ctx, h.revisions, h.firstLook); err != nil {
 		return none, err
+	}
+	// What mends a commit's build need not be a change of code: it can be an import.
+	for i, r := range h.revisions[1:] {
+		if h.revisions[i].Broken && r.Skipped != "" && !r.Broken {
+			r.Skipped, h.code = "", nil
+			if err := h.lookAt(ctx, []*revision{r}, h.firstLook); err != nil {
+				return none, err
+			}
+		}
 	}
 	for range closerRounds {
 		open := h.atChanges()
@@ -198,10 +207,11 @@ func (h *historian) sample(ctx context.Context, v *visit) error {
 func (h *historian) unchanged(b *builtSide) bool {
 	earlier := h.code
 	h.code = change.Read(b.engine, b.settings)
+	if earlier == nil || h.variesHost {
+		return false
+	}
 	changed, unpinned := h.code.Since(earlier)
-	// A function that is gone is no change by itself, but may have been what kept a commit from building.
-	restored, _ := earlier.Since(h.code)
-	return !h.variesHost && len(changed)+len(unpinned)+len(restored) == 0
+	return len(changed)+len(unpinned) == 0
 }
 
 func (h *historian) conclude(ctx context.Context, tip *revision) Chronicled {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,6 +30,8 @@ type look struct {
 	seedOffset evidence.Seed
 	// depends is what its evidence depends on, besides the commit and what all looks share.
 	depends string
+	// decides is set if evidence that is inconclusive will not do.
+	decides bool
 	// standIn, if set, is another look whose evidence will do.
 	standIn *look
 }
@@ -39,10 +42,11 @@ const closerPairs = 30
 // verdictLook is an ordinary compare.
 func (h *historian) verdictLook() *look {
 	c := h.comparison
+	c.findsReach = true
 	stated := evidence.Policy{Gates: c.Gates}
 	stated.Config, stated.Gates.Accepted = h.Config.Against(c.baseline)
 	limits, _ := json.Marshal(stated)
-	return &look{name: "verdict", comparison: c, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime)}
+	return &look{name: "verdict", comparison: c, decides: true, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime)}
 }
 
 // glance takes so many pairs and no more: a commit at its ceiling could take all the time there is.
@@ -101,6 +105,9 @@ func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, erro
 	program := base.subject.SHA256
 	if base.host != nil && base.host.Module.Ref != "" {
 		program = base.host.Module.Revision // Its binaries have the path of a temporary folder in them.
+	} else if base.host != nil {
+		files, unreadable := base.host.FilesDigest(dir)
+		program, err = program+files, errors.Join(err, unreadable)
 	}
 	shared := fmt.Sprintln(evidence.RuleVersion, workersource.Digest(), l.tool.Version, program, base.engine.Digest,
 		base.settings.Portable(), host.OS, host.Arch, host.CPU, host.Procs, host.Pinned, host.WaitClock, l.BackToBack, l.Seed,
@@ -126,14 +133,16 @@ func (s *resultStore) path(r *revision, l *look) string {
 // evidence that is damaged or unfinished, or in which a workload failed: that is taken again.
 func (s *resultStore) find(r *revision, l *look) *gate.Result {
 	names, _ := fs.Glob(os.DirFS(s.dir), "*"+s.suffix(r, l))
+	if l.standIn != nil {
+		more, _ := fs.Glob(os.DirFS(s.dir), "*"+s.suffix(r, l.standIn))
+		names = append(names, more...)
+	}
 	for _, name := range names {
-		if result, err := reopen(filepath.Join(s.dir, name)); err == nil && len(result.Failures) == 0 {
+		result, err := reopen(filepath.Join(s.dir, name))
+		if err == nil && len(result.Failures) == 0 && (!l.decides || result.Verdict != evidence.Inconclusive) {
 			r.Evidence = append(r.Evidence, name)
 			return result
 		}
-	}
-	if l.standIn != nil {
-		return s.find(r, l.standIn)
 	}
 	return nil
 }

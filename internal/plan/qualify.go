@@ -81,7 +81,7 @@ func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result,
 	if err != nil {
 		return nil, err
 	}
-	q.Gates = gate.Applicable(q.Gates, workloads, func(string) bool { return true })
+	q.Gates, _ = gate.Applicable(q.Gates, workloads, func(string) bool { return true })
 	required := evidence.Names(catalog.InSuite(catalog.Core))
 	err = errors.Join(q.applyManifest(), gate.CheckQualification(q.Gates, q.Runs, workloads, required),
 		gate.CheckGates(q.Gates, workloads), q.Output.check())

@@ -50,8 +50,7 @@ func (w *Workspace) findReach(
 			return nil, nil, context.Cause(ctx)
 		} else if err != nil {
 			// The timed workers are sound, so their verdict is still worth having.
-			reach.Unknown = fmt.Sprintf("%.400s", err)
-			return reach, workloads, nil
+			reach.Unknown, traces = fmt.Sprintf("%.400s", err), slices.Repeat([]collect.Trace{{Err: err}}, len(workloads))
 		}
 	}
 	reaches := make([]bool, len(workloads))

@@ -39,6 +39,8 @@ type Settings struct {
 	Benchmarks Benchmarks
 	// Config is the settings file that the flags came from. It is never nil, though there may be no such file.
 	Config *config.File
+	// OtherWorkloads is set if the command line selects other scripts or benchmarks than that file does.
+	OtherWorkloads bool
 }
 
 // A Workspace is the private folder and the cores of one command.

@@ -54,6 +54,10 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 		d.Headline += "; the gates differ from the reference's settings"
 		d.Findings = append(d.Findings, differences)
 	}
+	if len(config.Idle) > 0 {
+		d.note("The settings have a ceiling or an expected gain for cells that this run does not judge: %s.",
+			someOf(config.Idle, len(config.Idle)))
+	}
 	if config.Unreadable != "" {
 		d.note("The reference's settings count as empty, since they cannot be read: %s.", config.Unreadable)
 	}

@@ -14,15 +14,16 @@ import (
 // historyData is the JSON form of a history.
 type historyData struct {
 	*outcome.History
-	Headline string                  `json:"headline"`
-	Accepted []evidence.AcceptedCost `json:"accepted"`
-	Config   *evidence.Config        `json:"config"`
+	Headline  string                     `json:"headline"`
+	Accepted  []evidence.AcceptedCost    `json:"accepted"`
+	Unreached []evidence.ChangedFunction `json:"unreached"`
+	Config    *evidence.Config           `json:"config"`
 }
 
 // OfHistory lays out a history. tip is the result of its last commit, or nil if that could not be compared.
 func OfHistory(h *outcome.History, tip *gate.Result) *Document {
 	d := &Document{Verdict: h.Verdict, Headline: "ERROR: the tip could not be compared"}
-	data := historyData{History: h, Accepted: []evidence.AcceptedCost{}}
+	data := historyData{History: h, Accepted: []evidence.AcceptedCost{}, Unreached: []evidence.ChangedFunction{}}
 	if tip == nil {
 		d.failures = []evidence.Failure{{Error: "the tip: " + h.Error}}
 	} else {
@@ -30,7 +31,7 @@ func OfHistory(h *outcome.History, tip *gate.Result) *Document {
 		d.Facts, d.Findings, d.Notes, d.failures = ofTip.Facts, ofTip.Findings, ofTip.Notes, tip.Failures
 		d.Facts = slices.DeleteFunc(d.Facts, func(f Fact) bool { return f.Label == "samples" })
 		d.Headline = ofTip.Headline
-		data.Accepted, data.Config = list(tip.AcceptedCosts()), tip.Policy.Config
+		data.Accepted, data.Config, data.Unreached = list(tip.AcceptedCosts()), tip.Policy.Config, list(tip.Policy.Reach.Unreached())
 	}
 	kinds := map[outcome.MovementKind]int{}
 	for _, curve := range h.Curves {

@@ -57,7 +57,7 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 	}
 	switch {
 	case reach.Unknown != "":
-		d.note("Which changed functions the workloads run is not known, as the coverage build failed: %s",
+		d.note("No changed function counts as reached, since the coverage build failed: %s",
 			strings.Join(strings.Fields(reach.Unknown), " "))
 	case reach.Affected && len(reach.Unpinned) > 0:
 		d.note("--affected left nothing out, since these differences lie in no function: %s.",

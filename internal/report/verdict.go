@@ -19,10 +19,10 @@ func headlineOf(r *gate.Result) string {
 	switch noisy := len(r.Marked(evidence.Noisy)); {
 	case r.Verdict == evidence.Regression:
 		headline = fmt.Sprintf("REGRESSION in %d of %s", r.Count(evidence.Regression), gated)
-	case r.NothingAffected() && len(r.Policy.Reach.Changed) == 0:
+	case r.NothingAffected() && len(r.Policy.Reach.Changed)+len(r.Policy.Reach.Unpinned) == 0:
 		headline = "INCONCLUSIVE: the engines' code does not differ, so --affected ran nothing"
 	case r.NothingAffected():
-		headline = "INCONCLUSIVE: no selected workload reaches the change, so --affected ran nothing"
+		headline = "INCONCLUSIVE: no selected workload reaches the change in a gated cell, so --affected judged nothing"
 	case r.Verdict == evidence.Inconclusive && noisy > 0:
 		headline = fmt.Sprintf("INCONCLUSIVE: too much noise in %s, so this qualified nothing", counted(noisy, "cell"))
 	case r.Verdict == evidence.Inconclusive && r.Count(evidence.Inconclusive) == 0:

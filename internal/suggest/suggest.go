@@ -31,3 +31,8 @@ func Check[S ~string](kind string, name S, known []S) error {
 	}
 	return Unknown(kind, name, known)
 }
+
+// IsNear reports whether a name differs from a known one by no more than a slip of the hand.
+func IsNear(name string, known []string) bool {
+	return slices.ContainsFunc(known, func(k string) bool { return levenshtein.ComputeDistance(strings.ToLower(name), k) <= 2 })
+}
