@@ -2,6 +2,8 @@ package build
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -69,6 +71,27 @@ func (c *Cache) put(key string, binary worker.Binary) {
 	if copied, err := share(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
 		_ = os.Rename(copied.Path, filepath.Join(c.dir, key+"."+binary.SHA256))
 	}
+}
+
+func keyOf(inputs string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(inputs))) }
+
+// Remember keeps what was worked out from some inputs. It leaves a file in the folder scratch.
+func (c *Cache) Remember(inputs, scratch string, text []byte) {
+	path := filepath.Join(scratch, keyOf(inputs))
+	if os.WriteFile(path, text, 0o600) != nil {
+		return
+	}
+	if file, err := sealed("", path); err == nil {
+		c.put(keyOf(inputs), file)
+	}
+}
+
+// Recall returns what Remember kept, or nil.
+func (c *Cache) Recall(inputs, scratch string) (text []byte) {
+	if file, ok := c.get(keyOf(inputs), "", filepath.Join(scratch, keyOf(inputs))); ok {
+		text, _ = os.ReadFile(file.Path)
+	}
+	return text
 }
 
 // share gives a read-only binary a second name, or copies it if that is on another file system.

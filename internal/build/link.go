@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,7 +40,7 @@ func (t *Target) Link(ctx context.Context, layout int64, cache *Cache) (worker.B
 
 // linked takes the binary of some inputs from the cache, or has link write it to out.
 func (c *Cache) linked(inputs string, of side.Side, out string, link func() error) (worker.Binary, error) {
-	key := fmt.Sprintf("%x", sha256.Sum256([]byte(inputs)))
+	key := keyOf(inputs)
 	if binary, ok := c.get(key, of, out); ok {
 		return binary, nil
 	}

@@ -34,7 +34,7 @@ func (s *Sampler) ForAbsolute(
 				_, err := s.try(ctx, &w, 1)
 				return w, err
 			case evidence.Benchmark:
-				sized, err := s.size(ctx, w, true)
+				sized, err := s.size(ctx, w, true, sampleTime)
 				w.Units = sized.Units
 				return w, err
 			}

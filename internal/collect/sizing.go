@@ -15,8 +15,8 @@ const (
 	// sampleTime spans several collections. Much of a pair's noise comes with the
 	// process, so many short samples give a better ratio than few long ones.
 	sampleTime = 10 * time.Millisecond
-	// briefTime takes its place for a brief workload.
-	briefTime = 4 * time.Millisecond
+	// briefTime takes its place for a brief workload, in a run of over fewWorkloads. In a smaller one, linking takes the time.
+	briefTime, fewWorkloads = 3 * time.Millisecond, 24
 	// countingTime is enough when only memory is judged.
 	countingTime = 3 * time.Millisecond
 	// scaleOneTime is roughly how long the catalog's units take.
@@ -33,7 +33,7 @@ const (
 	// schedulerSlice is about how long Linux lets one of two busy processes run.
 	schedulerSlice = 3 * time.Millisecond
 	// leastAlternations is how often the sides should take over from each other in a sample.
-	leastAlternations = 16
+	leastAlternations, briefAlternations = 16, 6
 
 	// timedPairs is the least number for a workload whose wall time is judged, unless a sample takes over longSample.
 	timedPairs = 30
@@ -68,7 +68,7 @@ func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizin
 				return Sized{Workload: w, Overrun: overrun}, err
 			}
 		}
-		sized, err := s.size(ctx, w, sizing.Timed)
+		sized, err := s.size(ctx, w, sizing.Timed, usualTime(w, len(workloads)))
 		if err == nil && sizing.CheckScripts && w.Kind == evidence.Script {
 			err = s.checkScript(ctx, sized.Workload)
 		}
@@ -135,11 +135,11 @@ func (t trial) fixedCost(first trial) float64 {
 	return max(first.fastest-perUnit*float64(first.units), 0)
 }
 
-func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Sized, error) {
+func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool, usual time.Duration) (Sized, error) {
 	step, most := catalog.UnitRange(w)
 	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
 	// The first trial is short, but long enough to tell a unit's time.
-	units := fit(float64(catalog.EntryOf(w).Units) * float64(briefTime) / float64(scaleOneTime))
+	units := fit(float64(catalog.EntryOf(w).Units) * float64(usual/2) / float64(scaleOneTime))
 	if most < evidence.UnitLimit {
 		units = fit(float64(most) / 8) // Its units are bounded by memory, not by time.
 	}
@@ -150,7 +150,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 			return Sized{}, err
 		}
 		first = cmp.Or(first, t)
-		wanted := s.wantedTime(w, t, timed)
+		wanted := s.wantedTime(w, t, timed, usual)
 		if w.Kind == evidence.Benchmark {
 			// A benchmark may have set-up inside its timer, which go test would spread over a second.
 			wanted = max(wanted, min(t.fixedCost(first)/fixedShare, float64(longestForSetUp)))
@@ -172,16 +172,16 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool) (Si
 	}
 }
 
-// usualTime is how long a workload's interval is, unless its units or its set-up are slow.
-func usualTime(w evidence.Workload) time.Duration {
-	if catalog.IsBrief(w) {
+// usualTime is how long the interval of one of so many workloads is, unless its units or its set-up are slow.
+func usualTime(w evidence.Workload, workloads int) time.Duration {
+	if catalog.IsBrief(w) && workloads > fewWorkloads {
 		return briefTime
 	}
 	return sampleTime
 }
 
 // wantedTime is how long the faster side's interval should be, in nanoseconds.
-func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
+func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool, usual time.Duration) float64 {
 	if !timed {
 		return float64(countingTime)
 	}
@@ -191,8 +191,8 @@ func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool) float64 {
 		return max(wanted, float64(sampleTime/2)) // The collections and the reading back take as long again.
 	}
 	unit := t.fastest / float64(t.units)
-	if catalog.IsBrief(w) {
-		return max(wanted, float64(briefTime), leastAlternations/2*min(unit, float64(schedulerSlice)))
+	if usual == briefTime {
+		return max(wanted, float64(briefTime), briefAlternations*min(unit, float64(schedulerSlice)))
 	}
 	return max(wanted, float64(sampleTime), leastAlternations*min(unit, float64(schedulerSlice)),
 		min(2*t.setUp, float64(longestForSetUp))) // The cpu cell covers the whole process, and should not be mostly set-up.

@@ -2,9 +2,11 @@ package plan
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/change"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -26,7 +28,36 @@ func (w *Workspace) trace(
 	if err != nil {
 		return nil, err
 	}
-	return w.sampler.Trace(ctx, binary, workloads)
+	// Built-in workloads run the same every time, so their traces are cached too.
+	inputs, repeatable := fmt.Sprintln("traces", w.Runner, binary.SHA256), true
+	for _, workload := range workloads {
+		units := catalog.EntryOf(workload).Units
+		inputs, repeatable = inputs+fmt.Sprintln(workload.Name, workload.Digest, units), repeatable && units > 0
+	}
+	var traces []collect.Trace
+	if repeatable && json.Unmarshal(w.cache.Recall(inputs, b.dir), &traces) == nil {
+		return traces, nil
+	}
+	traces, err = w.sampler.Trace(ctx, binary, workloads)
+	if err == nil && repeatable && !slices.ContainsFunc(traces, collect.Trace.IsUnfinished) {
+		text, _ := json.Marshal(traces)
+		w.cache.Remember(inputs, b.dir, text)
+	}
+	return traces, err
+}
+
+// tracedSide is the side to trace for some changed functions of the candidate, and their numbers there. Until a function
+// is first called, both sides run alike. So for a change to one function the reference will do, whose traces outlast an edit.
+func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) (side.Side, []int) {
+	if len(changed) == 1 && len(unpinned) == 0 {
+		f := code.Candidate.Functions[changed[0]]
+		if at := slices.IndexFunc(code.Reference.Functions, func(old change.Function) bool {
+			return old.Name == f.Name && old.File == f.File
+		}); at >= 0 {
+			return side.Reference, []int{at}
+		}
+	}
+	return side.Candidate, changed
 }
 
 // findReach finds how the sides differ, and which workloads run that. With affected, it returns only those
@@ -45,8 +76,9 @@ func (w *Workspace) findReach(
 	reach := &evidence.Reach{Unpinned: unpinned, Affected: affected}
 
 	traces := make([]collect.Trace, len(workloads))
+	traced, numbers := tracedSide(code, changed, unpinned)
 	if len(changed) > 0 {
-		if traces, err = w.trace(ctx, both.Candidate, code.Candidate, workloads); ctx.Err() != nil {
+		if traces, err = w.trace(ctx, both.Of(traced), code.Of(traced), workloads); ctx.Err() != nil {
 			return nil, nil, context.Cause(ctx)
 		} else if err != nil {
 			// The timed workers are sound, so their verdict is still worth having.
@@ -54,8 +86,8 @@ func (w *Workspace) findReach(
 		}
 	}
 	reaches := make([]bool, len(workloads))
-	for _, number := range changed {
-		f := evidence.ChangedFunction{Function: code.Candidate.Functions[number].Function}
+	for k, number := range numbers {
+		f := evidence.ChangedFunction{Function: code.Candidate.Functions[changed[k]].Function}
 		for i, trace := range traces {
 			timed, setUp := trace.Runs(number)
 			if timed {
@@ -70,7 +102,7 @@ func (w *Workspace) findReach(
 	}
 	for i, workload := range workloads {
 		// One that did not get to its end may reach anything. Its samples will show what is wrong with it.
-		if !affected || len(unpinned) > 0 || reaches[i] || traces[i].Partial || traces[i].Err != nil {
+		if !affected || len(unpinned) > 0 || reaches[i] || traces[i].IsUnfinished() {
 			kept = append(kept, workload)
 		} else {
 			reach.LeftOut = append(reach.LeftOut, workload.Name)
