@@ -31,6 +31,8 @@ type Request struct {
 	MaxUnits int `json:"max_units"`
 	// ExtraUnits are timed but not counted: a planted slowdown of known size.
 	ExtraUnits int `json:"extra_units"`
+	// Garbage is how many bytes to allocate and drop just before the interval.
+	Garbage int `json:"garbage"`
 	// Brief has batches take a fifth of their usual time, and coverage at most a second.
 	Brief bool `json:"brief"`
 	// Output is the file that a profile goes to.

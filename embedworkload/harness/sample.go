@@ -12,7 +12,7 @@ func takeSample(job Job, req Request) Reply {
 	unit := job.warmUp(max(0, req.Warmup-job.Warmed))
 	timer := newTurnTimer(req)
 	if !job.GC.PilesUp() {
-		touchHeap(job.GC.heapFor(unit.bytes, req.Units), timer.ring)
+		touchHeap(job.GC.heapFor(unit.bytes, req.Units, req.Garbage), timer.ring)
 		if job.Stage != nil {
 			runtime.GC() // So that the inputs go into memory that is touched.
 		}
@@ -24,6 +24,7 @@ func takeSample(job Job, req Request) Reply {
 	} else if !job.CollectsFirst {
 		runtime.GC()
 	}
+	makeGarbage(req.Garbage)
 
 	reply := Reply{Units: req.Units, NoUnitEnds: unit.ends == 0}
 	timer.begin(unit.endsIn(req.Units + req.ExtraUnits))
@@ -52,15 +53,24 @@ func takeSample(job Job, req Request) Reply {
 }
 
 // heapFor is about how many bytes of heap a batch goes through before the collector starts to reuse them.
-func (m GCMode) heapFor(bytesPerUnit uint64, units int) uint64 {
+func (m GCMode) heapFor(bytesPerUnit uint64, units, garbage int) uint64 {
 	const smallestHeap, mostTouched = 4 << 20, 16 << 20
 	if m == GCEvery64 {
 		return min(64*bytesPerUnit, mostTouched)
 	}
-	return min(bytesPerUnit*uint64(units), smallestHeap)
+	return min(bytesPerUnit*uint64(units)+uint64(garbage), smallestHeap)
 }
 
 var touched []byte
+
+// makeGarbage brings the next collection so many bytes nearer.
+func makeGarbage(bytes int) {
+	const piece = 64 << 10
+	for range bytes / piece {
+		touched = make([]byte, piece)
+	}
+	touched = nil
+}
 
 // touchHeap faults in the memory that the interval will use. A long-lived program pays for that once.
 // Inside a short interval it would be a tenth of the time, and pull ratios towards 1.

@@ -3,6 +3,7 @@ package collect
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
@@ -27,6 +28,16 @@ func (s *Sampler) sampleRequest(units int) worker.Request {
 	return worker.Request{Mode: worker.Sample, Units: units, Warmup: max(1, units/64), WaitClock: s.Host.WaitClock}
 }
 
+// cycleBytes is about how much a worker with a small heap allocates from one collection to the next.
+const cycleBytes = 3 << 20
+
+// garbageFor spreads the starts of a workload's pairs evenly over the collector's cycle. A short sample spans
+// a collection or two. From a fixed start, a few more bytes would add a whole one in every pair, or in none.
+func garbageFor(round int) int {
+	_, share := math.Modf(float64(round) * math.Phi)
+	return int(share * cycleBytes)
+}
+
 // takePairs runs pairs as one ring, so that all their samples get the same moments of
 // one core. compare, bisect and calibrate pass one pair, and qualify as many as fit.
 func (s *Sampler) takePairs(
@@ -36,6 +47,9 @@ func (s *Sampler) takePairs(
 	for _, p := range pairs {
 		for _, of := range seed.Sides(w.Name, p.round) {
 			req := s.sampleRequest(w.Units)
+			if w.Staggered {
+				req.Garbage = garbageFor(p.round)
+			}
 			if of == side.Candidate {
 				req.ExtraUnits = w.ExtraUnits
 			}

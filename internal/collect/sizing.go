@@ -103,6 +103,8 @@ type trial struct {
 	fastest, slowest, stopped float64
 	// setUp is the least CPU time that a side spent outside its units.
 	setUp float64
+	// bytes is the most that a side allocated.
+	bytes float64
 	// oneTurn is set if a side has no place at which a turn could end.
 	oneTurn bool
 }
@@ -120,7 +122,7 @@ func (s *Sampler) try(ctx context.Context, w *evidence.Workload, units int) (tri
 		took := float64(reply.NetWallNS())
 		t.fastest, t.slowest, t.stopped = min(t.fastest, took), max(t.slowest, took), max(t.stopped, float64(reply.StoppedNS))
 		t.setUp = min(t.setUp, float64(reply.NetCPUNS())-took*float64(s.Host.Procs)-took/float64(units))
-		t.oneTurn = t.oneTurn || reply.NoUnitEnds
+		t.bytes, t.oneTurn = max(t.bytes, float64(reply.Bytes)), t.oneTurn || reply.NoUnitEnds
 	}
 	return t, nil
 }
@@ -166,6 +168,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool, usu
 		}
 		if settled || w.Units == units {
 			s.chooseMethod(&w, t, timed)
+			w.Staggered = timed && catalog.IsBrief(w) && t.bytes*float64(w.Units)/float64(units) > cycleBytes/2
 			return Sized{Workload: w, UnitTime: time.Duration(t.slowest/float64(units)) + 1}, nil
 		}
 		units = w.Units

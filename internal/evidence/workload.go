@@ -112,6 +112,8 @@ type Workload struct {
 	// Method is empty for one engine alone. Turns is how many each worker takes, or 0 for Together.
 	Method Method `json:"method,omitempty"`
 	Turns  int    `json:"turns,omitempty"`
+	// Staggered is set if each pair starts at another point of the collector's cycle.
+	Staggered bool `json:"staggered,omitempty"`
 	// MoveCodeEvery is the number of turns after which workers move their code in physical memory, or 0 for never.
 	MoveCodeEvery int `json:"move_code_every,omitempty"`
 }

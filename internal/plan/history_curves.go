@@ -68,13 +68,13 @@ func (h *historian) movingTracks() (tracks []track) {
 	return tracks
 }
 
-// atChanges finds the commits on either side of each step and drift, with the workloads that need a closer look there.
-// Heap counts are exact, and need none.
+// atChanges finds the commits on either side of each step and drift, and in the middle of a drift, with the workloads
+// that need a closer look there. Heap counts are exact, and need none.
 func (h *historian) atChanges() map[*revision][]string {
 	open := map[*revision][]string{}
 	for _, t := range h.movingTracks() {
 		for _, c := range t.changes {
-			for _, place := range []int{t.places[c.First-1], t.places[c.Last]} {
+			for _, place := range []int{t.places[c.First-1], t.places[(c.First+c.Last)/2], t.places[c.Last]} {
 				if place < 0 || t.metric.Spec().FromHeap {
 					continue
 				}

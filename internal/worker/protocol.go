@@ -42,6 +42,8 @@ type Request struct {
 	MaxUnits int `json:"max_units,omitempty"`
 	// ExtraUnits are timed but not counted.
 	ExtraUnits int `json:"extra_units,omitempty"`
+	// Garbage is how many bytes to allocate and drop just before the interval.
+	Garbage int `json:"garbage,omitempty"`
 	// Brief has batches take a fifth of their usual time, and coverage at most a second.
 	Brief bool `json:"brief,omitempty"`
 	// Output is the file for a profile.
