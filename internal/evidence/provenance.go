@@ -35,7 +35,7 @@ func (id Engine) String() string {
 		return cmp.Or(id.Origin, id.Module) + " " + id.Version
 	}
 	text := cmp.Or(id.Dir, id.Module, "an unknown engine")
-	if id.Ref != "" {
+	if id.Ref != "" && id.Ref != id.Revision {
 		text += "@" + id.Ref
 	}
 	if id.Revision != "" {
