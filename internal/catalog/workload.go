@@ -78,11 +78,10 @@ func (e Entry) workload() evidence.Workload {
 }
 
 // IsBroad reports whether a workload is of a suite that is there for its breadth. It then gets
-// only the pairs that decide its cells, and no more to sharpen its ratios.
+// only the samples that decide its cells, and no more or longer ones to sharpen its ratios.
 func IsBroad(w evidence.Workload) bool { return EntryOf(w).Suite == Host || IsBrief(w) }
 
-// IsBrief reports whether a workload gets shorter samples. There are many of these,
-// and each is so narrow that a slower function moves it by far more than the added noise.
+// IsBrief reports whether a workload is one of the many small ones, which `measure` and a coverage build give less time.
 func IsBrief(w evidence.Workload) bool { return EntryOf(w).Suite == Language }
 
 // Program is the Lua source that the worker needs for a built-in workload, if any.

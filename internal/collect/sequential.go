@@ -72,7 +72,8 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 		count := min(rounds-q.layouts, max(1, layoutsAtOnce/len(binaries)))
 		err := q.sample(ctx, "linking layouts", "sampling", count, func(layout Layout) (tasks []task) {
 			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
-				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) {
+				// An undecided workload takes the layouts that others need anyway, which spares it links of its own.
+				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) || series.Taken() == layout.Number-1 && q.undecided(series) {
 					tasks = append(tasks, q.pairTask(series, pair{layout.Number, layout}))
 				}
 			}
@@ -82,6 +83,12 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// undecided reports whether a workload has had its first pairs, and needs more.
+func (q *sequence) undecided(series *evidence.Series) bool {
+	taken := series.Taken()
+	return q.policy.Rule.LeastPairs(series.Workload) <= taken && taken < MostPairs && !gate.Decided(q.policy, series, taken)
 }
 
 // settle gives the undecided workloads one more layout at a time.
@@ -99,7 +106,7 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 			}
 		}
 		open = slices.DeleteFunc(open, func(series *evidence.Series) bool {
-			return series.Failed || series.Taken() >= MostPairs || gate.Decided(q.policy, series, series.Taken())
+			return series.Failed || !q.undecided(series)
 		})
 
 		elapsed, limit := q.now().Sub(q.started), maxTime
@@ -128,15 +135,17 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 	}
 }
 
+func (q *sequence) mayEndAt(series *evidence.Series, layout Layout) bool {
+	return layout.Number >= q.policy.Rule.LeastPairs(series.Workload)
+}
+
 // sample links so many more layouts, and runs the tasks of each.
 func (q *sequence) sample(ctx context.Context, linking, sampling string, count int, tasksOf func(Layout) []task) error {
 	seed, first := q.policy.Seed, q.layouts+1
 	q.layouts += count
 	return q.withLayouts(ctx, linking, q.link, seed, first, q.layouts, func(layouts []Layout) error {
 		var records []evidence.Record
-		var tasks []task
 		for _, layout := range layouts {
-			tasks = append(tasks, tasksOf(layout)...)
 			for _, of := range side.Both {
 				records = append(records, evidence.Layout{
 					Number: layout.Number, Side: of, Seed: seed.Layout(of, layout.Number), SHA256: layout.Workers.Of(of).SHA256,
@@ -151,7 +160,18 @@ func (q *sequence) sample(ctx context.Context, linking, sampling string, count i
 		if first == 1 {
 			q.started = q.now()
 		}
-		return q.record(ctx, sampling, q.recorder, tasks)
+		var tasks []task
+		for i, layout := range layouts {
+			tasks = append(tasks, tasksOf(layout)...)
+			// The lanes wait for one another only where the next layout's tasks depend on these.
+			if i == len(layouts)-1 || slices.ContainsFunc(tasks, func(t task) bool { return q.mayEndAt(t.series, layout) }) {
+				if err := q.record(ctx, sampling, q.recorder, tasks); err != nil {
+					return err
+				}
+				tasks = nil
+			}
+		}
+		return nil
 	})
 }
 

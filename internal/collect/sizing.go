@@ -15,7 +15,7 @@ const (
 	// sampleTime spans several collections. Much of a pair's noise comes with the
 	// process, so many short samples give a better ratio than few long ones.
 	sampleTime = 10 * time.Millisecond
-	// briefTime takes its place for a brief workload, in a run of over fewWorkloads. In a smaller one, linking takes the time.
+	// briefTime takes its place for a workload of a broad suite, in a run of over fewWorkloads. In a smaller one, linking takes the time.
 	briefTime, fewWorkloads = 3 * time.Millisecond, 24
 	// countingTime is enough when only memory is judged.
 	countingTime = 3 * time.Millisecond
@@ -168,7 +168,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool, usu
 		}
 		if settled || w.Units == units {
 			s.chooseMethod(&w, t, timed)
-			w.Staggered = timed && catalog.IsBrief(w) && t.bytes*float64(w.Units)/float64(units) > cycleBytes/2
+			w.Staggered = timed && catalog.IsBroad(w) && w.Kind.Repeats() && t.bytes*float64(w.Units)/float64(units) > cycleBytes/2
 			return Sized{Workload: w, UnitTime: time.Duration(t.slowest/float64(units)) + 1}, nil
 		}
 		units = w.Units
@@ -177,7 +177,7 @@ func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool, usu
 
 // usualTime is how long the interval of one of so many workloads is, unless its units or its set-up are slow.
 func usualTime(w evidence.Workload, workloads int) time.Duration {
-	if catalog.IsBrief(w) && workloads > fewWorkloads {
+	if catalog.IsBroad(w) && workloads > fewWorkloads {
 		return briefTime
 	}
 	return sampleTime
