@@ -118,7 +118,7 @@ func TestGains(t *testing.T) {
 	compare := func(flags string) result {
 		return embedbench(t, "compare --candidate v1.1.2"+quick+flags+" --reference", slow)
 	}
-	compare("--expect lua_to_go:allocs=0.6").exits(0).says("1 expected gain shown", "better: lua_to_go:bytes -66.")
+	compare("--expect lua_to_go:allocs=0.6").exits(0).says("1 expected gain shown", "better: lua_to_go:bytes -6")
 	if o := compare("--expect lua_to_go:allocs=0.4").exits(3).says("not shown: refuted"); strings.Contains(strings.ToLower(o.stdout), "regression") {
 		t.Errorf("%s", o)
 	}

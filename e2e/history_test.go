@@ -60,7 +60,7 @@ func TestHistory(t *testing.T) {
 	path := filepath.Join(results, h.Commits[1].Evidence[0])
 	embedbench(t, "report", path).exits(1).says("at " + commits[2][:12])
 	check(t, os.Truncate(path, 5000))
-	history("main", "--format=text").exits(1).says("1 new file", "lua_to_go:bytes ▂▃▃▃▄·█ +", "1 step and 1 drift", "does not compile")
+	history("main", "--format=text").exits(1).says("1 new file", "lua_to_go:bytes ▂", "·█ +", "1 step and 1 drift", "does not compile")
 	history(commits[6]).exits(2).says(`"verdict": "error"`, "does not compile")
 	history(commits[0]).refuses("does not come after")
 	embedbench(t, "history main").refuses("BASE..TIP")

@@ -9,7 +9,8 @@ import (
 
 const (
 	// coverageTime is about as long as a sample, so that what a sample runs only now and then is seen too.
-	coverageTime = 20 * time.Millisecond
+	// It is CPU time, so that a busy machine sees no less. coverageWallTime bounds work that sleeps.
+	coverageTime, coverageWallTime = 20 * time.Millisecond, time.Second
 	// briefDeadline ends a brief request on an engine that would take far too long over it.
 	briefDeadline = time.Second
 )
@@ -18,8 +19,9 @@ const (
 // req.Units and double, up to req.MaxUnits, for about coverageTime.
 func traceCoverage(job Job, req Request) Reply {
 	var c Coverage
-	start := time.Now()
-	for units := req.Units; units == req.Units || units <= req.MaxUnits && time.Since(start) < coverageTime; units *= 2 {
+	start, startCPU := time.Now(), CPUTime()
+	hasTime := func() bool { return CPUTime()-startCPU < coverageTime && time.Since(start) < coverageWallTime }
+	for units := req.Units; units == req.Units || units <= req.MaxUnits && hasTime(); units *= 2 {
 		job.stage(units)
 		c.SetUp = append(c.SetUp, marks.Take()...)
 		checksum, done := runWithin(job, units, req.Brief)
