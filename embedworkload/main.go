@@ -1,5 +1,5 @@
 // Command embedworkload is embedbench's worker. It links one GopherLua engine,
-// serves one request and exits. docs/protocol.md describes the exchange.
+// serves its requests and exits. docs/protocol.md describes the exchange.
 package main
 
 import (

@@ -27,6 +27,7 @@ Exits 0 if every workload was judged rightly, and 3 if not.`,
 	c.Flags().Var(shares.into(&p.Share), "share", "the extra work to plant")
 	suiteFlags(c, &p.Selection, catalog.Core)
 	stoppingFlags(c, &p.Pairs, &p.MaxTime)
+	benchtimeFlag(c, &p.Benchtime)
 	s.workerFlags(c)
 	s.pairFlags(c)
 	s.buildFlags(c)

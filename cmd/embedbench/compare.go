@@ -66,6 +66,7 @@ func (s *invocation) comparisonFlags(c *cobra.Command, p *plan.Comparison) {
 	s.gateFlags(c, &p.Gates, metric.Ratios(), &p.LeakTime, true)
 	metricsFlag(c, &p.Gates)
 	stoppingFlags(c, &p.Pairs, &p.MaxTime)
+	benchtimeFlag(c, &p.Benchtime)
 	s.workerFlags(c)
 	s.pairFlags(c)
 	s.benchmarkFlags(c)

@@ -16,7 +16,7 @@ import (
 
 var (
 	scriptKeys    = []string{"script", "scripts", "global", "prelude", "call", "arg", "context", "fresh-state"}
-	benchmarkKeys = []string{"package", "bench", "host", "reference-host", "skip-tests"}
+	benchmarkKeys = []string{"package", "bench", "host", "reference-host", "skip-tests", "test-arg"}
 	// displaced has the keys of the settings file that give way to a flag on the command line, besides its own.
 	displaced = map[string][]string{
 		"package": append([]string{"suite", "profile", "worker"}, scriptKeys...),

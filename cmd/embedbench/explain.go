@@ -26,6 +26,7 @@ func explainCommand(s *invocation) *cobra.Command {
 	engineFlags(c, &p.Engines)
 	c.Flags().Var(durations.into(&p.CPUTime), "cpu-time", "length of the slower side's CPU profiles, in all")
 	c.Flags().StringVar(&p.Out, "out", "", "save the profiles for go tool pprof into this `DIR`")
+	benchtimeFlag(c, &p.Benchtime)
 	overwriteFlag(c, &p.Overwrite)
 	s.workerFlags(c)
 	s.pairFlags(c)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/report"
@@ -31,7 +32,7 @@ func (s *invocation) workerFlags(c *cobra.Command) {
 	flags.Uint64Var((*uint64)(&s.settings.Seed), "seed", 1, "seed for the order of samples and the link layouts")
 	flags.Var(durations.into(&limits.Timeout), "timeout", "limit on one worker process")
 	flags.Var(sizes.into(&limits.Memory), "max-memory", "limit on one worker's resident memory")
-	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker")
+	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker; unless given, Go benchmarks with goroutines get every core")
 	flags.Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs",
 		"cores to sample on at once (default: every free performance core)")
 	flags.BoolVar(&s.settings.Pin, "pin", true, "hold workers to their cores, where the system can")
@@ -105,6 +106,21 @@ func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
 		"least pairs of each workload; more give sharper ratios (default: 15, or 30 for the times of core and your own)")
 	c.Flags().Var(durations.or0().into(maxTime), "max-time",
 		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first pairs)")
+}
+
+func benchtimeFlag(c *cobra.Command, benchtime *evidence.Benchtime) {
+	c.Flags().Var(value{kind: "DURATION|Nx", set: func(text string) (err error) {
+		*benchtime = evidence.Benchtime{}
+		if count, isCount := strings.CutSuffix(text, "x"); isCount {
+			benchtime.Units, err = counts(1, evidence.LongUnitLimit).read(count)
+		} else {
+			benchtime.Time, err = durations.read(text)
+		}
+		if err != nil {
+			return fmt.Errorf("%w, such as 5s or 100000x", err)
+		}
+		return nil
+	}}, "benchtime", "length of each workload's longest samples (default: 1s for your own work, less for built-in workloads)")
 }
 
 // oneWorkload takes a command's argument as the only workload of a selection.

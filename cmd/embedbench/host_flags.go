@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,8 +39,25 @@ func (s *invocation) benchmarkFlags(c *cobra.Command) {
 		_, err := regexp.Compile(text)
 		return err
 	}}, "bench", "only the benchmarks that go test -bench would select with this")
+	flags.Var(value{kind: "ARG", set: func(text string) error {
+		b.TestArgs = append(b.TestArgs, text)
+		return checkTestArg(text)
+	}}, "test-arg", "an argument for the test binaries, such as -test.short (repeatable)")
 	flags.Var(nonEmpty("DIR[@REF]", &b.Hosts.Candidate, hostForms), "host",
 		"the module that has the benchmarks (default: the current one)")
+}
+
+// checkTestArg refuses the flags of package testing that embedbench sets itself.
+func checkTestArg(arg string) error {
+	name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+	own, taken := map[string]string{
+		"test.bench": "--bench", "test.benchtime": "--benchtime", "test.count": "--pairs", "test.cpu": "--procs",
+		"test.run": "--skip-tests", "test.timeout": "--timeout",
+	}[name]
+	if taken && strings.HasPrefix(arg, "-") {
+		return fmt.Errorf("embedbench sets -%s itself; use %s", name, own)
+	}
+	return nil
 }
 
 func (s *invocation) referenceHostFlag(c *cobra.Command) {
@@ -54,7 +72,7 @@ func (s *invocation) skipTestsFlag(c *cobra.Command) {
 
 // checkBenchmarkFlags refuses flags that would do nothing, with --package or without it.
 func (s *invocation) checkBenchmarkFlags(c *cobra.Command) error {
-	idle := []string{"bench", "host", "reference-host", "skip-tests"}
+	idle := []string{"bench", "host", "reference-host", "skip-tests", "test-arg"}
 	advice := "is for Go benchmarks; select them with --package ./..."
 	if s.settings.Benchmarks.On() {
 		idle, advice = []string{"suite", "script", "profile", "worker"}, "cannot go with --package; make that another run"

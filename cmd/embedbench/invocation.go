@@ -56,6 +56,7 @@ func carryOut[Plan, Outcome any](
 	if err := s.checkBenchmarkFlags(c); err != nil {
 		return err
 	}
+	s.settings.AllCores = !c.Flags().Changed("procs")
 	outcome, err := plan.Within(s.settings, func(w *plan.Workspace) (Outcome, error) { return run(w, c.Context(), p) })
 	if err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,9 +22,19 @@ import (
 type hooks = interface {
 	// Serve takes the place of running the benchmarks. run runs those that match a pattern.
 	Serve(run func(pattern string))
-	// Probed follows the first run of a benchmark, which has one iteration.
-	Probed(b *testing.B)
-	// Measure takes the place of the runs after that. run makes one, and returns the reported metrics.
+	// Begin precedes the first call of a benchmark's function. With 0 iterations, the benchmark is left out.
+	// The others are what a loop over b.Loop gets, unless this is the benchmark to be measured.
+	Begin(b *testing.B) (iterations int, measured bool)
+	// Call makes each call of the measured benchmark's function.
+	Call(function func())
+	// NextBatch is called by the measured benchmark's b.Loop when it has no iterations left. With 0, the loop ends.
+	NextBatch(b *testing.B) (iterations int)
+	// Parallel precedes a benchmark's RunParallel.
+	Parallel(b *testing.B)
+	// Probed follows the first call, in which b.N is 1.
+	Probed(b *testing.B, reported map[string]float64)
+	// Measure takes the place of the calls after that. run makes one, and returns the reported
+	// metrics. It is nil for a function that uses b.Loop.
 	Measure(b *testing.B, run func(iterations int) map[string]float64)
 	StartTimer()
 	StopTimer()
@@ -42,20 +51,41 @@ func init() {
 // EndUnit is what the runner adds to the top of each benchmark loop, so that a turn can end there.
 func EndUnit() { harness.EndUnit() }
 
+var (
+	errFails = errors.New("the benchmark fails")
+	errSkips = errors.New("the benchmark skips on this side; have it run, or leave it out with --bench")
+)
+
 // A server answers one request.
 type server struct {
 	req harness.Request
+	// wanted has the names of the benchmarks to run and of their parents. It is nil when all are listed.
+	wanted map[string]bool
 	// found has the benchmarks that have run.
 	found []harness.Benchmark
-	// reply and err are the outcome of measuring.
-	reply harness.Reply
-	err   error
+	// parallel is the latest benchmark that called RunParallel.
+	parallel *testing.B
+	// loop is set once the measured benchmark has called b.Loop.
+	loop *loop
+
+	// measured is set once reply and err are the outcome of measuring.
+	measured bool
+	reply    harness.Reply
+	err      error
 }
 
-func (*server) StartTimer()                    { harness.StartTimer() }
-func (*server) StopTimer()                     { harness.StopTimer() }
-func (*server) ResetTimer()                    { harness.ResetTimer() }
-func (*server) Elapsed() (time.Duration, bool) { return harness.Elapsed() }
+func (*server) StartTimer()             { harness.StartTimer() }
+func (*server) StopTimer()              { harness.StopTimer() }
+func (*server) ResetTimer()             { harness.ResetTimer() }
+func (s *server) Parallel(b *testing.B) { s.parallel = b }
+
+func (s *server) Elapsed() (time.Duration, bool) {
+	elapsed, ok := harness.Elapsed()
+	if s.loop != nil {
+		return s.loop.elapsed + elapsed, true
+	}
+	return elapsed, ok
+}
 
 func (s *server) Serve(run func(pattern string)) {
 	harness.Answer("", func(req harness.Request) (harness.Reply, error) {
@@ -64,15 +94,18 @@ func (s *server) Serve(run func(pattern string)) {
 			run(req.Workload)
 			return harness.Reply{Benchmarks: s.found}, nil
 		}
-		s.err = errors.New("there is no such benchmark on this side; restore it, or leave it out with --bench")
+		s.wanted = withParents(append(slices.Collect(maps.Keys(req.Earlier)), req.Workload))
 		before := harness.CPUTime()
-		run(exactly(req.Workload))
+		run(".")
 		// What a benchmark keeps out of its timer is no part of its CPU time either.
 		s.reply.UntimedNS = int64(max(harness.CPUTime()-before-s.reply.TimedCPU, 0))
+		s.reply.NoBenchmark = !s.measured
 		for _, b := range s.found {
-			if b.Failed {
+			switch {
+			case !strings.HasPrefix(req.Workload+"/", b.Name+"/"): // An earlier one answers for itself.
+			case b.Failed:
 				return s.reply, errFails
-			} else if b.Skipped && strings.HasPrefix(req.Workload+"/", b.Name+"/") {
+			case b.Skipped:
 				return s.reply, errSkips
 			}
 		}
@@ -80,18 +113,47 @@ func (s *server) Serve(run func(pattern string)) {
 	})
 }
 
-var (
-	errFails = errors.New("the benchmark fails")
-	errSkips = errors.New("the benchmark skips on this side; have it run, or leave it out with --bench")
-)
+func withParents(names []string) map[string]bool {
+	all := map[string]bool{}
+	for _, name := range names {
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+			all[name[:end]] = true
+		}
+	}
+	return all
+}
 
-// exactly is the -test.bench pattern of one benchmark.
-func exactly(name string) string {
-	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+func (s *server) Begin(b *testing.B) (iterations int, measured bool) {
+	if s.wanted != nil && (s.measured || !s.wanted[b.Name()]) {
+		return 0, false
+	}
+	return max(1, s.req.Earlier[b.Name()]), s.wanted != nil && b.Name() == s.req.Workload
+}
+
+func (*server) Call(function func()) {
+	harness.Stagger()
+	harness.AtAnyDepth(function)
+}
+
+// serve measures a job, and keeps the outcome.
+func (s *server) serve(job harness.Job) {
+	s.reply, s.err = harness.Worker{Prepare: func(harness.Request) harness.Job { return job }}.Serve(s.req)
+	s.measured = true
+}
+
+func (s *server) NextBatch(*testing.B) int {
+	if s.loop == nil {
+		s.loop = startLoop(s.serve)
+	}
+	return s.loop.nextBatch()
 }
 
 // Probed notes a benchmark that fails or skips. One whose failure is that of a sub-benchmark is not noted again.
-func (s *server) Probed(b *testing.B) {
+func (s *server) Probed(b *testing.B, reported map[string]float64) {
+	if s.loop != nil && b.Name() == s.req.Workload {
+		s.loop.finish()
+		s.reply.Reported = finite(reported)
+	}
 	failedWithin := slices.ContainsFunc(s.found, func(sub harness.Benchmark) bool {
 		return sub.Failed && strings.HasPrefix(sub.Name, b.Name()+"/")
 	})
@@ -101,38 +163,46 @@ func (s *server) Probed(b *testing.B) {
 }
 
 func (s *server) Measure(b *testing.B, run func(iterations int) map[string]float64) {
-	s.found = append(s.found, harness.Benchmark{Name: b.Name()})
-	if s.req.Mode == "list" || b.Name() != s.req.Workload {
-		return
+	var reported map[string]float64
+	call := func(iterations int) {
+		done := make(chan struct{})
+		go func() { // Fatal and Skip end their goroutine.
+			defer close(done)
+			reported = run(iterations)
+		}()
+		<-done
 	}
-	s.reply, s.err = harness.Worker{Prepare: func(harness.Request) harness.Job { return jobOf(b, run) }}.Serve(s.req)
+	switch iterations := s.req.Earlier[b.Name()]; {
+	case s.wanted == nil:
+		s.found = append(s.found, harness.Benchmark{Name: b.Name(), Parallel: s.parallel == b, Took: b.Elapsed()})
+	case run == nil:
+	case b.Name() == s.req.Workload:
+		s.serve(jobOf(b, call))
+		s.reply.Reported = finite(reported)
+	case iterations > 1:
+		call(iterations)
+	}
+	if s.wanted != nil && b.Failed() {
+		s.found = append(s.found, harness.Benchmark{Name: b.Name(), Failed: true})
+	}
 }
 
 // jobOf makes each batch one call of the benchmark's function, with b.N as its units.
-func jobOf(b *testing.B, run func(iterations int) map[string]float64) harness.Job {
-	var reported map[string]float64
-	return harness.Job{
-		GC: harness.GCAutomatic, CollectsFirst: true,
-		Run: func(units int) uint64 {
-			harness.StopTimer() // Package testing starts it again.
-			done := make(chan struct{})
-			// Fatal and Skip end their goroutine.
-			go harness.AtAnyDepth(func() {
-				defer close(done)
-				reported = run(units)
-			})
-			<-done
-			if b.Failed() {
-				harness.Check(errFails)
-			} else if b.Skipped() {
-				harness.Check(errSkips)
-			}
-			return 0
-		},
-		Complete: func(reply *harness.Reply) {
-			// JSON has no such numbers.
-			maps.DeleteFunc(reported, func(_ string, x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
-			reply.Reported = reported
-		},
-	}
+func jobOf(b *testing.B, call func(iterations int)) harness.Job {
+	return harness.Job{GC: harness.GCAutomatic, Restarts: true, Run: func(units int) uint64 {
+		harness.StopTimer() // Package testing starts it again.
+		call(units)
+		if b.Failed() {
+			harness.Check(errFails)
+		} else if b.Skipped() {
+			harness.Check(errSkips)
+		}
+		return 0
+	}}
+}
+
+// finite leaves out the numbers that JSON does not have.
+func finite(reported map[string]float64) map[string]float64 {
+	maps.DeleteFunc(reported, func(_ string, x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
+	return reported
 }

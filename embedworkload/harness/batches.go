@@ -20,7 +20,7 @@ const (
 // req.Units and doubles, up to req.MaxUnits, until it is long enough to time.
 func runBatches(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	start, timer, pace := time.Now(), &meter{stopwatch: newStopwatch(false)}, time.Duration(1)
+	start, timer, pace := time.Now(), &meter{stopwatch: newStopwatch(false, false)}, time.Duration(1)
 	if req.Brief {
 		pace = briefPace
 	}

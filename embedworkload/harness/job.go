@@ -50,8 +50,9 @@ type Job struct {
 
 	// WholeHeap has a retained job report all that is alive, and not only the growth.
 	WholeHeap bool
-	// CollectsFirst is set if Run starts with a collection. One more before it would empty every sync.Pool.
-	CollectsFirst bool
+	// Restarts is set if each batch is a whole run of the work, as one call of a benchmark that loops over b.N is.
+	// It starts with a collection, and then calls [Stagger]. What it sets up lives only as long as the batch.
+	Restarts bool
 	// Warmed is the number of units that preparing the job has already run.
 	Warmed int
 	// Complete adds what only the job knows to a reply.
@@ -95,11 +96,18 @@ func (j Job) warmUp(units int) typicalUnit {
 	if units == 0 {
 		return typicalUnit{ends: 1}
 	}
+	var made allocs.Count
+	ends := countEnds(func() { made = allocs.Of(func() { j.Exercise(units) }) })
+	return typicalUnit{made.Bytes / uint64(units), float64(ends) / float64(units)}
+}
+
+// countEnds counts the calls of EndUnit that work makes.
+func countEnds(work func()) int {
 	unitHook.left = math.MaxInt
-	made := allocs.Of(func() { j.Exercise(units) })
+	work()
 	ends := math.MaxInt - unitHook.left
 	unitHook.left = 0
-	return typicalUnit{made.Bytes / uint64(units), float64(ends) / float64(units)}
+	return ends
 }
 
 // unitHook calls run when left, a count of units, reaches 0. At 0 it is off.

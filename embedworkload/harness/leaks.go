@@ -34,21 +34,44 @@ func settle(expected int) int {
 	return runtime.NumGoroutine()
 }
 
-// countLeaks counts what a batch leaves alive while the job stays open. The
-// collector stays on whatever the job's mode, as nothing here is timed.
+// countLeaks counts what a batch leaves alive while the job stays open. The collector stays on whatever
+// the job's mode, as nothing here is timed. With req.Output, it profiles what is kept between the two counts.
 func countLeaks(job Job, req Request) Reply {
-	atStart := runtime.NumGoroutine()
-	job.Exercise(req.Warmup)
-	job.stage(req.Units)
-	goroutinesBefore := settle(atStart)
-	before := liveHeap(job)
-	checksum := job.Run(req.Units)
-	goroutinesAfter := settle(goroutinesBefore)
-	after := liveHeap(job)
-	reply := Reply{Units: req.Units, Checksum: job.verify(req.Units, checksum), Leftovers: Leftovers{
+	var before, after heap
+	var atStart, goroutinesBefore, goroutinesAfter int
+	start := func() { atStart = runtime.NumGoroutine() }
+	first := func() {
+		goroutinesBefore = settle(atStart)
+		before = liveHeap(job)
+		if req.Output != "" {
+			runtime.MemProfileRate = 1
+		}
+	}
+	second := func() {
+		runtime.MemProfileRate = 0
+		goroutinesAfter = settle(goroutinesBefore)
+		after = liveHeap(job)
+		if req.Output != "" {
+			writeHeapProfile(req.Output, 1)
+		}
+	}
+
+	reply := Reply{Units: req.Units}
+	if all := req.Warmup + req.Units; job.Restarts {
+		reply.Checksum = job.withPauses(all, pause{all, start}, pause{req.Units, first}, pause{0, second})
+	} else {
+		start()
+		job.Exercise(req.Warmup)
+		job.stage(req.Units)
+		first()
+		checksum := job.Run(req.Units)
+		second()
+		reply.Checksum = job.verify(req.Units, checksum)
+	}
+	reply.Leftovers = Leftovers{
 		Objects: after.objects - before.objects, Bytes: after.bytes - before.bytes,
 		Goroutines: int64(goroutinesAfter - goroutinesBefore),
-	}}
+	}
 	runtime.KeepAlive(job)
 	return reply
 }

@@ -16,13 +16,16 @@ type cost struct {
 	made            allocs.Count
 }
 
+// net is the wall time without the wait for a core.
+func (c cost) net() time.Duration { return c.wall - c.wait }
+
 // A meter adds up the cost of a measured interval. It does not allocate.
 type meter struct {
 	cost
 	stopwatch *stopwatch
 	running   bool
-	// profilesHeap has every allocation recorded while the timer runs.
-	profilesHeap bool
+	// heapRate is the runtime.MemProfileRate while the timer runs.
+	heapRate int
 
 	// earlier is the cost of the batches before this one.
 	earlier cost
@@ -48,9 +51,7 @@ func (m *meter) time(work func()) {
 // start and stop read the allocation counters outside the stopwatch, as that stops the world.
 func (m *meter) start() {
 	m.running, m.madeAt, m.cpuAt = true, allocs.SoFar(), CPUTime()
-	if m.profilesHeap {
-		runtime.MemProfileRate = 1
-	}
+	runtime.MemProfileRate = m.heapRate
 	m.stopwatch.start()
 }
 
@@ -72,6 +73,13 @@ func (m *meter) readStopwatch() {
 	wall, wait := m.stopwatch.read()
 	m.wall += wall
 	m.wait += wait
+}
+
+// report puts the times into a reply.
+func (m *meter) report(reply *Reply) {
+	reply.WallNS, reply.WaitNS = int64(m.wall), int64(m.wait)
+	reply.TimedCPU, reply.UntimedNS = m.cpu, int64(m.stoppedCPU)
+	reply.PeakRSS = peakRSS()
 }
 
 // StopTimer leaves what a job does next out of its time and its allocations.
@@ -114,5 +122,5 @@ func Elapsed() (elapsed time.Duration, ok bool) {
 		m.readStopwatch()
 		m.stopwatch.start()
 	}
-	return m.wall - m.wait - (m.earlier.wall - m.earlier.wait), true
+	return m.net() - m.earlier.net(), true
 }

@@ -18,29 +18,39 @@ func writeProfile(path string, write func(io.Writer)) {
 	Check(file.Close())
 }
 
-// profileCPU profiles req.MaxUnits, in turns like a sample. It repeats the batch,
-// so that a long profile keeps the memory bound of a sample.
-func profileCPU(job Job, req Request) Reply {
+// writeHeapProfile writes what was recorded at a rate, and what of that is alive.
+func writeHeapProfile(path string, rate int) {
+	runtime.GC()                  // The profile lags behind the collector.
+	runtime.MemProfileRate = rate // The profile is scaled by the rate at which it is written.
+	writeProfile(path, func(out io.Writer) { Check(pprof.Lookup("allocs").WriteTo(out, 0)) })
+	runtime.MemProfileRate = 0
+}
+
+// profileCPU profiles a long run.
+func profileCPU(job Job, req Request) (reply Reply) {
 	defer job.GC.Apply()()
-	unit := job.warmUp(req.Warmup)
-	reply := Reply{Units: req.Units}
-	batches := max(1, req.MaxUnits/req.Units)
+	run := newLongRun(job, req)
 	writeProfile(req.Output, func(out io.Writer) {
 		runtime.SetCPUProfileRate(profileHertz)
 		Check(pprof.StartCPUProfile(out))
 		defer pprof.StopCPUProfile()
-		timer := newTurnTimer(req)
-		timer.begin(unit.endsIn(batches * req.Units))
-		for range batches {
-			checksum := timer.timeBatch(job, req.Units)
-			timer.between(func() { reply.Checksum = job.verify(req.Units, checksum) })
-			if job.GC.PilesUp() {
-				timer.time(runtime.GC)
-			}
-		}
-		timer.finish()
-		reply.WallNS, reply.WaitNS = int64(timer.wall), int64(timer.wait)
+		before := CPUTime()
+		reply = run.measure()
+		reply.CPUNS = int64(CPUTime() - before)
 	})
+	return reply
+}
+
+// profileLongHeap records a sample of a long run's allocations. Recording all would make it many times slower.
+func profileLongHeap(job Job, req Request) Reply {
+	const bytesPerRecord = 16 << 10
+	defer job.GC.Apply()()
+	run := newLongRun(job, req)
+	run.timer.heapRate = bytesPerRecord
+	reply := run.measure()
+	liveHeap(job)
+	writeHeapProfile(req.Output, bytesPerRecord)
+	runtime.KeepAlive(job)
 	return reply
 }
 
@@ -50,16 +60,13 @@ func profileHeap(job Job, req Request) Reply {
 	job.Exercise(req.Warmup)
 	job.stage(req.Units)
 	runtime.GC()
-	reply, timer := Reply{Units: req.Units}, &meter{stopwatch: newStopwatch(false), profilesHeap: true}
+	reply, timer := Reply{Units: req.Units}, &meter{stopwatch: newStopwatch(false, false), heapRate: 1}
 	unitHook.left, unitHook.run = 1, (&tinyShifter{timer: timer}).shift
 	timer.time(func() { reply.Checksum = job.Run(req.Units) })
 	unitHook.left = 0
 	reply.Allocs = timer.made.Objects
 	liveHeap(job)
-	runtime.GC()               // The profile lags behind the collector.
-	runtime.MemProfileRate = 1 // The profile is scaled by the rate at which it is written.
-	writeProfile(req.Output, func(out io.Writer) { Check(pprof.Lookup("allocs").WriteTo(out, 0)) })
-	runtime.MemProfileRate = 0
+	writeHeapProfile(req.Output, 1)
 	reply.Checksum = job.verify(req.Units, reply.Checksum)
 	runtime.KeepAlive(job)
 	return reply

@@ -9,7 +9,7 @@ import (
 // docs/protocol.md describes the exchange.
 const Protocol = 5
 
-// A Request is the one thing that a worker process is asked to do.
+// A Request is one thing that a worker process is asked to do.
 type Request struct {
 	Protocol int `json:"protocol"`
 	// Mode is "describe", "list", or a key of modes.
@@ -27,8 +27,14 @@ type Request struct {
 	// Units is the size of a measured batch, and Warmup that of the batch before it.
 	Units  int `json:"units"`
 	Warmup int `json:"warmup"`
-	// MaxUnits bounds a growing batch, and is the total of a CPU profile.
+	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units"`
+	// Span is how long a trial's last batch should take, and when a long run is cut short. With 0, it never is.
+	Span time.Duration `json:"span_ns"`
+	// Earlier are the Go benchmarks that run before Workload, with the iterations of each.
+	Earlier map[string]int `json:"earlier"`
+	// Shared is set if the process serves other workloads too. A sample then gives the CPU time of its interval.
+	Shared bool `json:"shared"`
 	// ExtraUnits are timed but not counted: a planted slowdown of known size.
 	ExtraUnits int `json:"extra_units"`
 	// Garbage is how many bytes to allocate and drop just before the interval.
@@ -83,19 +89,20 @@ type Reply struct {
 	GCMode   GCMode `json:"gc_mode,omitempty"`
 	Units    int    `json:"units,omitempty"`
 	Checksum uint64 `json:"checksum,string"`
+	// TotalUnits is how many a long run did, and TotalChecksum covers them all. Units and Checksum are of its last batch.
+	TotalUnits    int    `json:"total_units,omitempty"`
+	TotalChecksum uint64 `json:"total_checksum,omitempty,string"`
+	// CPUNS is set if only that much of the process's CPU time belongs to the request.
+	CPUNS int64 `json:"cpu_ns,omitempty"`
 	// WallNS adds up the worker's own turns. WaitNS is the part of that spent waiting for a core.
 	WallNS int64  `json:"wall_ns,omitempty"`
 	WaitNS int64  `json:"wait_ns,omitempty"`
 	Bytes  uint64 `json:"bytes,omitempty"`
 	Allocs uint64 `json:"allocs,omitempty"`
-	// StoppedNS is the CPU time of the interval during which the job had stopped the timer.
-	// UntimedNS is all the CPU time that does not count as the process's, StoppedNS included.
-	StoppedNS int64 `json:"stopped_cpu_ns,omitempty"`
+	// UntimedNS is the CPU time that does not count as the process's, such as that with the timer stopped.
 	UntimedNS int64 `json:"untimed_cpu_ns,omitempty"`
 	// TimedCPU is the CPU time while the timer ran.
 	TimedCPU time.Duration `json:"-"`
-	// NoUnitEnds is set if the job never calls EndUnit, and so cannot take short turns.
-	NoUnitEnds bool `json:"no_unit_ends,omitempty"`
 	// RetainedBytes is how much the live heap grew. It can be negative.
 	RetainedBytes int64 `json:"retained_bytes,omitempty"`
 	// PeakRSS is the most memory that the process has had resident, without its code.
@@ -106,6 +113,7 @@ type Reply struct {
 	FirstResultAt int64 `json:"first_result_at,omitempty"`
 
 	Coverage Coverage `json:"coverage,omitzero"`
+	Trial    Trial    `json:"trial,omitzero"`
 
 	// Transcript is what a script printed and returned.
 	Transcript string `json:"transcript,omitempty"`
@@ -116,6 +124,8 @@ type Reply struct {
 
 	// Benchmarks are those that a pattern selects, in their order.
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
+	// NoBenchmark is set if the benchmark that the request names never came up.
+	NoBenchmark bool `json:"no_benchmark,omitempty"`
 	// Reported has the values of a benchmark's ReportMetric calls, by unit.
 	Reported map[string]float64 `json:"reported,omitempty"`
 }
@@ -125,6 +135,32 @@ type Benchmark struct {
 	Name    string `json:"name"`
 	Failed  bool   `json:"failed,omitempty"`
 	Skipped bool   `json:"skipped,omitempty"`
+	// Parallel is set if it calls RunParallel. Took is the time of its one iteration.
+	Parallel bool          `json:"parallel,omitempty"`
+	Took     time.Duration `json:"took_ns,omitempty"`
+}
+
+// A Trial is what the runner needs to know of a job to size its samples.
+type Trial struct {
+	// SetUp is the CPU time that a process needs before its first unit.
+	SetUp time.Duration `json:"set_up_ns"`
+	// Fixed is the timed part of a batch that is the same whatever its units.
+	Fixed time.Duration `json:"fixed_ns"`
+	// Timed is the rest of the timed part of the last batch, and Asleep how much of that it slept or was blocked.
+	// Untimed is what its units took besides, with the timer stopped.
+	Timed   time.Duration `json:"timed_ns"`
+	Asleep  time.Duration `json:"asleep_ns"`
+	Untimed time.Duration `json:"untimed_ns"`
+	// LiveBytes is the live heap among the units, and Collection the CPU time of collecting it once.
+	LiveBytes  int64         `json:"live_bytes"`
+	Collection time.Duration `json:"collection_ns"`
+	// NoUnitEnds is set if the job never calls EndUnit, and so cannot take short turns.
+	NoUnitEnds bool `json:"no_unit_ends"`
+	// Goroutines is set if others than the job's own are alive between its units, and Spawns if a batch starts any.
+	Goroutines bool `json:"goroutines"`
+	Spawns     bool `json:"spawns"`
+	// Ticks is set if the process keeps working while its units pause, as it does on a ticker.
+	Ticks bool `json:"ticks"`
 }
 
 // Coverage has the numbers of the functions that a job ran outside its units and in them.

@@ -16,14 +16,20 @@ type ring struct {
 	token   byte
 }
 
+// joined is the ring of a process that has served a request in one. Its seat is the same for every request.
+var joined *ring
+
 // joinRing takes a seat, and returns once the worker holds the token.
 func joinRing(seat int) *ring {
-	status := Must(syscall.Mmap(statusDescriptor, 0, seat+1, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED))
-	r := &ring{waiting: &status[seat]}
-	if seat > 0 {
-		r.await()
+	hasToken := joined == nil && seat == 0
+	if joined == nil {
+		status := Must(syscall.Mmap(statusDescriptor, 0, seat+1, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED))
+		joined = &ring{waiting: &status[seat]}
 	}
-	return r
+	if !hasToken {
+		joined.await()
+	}
+	return joined
 }
 
 // lap lets every other worker have a turn.

@@ -9,24 +9,18 @@ import (
 // takeSample measures one batch, in turns with the other workers of its ring.
 func takeSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	unit := job.warmUp(max(0, req.Warmup-job.Warmed))
-	timer := newTurnTimer(req)
-	if !job.GC.PilesUp() {
-		touchHeap(job.GC.heapFor(unit.bytes, req.Units, req.Garbage), timer.ring)
-		if job.Stage != nil {
-			runtime.GC() // So that the inputs go into memory that is touched.
-		}
-	}
+	unit, timer := job.ready(req)
 	job.stage(req.Units)
 	var baseline heap
+	garbageDue = req.Garbage
 	if job.GC == GCRetained && !job.WholeHeap {
 		baseline = liveHeap(job)
-	} else if !job.CollectsFirst {
+	} else if !job.Restarts { // A second collection would empty every sync.Pool.
 		runtime.GC()
+		Stagger()
 	}
-	makeGarbage(req.Garbage)
 
-	reply := Reply{Units: req.Units, NoUnitEnds: unit.ends == 0}
+	reply := Reply{Units: req.Units}
 	timer.begin(unit.endsIn(req.Units + req.ExtraUnits))
 	timer.time(func() { reply.Checksum = job.Run(req.Units) })
 	reply.Bytes, reply.Allocs = timer.made.Bytes, timer.made.Objects
@@ -46,10 +40,24 @@ func takeSample(job Job, req Request) Reply {
 		timer.finish()
 		job.verify(req.ExtraUnits, checksum)
 	}
-	reply.WallNS, reply.WaitNS = int64(timer.wall), int64(timer.wait)
-	reply.TimedCPU, reply.StoppedNS, reply.UntimedNS = timer.cpu, int64(timer.stoppedCPU), int64(timer.stoppedCPU)
-	reply.PeakRSS = peakRSS()
+	timer.report(&reply)
+	if req.Shared {
+		reply.CPUNS = int64(timer.cpu + timer.stoppedCPU)
+	}
 	return reply
+}
+
+// ready warms the job up, takes the worker's seat and touches the heap that req.Units will use.
+func (j Job) ready(req Request) (typicalUnit, *turnTimer) {
+	unit := j.warmUp(max(0, req.Warmup-j.Warmed))
+	timer := newTurnTimer(req)
+	if !j.GC.PilesUp() {
+		touchHeap(j.GC.heapFor(unit.bytes, max(req.Units, req.MaxUnits), req.Garbage), timer.ring)
+		if j.Stage != nil {
+			runtime.GC() // So that the inputs go into memory that is touched.
+		}
+	}
+	return unit, timer
 }
 
 // heapFor is about how many bytes of heap a batch goes through before the collector starts to reuse them.
@@ -61,15 +69,26 @@ func (m GCMode) heapFor(bytesPerUnit uint64, units, garbage int) uint64 {
 	return min(bytesPerUnit*uint64(units)+uint64(garbage), smallestHeap)
 }
 
-var touched []byte
+var (
+	touched []byte
+	// touchedBytes is the most that the process has touched.
+	touchedBytes uint64
+	// garbageDue is how many bytes Stagger has yet to allocate.
+	garbageDue int
+)
 
-// makeGarbage brings the next collection so many bytes nearer.
-func makeGarbage(bytes int) {
+// Stagger brings the next collection as many bytes nearer as the request asks, once, outside the timer.
+func Stagger() {
 	const piece = 64 << 10
-	for range bytes / piece {
+	if garbageDue == 0 {
+		return
+	}
+	StopTimer()
+	defer StartTimer()
+	for range garbageDue / piece {
 		touched = make([]byte, piece)
 	}
-	touched = nil
+	touched, garbageDue = nil, 0
 }
 
 // touchHeap faults in the memory that the interval will use. A long-lived program pays for that once.
@@ -80,7 +99,9 @@ func makeGarbage(bytes int) {
 func touchHeap(size uint64, others *ring) {
 	const parts = 32
 	defer GCOff.Apply()()
-	touched = make([]byte, size)
+	if size > touchedBytes {
+		touched, touchedBytes = make([]byte, size), size
+	}
 	at := 0
 	for part := 1; part <= parts; part++ {
 		for ; at < len(touched)*part/parts; at += os.Getpagesize() {

@@ -3,7 +3,7 @@
 // reads the timers and memory counters. It imports no Lua engine: a program
 // supplies its work as a [Job] and calls [Worker.Main].
 //
-// A process serves one request, on one goroutine.
+// A process serves one request at a time.
 package harness
 
 import (
@@ -33,26 +33,32 @@ type Worker struct {
 	Prepare func(Request) Job
 }
 
-// Main serves one request.
+// Main serves the requests on standard input.
 func (w Worker) Main() { Answer(w.Side, w.Serve) }
 
-// Answer reads one request from standard input, has it served, and writes the reply.
+// Answer has each request on standard input served, and writes its reply, until one fails.
 // It exits with code 2 if reading or writing is impossible.
 func Answer(side string, serve func(Request) (Reply, error)) {
 	// Linking the heap profiler turns its sampling on.
 	runtime.MemProfileRate = 0
 
-	var req Request
-	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
-		quit(fmt.Errorf("reading the request: %w", err))
-	}
-	reply, err := serve(req)
-	if err != nil {
-		reply = Reply{Error: err.Error()}
-	}
-	reply.Protocol, reply.Side, reply.Workload = Protocol, side, req.Workload
-	if err := json.NewEncoder(os.NewFile(replyDescriptor, "reply")).Encode(reply); err != nil {
-		quit(fmt.Errorf("writing the reply: %w", err))
+	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.NewFile(replyDescriptor, "reply"))
+	for more := true; more; {
+		var req Request
+		if err := requests.Decode(&req); err != nil {
+			quit(fmt.Errorf("reading the request: %w", err))
+		}
+		if more = req.Shared && requests.More(); !more {
+			requests = nil // Its buffer can be large, and would count as the job's memory.
+		}
+		reply, err := serve(req)
+		if err != nil {
+			reply, more = Reply{Error: err.Error()}, false
+		}
+		reply.Protocol, reply.Side, reply.Workload = Protocol, side, req.Workload
+		if err := replies.Encode(reply); err != nil {
+			quit(fmt.Errorf("writing the reply: %w", err))
+		}
 	}
 }
 
@@ -69,14 +75,17 @@ type mode struct {
 }
 
 var modes = map[string]mode{
-	"sample":       {run: takeSample, spread: true},
-	"cpu_profile":  {run: profileCPU, spread: true},
-	"heap_profile": {run: profileHeap},
-	"leaks":        {run: countLeaks},
-	"coverage":     {run: traceCoverage},
-	"batches":      {run: runBatches},
-	"cold_start":   {run: firstResult},
-	"transcript":   {run: transcribe},
+	"sample":            {run: takeSample, spread: true},
+	"trial":             {run: takeTrial, spread: true},
+	"long":              {run: takeLongSample, spread: true},
+	"long_heap_profile": {run: profileLongHeap},
+	"cpu_profile":       {run: profileCPU, spread: true},
+	"heap_profile":      {run: profileHeap},
+	"leaks":             {run: countLeaks},
+	"coverage":          {run: traceCoverage},
+	"batches":           {run: runBatches},
+	"cold_start":        {run: firstResult},
+	"transcript":        {run: transcribe},
 }
 
 // Serve carries out one request.

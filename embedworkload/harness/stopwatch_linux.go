@@ -14,10 +14,11 @@ const calmGap = 2 * time.Microsecond
 // kept off its core. Time asleep or blocked is never a wait: it is the measured
 // code's own doing. A stopwatch does not allocate once it is made.
 type stopwatch struct {
-	// threads has the latest reading of each thread that has run the job, by its ID.
-	// It is nil if waits are not measured.
-	threads map[int]threadReading
-	procs   time.Duration
+	// queues is nil if waits are not measured.
+	queues *runQueues
+	// allThreads is set for spans so long that the work can move between threads, or run on several.
+	allThreads bool
+	procs      time.Duration
 
 	// These are from the start of the turn.
 	thread  int
@@ -26,17 +27,10 @@ type stopwatch struct {
 	cpu     time.Duration
 }
 
-// A threadReading is from a thread's schedstat file, which stays open.
-type threadReading struct {
-	descriptor uintptr
-	// queued is the time that the thread has spent waiting for a core.
-	queued time.Duration
-}
-
-func newStopwatch(waitClock bool) *stopwatch {
-	s := &stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0))}
+func newStopwatch(waitClock, allThreads bool) *stopwatch {
+	s := &stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads}
 	if waitClock {
-		s.threads = make(map[int]threadReading, 64)
+		s.queues = newRunQueues()
 	}
 	return s
 }
@@ -44,18 +38,18 @@ func newStopwatch(waitClock bool) *stopwatch {
 // start and read nest their three readings, so each span covers the next: the
 // thread's wait, CPU time, wall time. The system calls then stay out of the wall time.
 func (s *stopwatch) start() {
-	if s.threads == nil {
+	if s.queues == nil {
 		s.started = time.Now()
 		return
 	}
 	s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
-	s.advance(s.thread)
+	s.queued(s.thread)
 	s.cpu = processCPUTime()
 	s.started = time.Now()
 }
 
 func (s *stopwatch) read() (wall, wait time.Duration) {
-	if s.threads == nil {
+	if s.queues == nil {
 		return time.Since(s.started), 0
 	}
 	wall = time.Since(s.started)
@@ -70,49 +64,28 @@ func (s *stopwatch) read() (wall, wait time.Duration) {
 		// It never slept, so all its time off the core was taken from it, by a hypervisor too.
 		return wall, offCore
 	}
-	queued := s.advance(s.thread)
-	if thread != s.thread {
-		// The Go scheduler has moved the job. The new thread was idle since its last reading.
-		queued += s.advance(thread)
-	}
-	return wall, min(queued, offCore)
+	// Threads that are ready at the same time also wait at the same time.
+	queued := s.queued(thread)
+	ready := max(1, float64(cpu+queued)/float64(wall))
+	return wall, min(time.Duration(float64(queued)/ready), offCore)
 }
 
-var schedstatPath = []byte("/proc/thread-self/schedstat\x00")
-
-// advance returns how long a thread has waited since its last reading.
-// A thread's first reading must be taken on that thread.
-func (s *stopwatch) advance(thread int) time.Duration {
-	before, known := s.threads[thread]
-	if !known {
-		// The path is absolute, so the first argument is not used.
-		before.descriptor, _, _ = syscall.RawSyscall(syscall.SYS_OPENAT, 0, uintptr(unsafe.Pointer(&schedstatPath[0])),
-			syscall.O_RDONLY|syscall.O_CLOEXEC)
+// queued is how long the job's threads have waited since their last readings. It runs on the given thread now.
+func (s *stopwatch) queued(thread int) time.Duration {
+	if s.allThreads {
+		return s.queues.advanceAll()
 	}
-	var text [64]byte
-	size, _, errno := syscall.RawSyscall6(syscall.SYS_PREAD64, before.descriptor,
-		uintptr(unsafe.Pointer(&text)), uintptr(len(text)), 0, 0, 0)
-	if errno != 0 {
-		Failf("reading how long it waited for a core: %w; pass --wait-clock=false", errno)
+	queued := s.queues.advance(s.thread)
+	if thread != s.thread {
+		// The Go scheduler has moved the job. The new thread was idle since its last reading.
+		queued += s.queues.advance(thread)
 	}
-	// The line has three numbers: time running, time queued, and times run.
-	var fields [4]int64
-	field := 0
-	for _, letter := range text[:size] {
-		if letter < '0' {
-			field++
-		} else {
-			fields[field] = 10*fields[field] + int64(letter-'0')
-		}
-	}
-	now := threadReading{before.descriptor, time.Duration(fields[1])}
-	s.threads[thread] = now
-	return now.queued - before.queued
+	return queued
 }
 
 func (s *stopwatch) close() {
-	for _, thread := range s.threads {
-		_ = syscall.Close(int(thread.descriptor))
+	if s.queues != nil {
+		s.queues.close()
 	}
 }
 

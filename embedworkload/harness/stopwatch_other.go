@@ -7,7 +7,7 @@ import "time"
 // A stopwatch reads wall time alone, as this system does not tell how long a thread waited for a core.
 type stopwatch struct{ started time.Time }
 
-func newStopwatch(bool) *stopwatch { return &stopwatch{} }
+func newStopwatch(_, _ bool) *stopwatch { return &stopwatch{} }
 
 func (s *stopwatch) start() { s.started = time.Now() }
 

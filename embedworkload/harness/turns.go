@@ -18,7 +18,8 @@ type turnTimer struct {
 
 // newTurnTimer takes the worker's seat, if it has one, and returns once it holds the token.
 func newTurnTimer(req Request) *turnTimer {
-	t := &turnTimer{meter: meter{stopwatch: newStopwatch(req.WaitClock)}}
+	inTurns := req.Seat != nil && req.Seat.Turns > 1
+	t := &turnTimer{meter: meter{stopwatch: newStopwatch(req.WaitClock, !inTurns)}}
 	if req.Seat != nil {
 		if req.Seat.MoveCodeEvery > 0 {
 			t.moveCode, t.moveEvery = codeMover(), req.Seat.MoveCodeEvery

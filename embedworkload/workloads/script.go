@@ -29,6 +29,8 @@ type script struct {
 	chunkIsUnit bool
 	// pristine is the inputs as the first unit found them.
 	pristine snapshot
+	// inputsChecked is set once they were compared with that. They can be large, so only the first batch and the end do it.
+	inputsChecked bool
 
 	// sum folds what the script has printed and returned in this batch.
 	sum checksum
@@ -52,7 +54,7 @@ func userScript(req harness.Request) workload {
 		if s.FreshState {
 			s.sources = map[string][]byte{}
 		}
-		if req.Mode == "sample" {
+		if req.Mode == "sample" || req.Mode == "long" {
 			s.heapBefore = harness.LiveBytes()
 		}
 		return s.prepare()
@@ -86,7 +88,9 @@ func (s *script) prepare() job {
 		},
 		// Walking returned tables and inputs in every unit would time the worker, not the script.
 		readBack: func(sum checksum) checksum {
-			s.noteChangedInputs()
+			if !s.inputsChecked {
+				s.noteChangedInputs()
+			}
 			return sum.text(render(s.results))
 		},
 	}
@@ -180,6 +184,7 @@ func (s *script) complete(j *harness.Job) {
 	}
 	j.Transcribe = func(units int) (string, uint64) { return s.transcribe(*j, units) }
 	j.Complete = func(reply *harness.Reply) {
+		s.noteChangedInputs()
 		if s.heapBefore > 0 {
 			s.pristine = snapshot{}
 			reply.RetainedBytes = harness.LiveBytes() - s.heapBefore

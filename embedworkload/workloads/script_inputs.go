@@ -158,5 +158,6 @@ func (s snapshot) restore() { s.differences(func(undo func()) { undo() }) }
 
 // noteChangedInputs turns restoring on once the script is seen to need it. Most only read their inputs.
 func (s *script) noteChangedInputs() {
+	s.inputsChecked = true
 	s.pristine.differences(func(func()) { s.RestoreInputs = true })
 }

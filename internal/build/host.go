@@ -45,6 +45,8 @@ type HostRequest struct {
 	Source *engine.Host
 	// Patterns select packages, as those of go test do.
 	Patterns []string
+	// TestArgs are passed to the binaries whenever they run.
+	TestArgs []string
 	// Engine takes the place of the host's own, unless it is nil.
 	Engine *engine.Source
 	Side   side.Side
@@ -189,7 +191,7 @@ func (h *Host) bundle(layout int64, link func(p *hostPackage, out string) (worke
 		if err != nil {
 			return worker.Binary{}, err
 		}
-		binaries[p.ImportPath] = worker.TestBinary{Binary: binary, Dir: p.Dir, HasBenchmarks: p.hasBenchmarks}
+		binaries[p.ImportPath] = worker.TestBinary{Binary: binary, Dir: p.Dir, HasBenchmarks: p.hasBenchmarks, Args: h.request.TestArgs}
 	}
 	return worker.Bundle(h.Side, folder, binaries), nil
 }

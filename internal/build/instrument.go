@@ -21,7 +21,7 @@ var testingHooks []byte
 
 // wrappedFunctions are the declarations of testing/benchmark.go that testingHooks makes again.
 var wrappedFunctions = []string{
-	"func runBenchmarks(", "func (b *B) run1(", "func (b *B) run(",
+	"func runBenchmarks(", "func (b *B) run1(", "func (b *B) run(", "func (b *B) Loop(", "func (b *B) RunParallel(",
 	"func (b *B) StartTimer(", "func (b *B) StopTimer(", "func (b *B) ResetTimer(", "func (b *B) Elapsed(",
 }
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"strings"
+	"time"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 )
@@ -18,4 +19,33 @@ func Benchmark(module, importPath, name string, order int) evidence.Workload {
 	}
 	w.Digest = digest(w, "")
 	return w
+}
+
+// AreSiblings reports whether two Go benchmarks' names are within the same function.
+func AreSiblings(a, b string) bool {
+	functionOf := func(name string) string {
+		function, _, _ := strings.Cut(name, "/")
+		return function
+	}
+	return functionOf(a) == functionOf(b)
+}
+
+// RunBefore has the iterations of each Go benchmark that a process runs before a workload. A long sample
+// follows all that go test would have run. A short one cannot afford that, and follows one iteration of each sibling.
+func RunBefore(w evidence.Workload) map[string]int {
+	iterations := map[string]int{}
+	for _, earlier := range w.Earlier {
+		if w.IsLong() {
+			iterations[earlier.Name] = earlier.Iterations
+		} else if AreSiblings(earlier.Name, w.Base) {
+			iterations[earlier.Name] = 1
+		}
+	}
+	return iterations
+}
+
+// AsEarlier gives a benchmark enough iterations to fill what a later one uses, going by the time of its first.
+func AsEarlier(name string, first time.Duration) evidence.EarlierBenchmark {
+	const length, most = 5 * time.Millisecond, 10_000
+	return evidence.EarlierBenchmark{Name: name, Iterations: int(min(max(length/max(first, 1), 1), most))}
 }

@@ -77,13 +77,6 @@ func (e Entry) workload() evidence.Workload {
 	return w
 }
 
-// IsBroad reports whether a workload is of a suite that is there for its breadth. It then gets
-// only the samples that decide its cells, and no more or longer ones to sharpen its ratios.
-func IsBroad(w evidence.Workload) bool { return EntryOf(w).Suite == Host || IsBrief(w) }
-
-// IsBrief reports whether a workload is one of the many small ones, which `measure` and a coverage build give less time.
-func IsBrief(w evidence.Workload) bool { return EntryOf(w).Suite == Language }
-
 // Program is the Lua source that the worker needs for a built-in workload, if any.
 func Program(w evidence.Workload) string { return EntryOf(w).source() }
 
@@ -123,19 +116,6 @@ func digest(w evidence.Workload, program string) string {
 	return fmt.Sprintf("sha256:%x", sum[:8])
 }
 
-// UnitRange gives the step and the most units to which a sample may be sized.
-// Workloads that hold their memory stay bounded on a machine of any speed.
-func UnitRange(w evidence.Workload) (step, most int) {
-	switch w.GCMode {
-	case evidence.GCEvery64:
-		return 64, evidence.UnitLimit
-	case evidence.GCOff, evidence.GCRetained:
-		return 1, EntryOf(w).Units
-	default:
-		return 1, evidence.UnitLimit
-	}
-}
-
 type batch struct {
 	base  string
 	units int
@@ -150,7 +130,7 @@ func Verify(w evidence.Workload, mode evidence.GCMode, units int, checksum uint6
 	switch {
 	case mode != w.GCMode:
 		return fmt.Errorf("gc_mode is %q, but the workload's is %q", mode, w.GCMode)
-	case units < 1 || units > evidence.UnitLimit:
+	case units < 1 || units > evidence.LongUnitLimit:
 		return fmt.Errorf("%d units are out of range", units)
 	case w.Kind != evidence.Script && w.Kind != evidence.Benchmark && checksum != Checksum(w, units):
 		return fmt.Errorf("wrong checksum: the worker accepted %d, but the runner works out %d, "+

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"slices"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -24,31 +25,39 @@ const (
 func (s *Sampler) ForAbsolute(
 	ctx context.Context, workloads []evidence.Workload,
 ) ([]evidence.Workload, []evidence.Failure, error) {
-	return prepareEach(ctx, s, "preparing workloads", workloads,
-		func(ctx context.Context, w evidence.Workload) (evidence.Workload, error) {
-			w.Metrics = w.Kind.Measured()
-			switch w.Kind {
-			case evidence.Retained, evidence.Process, evidence.ColdStart:
-				w.Units = catalog.EntryOf(w).Units
-			case evidence.Script:
-				_, err := s.try(ctx, &w, 1)
-				return w, err
-			case evidence.Benchmark:
-				sized, err := s.size(ctx, w, true, sampleTime)
-				w.Units = sized.Units
-				return w, err
+	var tried []evidence.Workload
+	for _, w := range workloads {
+		if catalog.EntryOf(w).Units == 0 {
+			tried = append(tried, w)
+		}
+	}
+	sized, err := s.Size(ctx, tried, Sizing{Timed: true, NoLong: true})
+	var ready []evidence.Workload
+	for _, w := range workloads {
+		if at := slices.Index(evidence.Names(sized.Workloads), w.Name); at >= 0 {
+			found := sized.Workloads[at]
+			w.Files, w.Digest, w.Hosting, w.Exclusive = found.Files, found.Digest, found.Hosting, found.Exclusive
+			if w.Kind == evidence.Benchmark {
+				w.Units = found.Units
 			}
-			return w, nil
-		})
+		} else if catalog.EntryOf(w).Units == 0 {
+			continue
+		} else if w.Kind == evidence.Retained || w.Kind == evidence.Process || w.Kind == evidence.ColdStart {
+			w.Units = catalog.EntryOf(w).Units
+		}
+		w.Metrics = w.Kind.Measured()
+		ready = append(ready, w)
+	}
+	return ready, sized.Failures, err
 }
 
 // Absolute measures one engine.
 func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 	var tasks []task
 	for _, series := range r.sound() {
-		tasks = append(tasks, task{series, func(ctx context.Context) ([]evidence.Record, error) {
+		tasks = append(tasks, s.taskOf(series, series.Workload, func(ctx context.Context) ([]evidence.Record, error) {
 			return s.measure(ctx, series.Workload)
-		}})
+		}))
 	}
 	return s.record(ctx, "measuring", r, tasks)
 }
@@ -56,8 +65,8 @@ func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 // measure gives most workloads one process that runs many batches. One that needs a
 // clean heap, a benchmark and a cold start get a process for each batch.
 func (s *Sampler) measure(ctx context.Context, w evidence.Workload) (records []evidence.Record, err error) {
-	step, most := catalog.UnitRange(w)
-	req, first, last := worker.Request{Mode: worker.Batches, Units: step, MaxUnits: most, Brief: catalog.IsBrief(w)}, 1, 1
+	recipe := catalog.RecipeOf(w)
+	req, first, last := worker.Request{Mode: worker.Batches, Units: recipe.Step, MaxUnits: recipe.Most, Brief: recipe.Brief}, 1, 1
 	switch w.Kind {
 	case evidence.Retained, evidence.Process:
 		req, last = s.sampleRequest(w.Units), retainedSamples

@@ -19,7 +19,8 @@ func (s *Sampler) ListBenchmarks(
 	ctx context.Context, binaries worker.Binary, pattern string,
 ) (map[string][]worker.Benchmark, error) {
 	s.Meter.Phase("listing benchmarks", 0)
-	return eachPackage(ctx, binaries, func(ctx context.Context, path string) ([]worker.Benchmark, error) {
+	// Like go test, this runs one package's benchmarks at a time.
+	return eachPackage(ctx, binaries, 1, func(ctx context.Context, path string) ([]worker.Benchmark, error) {
 		if !binaries.Packages[path].HasBenchmarks {
 			return nil, nil
 		}
@@ -36,19 +37,19 @@ func (s *Sampler) ListBenchmarks(
 // Test runs the tests of each package.
 func (s *Sampler) Test(ctx context.Context, binaries worker.Binary) (map[string]worker.TestRun, error) {
 	s.Meter.Phase("running the tests of the "+string(binaries.Side), 0)
-	return eachPackage(ctx, binaries, func(ctx context.Context, path string) (worker.TestRun, error) {
+	return eachPackage(ctx, binaries, runtime.GOMAXPROCS(0), func(ctx context.Context, path string) (worker.TestRun, error) {
 		return binaries.Packages[path].Test(ctx)
 	})
 }
 
-// eachPackage does something for every package, as many at once as go test would, and returns the results by import path.
+// eachPackage does something for every package, so many at once, and returns the results by import path.
 func eachPackage[T any](
-	ctx context.Context, binaries worker.Binary, do func(ctx context.Context, path string) (T, error),
+	ctx context.Context, binaries worker.Binary, atOnce int, do func(ctx context.Context, path string) (T, error),
 ) (map[string]T, error) {
 	results := map[string]T{}
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(atOnce)
 	for _, path := range slices.Sorted(maps.Keys(binaries.Packages)) {
 		group.Go(func() error {
 			result, err := do(ctx, path)

@@ -21,12 +21,19 @@ func (t Trace) IsUnfinished() bool { return t.Partial || t.Err != nil }
 // Trace runs each workload in a coverage build. Its error is only for what ends the whole run.
 func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []evidence.Workload) ([]Trace, error) {
 	traces := make([]Trace, len(workloads))
-	return traces, s.each(ctx, "finding what each workload runs", len(workloads), func(ctx context.Context, i int) error {
+	roomOf := func(i int) room {
+		if workloads[i].Kind == evidence.Benchmark {
+			return allLanes // It is not known yet which ones need a port or a file to themselves.
+		}
+		return oneLane
+	}
+	return traces, s.each(ctx, "finding what each workload runs", len(workloads), roomOf, func(ctx context.Context, i int) error {
 		w := workloads[i]
+		recipe := catalog.RecipeOf(w)
 		// Some of an engine's functions run only now and then, so a trace is about as long as a sample.
-		req := worker.Request{Mode: worker.Cover, Units: 1, MaxUnits: evidence.UnitLimit, Brief: catalog.IsBrief(w)}
-		if units := catalog.EntryOf(w).Units; units > 0 {
-			req.Units, req.MaxUnits = max(1, int(int64(units)*int64(usualTime(w, len(workloads)))/int64(scaleOneTime))), 0
+		req := worker.Request{Mode: worker.Cover, Units: 1, MaxUnits: evidence.UnitLimit, Brief: recipe.Brief}
+		if catalog.EntryOf(w).Units > 0 {
+			req.Units, req.MaxUnits = max(1, recipe.Guess), 0
 		}
 		replies, err := s.run(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}})
 		traces[i] = Trace{replies[0].Coverage, err}

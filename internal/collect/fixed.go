@@ -38,7 +38,7 @@ func (s *Sampler) AtScale(workloads []evidence.Workload, scale float64) []eviden
 		if w.GCMode == evidence.GCOff {
 			turns = pilingTurns
 		}
-		s.takeTurns(w, int(turns*max(scale, 1)))
+		w.Method, w.Turns = sizer{host: s.Host, backToBack: s.backToBack}.inTurns(min(int(turns*max(scale, 1)), w.Units))
 		if w.Kind.Repeats() && w.Turns >= fixedTurns {
 			w.MoveCodeEvery = w.Turns / codePlacements
 		}
@@ -54,9 +54,9 @@ func (s *Sampler) Fixed(ctx context.Context, r *Recorder, layouts []Layout) erro
 	policy, memory := &r.Out.Run.Policy, semaphore.NewWeighted(s.ringMemory)
 	var tasks []task
 	for _, series := range policy.Seed.Shuffled(0, r.sound()) {
-		tasks = append(tasks, task{series, func(ctx context.Context) ([]evidence.Record, error) {
+		tasks = append(tasks, s.taskOf(series, series.Workload, func(ctx context.Context) ([]evidence.Record, error) {
 			return s.takeSeries(ctx, policy, series.Workload, layouts, memory)
-		}})
+		}))
 	}
 	if err := s.record(ctx, "sampling", r, tasks); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
@@ -32,6 +33,29 @@ func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int 
 	return units
 }
 
+// screeningUnits is the size of a workload's first leak count.
+func screeningUnits(series *evidence.Series, leakTime time.Duration) int {
+	recipe := catalog.RecipeOf(series.Workload)
+	units := leakUnits(series.UnitTime(), gate.LumpUnits, screeningTime, time.Duration(recipe.LeakShare*float64(leakTime)))
+	if recipe.GoCode {
+		return max(units, gate.TellingUnits) // One that is too slow for that has no leak cells.
+	}
+	return units
+}
+
+// FitsLeakCount reports whether a telling count of a sized workload, and its warm-up, fit in leakTime.
+func FitsLeakCount(w evidence.Workload, leakTime time.Duration) bool {
+	return leakUnits(w.GrossUnit, gate.TellingUnits, 0, leakTime) >= gate.TellingUnits
+}
+
+// forLeakCount has a workload's processes run alone. A Go benchmark can be paused for a count only on one P.
+func forLeakCount(w evidence.Workload) evidence.Workload {
+	if w.Method = ""; w.Kind == evidence.Benchmark {
+		w.Procs = 1
+	}
+	return w
+}
+
 // Leaks counts what the units of each workload with leak cells leave alive. It screens the
 // candidate alone, up to three times while that is over a limit. If it still is, both sides get
 // longer counts, which decide. A workload too slow to count within leakTime gets no samples.
@@ -43,7 +67,7 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 			if !gate.ChecksLeaks(policy.Gates, series.Workload) || attempt > 0 && !gate.LeakSuspected(policy, series) {
 				continue
 			}
-			if units := leakUnits(series.UnitTime(), gate.LumpUnits, screeningTime, leakTime); units >= gate.TellingUnits {
+			if units := screeningUnits(series, leakTime); units >= gate.TellingUnits {
 				req := worker.Request{Mode: worker.Leaks, Units: units, Warmup: max(units/8, gate.TellingUnits/4)}
 				tasks = append(tasks, s.leakTask(series, side.Candidate, req, false, leakTime))
 			}
@@ -78,11 +102,12 @@ func (s *Sampler) leakTask(
 ) task {
 	// The runner chose this much work, so it does not count against --timeout.
 	planned := min(time.Duration(req.Units+req.Warmup)*series.UnitTime(), leakTime)
-	return task{series, func(ctx context.Context) ([]evidence.Record, error) {
-		reply, err := s.ask(ctx, of, series.Workload, req, 3*planned)
+	w := forLeakCount(series.Workload)
+	return s.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
+		reply, err := s.ask(ctx, of, w, req, 3*planned)
 		return []evidence.Record{evidence.LeakSample{
 			Workload: series.Name, Side: of, Confirming: confirming, Units: req.Units, Checksum: reply.Checksum,
 			Leftovers: reply.Leftovers,
 		}}, err
-	}}
+	})
 }

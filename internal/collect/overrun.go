@@ -19,23 +19,25 @@ const (
 	overrunTries = 2
 )
 
-// findOverrun has each side run one unit of a workload. It returns nil unless the candidate runs out of time.
-func (s *Sampler) findOverrun(ctx context.Context, w evidence.Workload) (*evidence.Overrun, error) {
-	req := s.sampleRequest(1)
-	reference, err := s.ask(ctx, side.Reference, w, req, 0)
-	if err != nil {
-		return nil, err
+// askTrial gets one side's trial, given the reference's if that is taken. If the candidate runs out
+// of time on a growth workload, it sets the subject's overrun instead.
+func (s *Sampler) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
+	req.WaitClock = s.Host.WaitClock
+	if !t.sizer.CutShort || t.Kind != evidence.Growth || len(reference) == 0 {
+		return s.ask(ctx, of, t.Workload, req, 0)
 	}
-	took := max(time.Duration(reference.CPUNS), time.Duration(reference.WallNS))
+	// The warm-up and the first batch are the least that a trial runs.
+	took := reference[0].SetUp + time.Duration(float64(req.Warmup+req.Units)*reference[0].gross())
 	// A candidate that needs under half of the timeout here will not run into it later.
 	limit := min(s.timeout/2, max(overrunTime, overrunFactor*took))
 	if limit < leastOverrunFactor*took {
-		return nil, nil
+		return s.ask(ctx, of, t.Workload, req, 0)
 	}
 	for range overrunTries {
-		if _, err := s.ask(ctx, side.Candidate, w, req, limit-s.timeout); !errors.Is(err, worker.ErrOverdue) {
-			return nil, err
+		if reply, err := s.ask(ctx, of, t.Workload, req, limit-s.timeout); !errors.Is(err, worker.ErrOverdue) {
+			return reply, err
 		}
 	}
-	return &evidence.Overrun{Workload: w.Name, Reference: took, Limit: limit}, nil
+	t.overrun = &evidence.Overrun{Workload: t.Name, Reference: took, Limit: limit}
+	return worker.Reply{}, nil
 }

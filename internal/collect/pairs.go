@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
@@ -23,9 +25,33 @@ type pair struct {
 	layout Layout
 }
 
-// sampleRequest asks for a sample, with a short warm-up for first-call costs.
+// warmUpFor is enough units to keep first-call costs out of a batch.
+func warmUpFor(units int) int { return max(1, units/64) }
+
+// sampleRequest asks for a short sample.
 func (s *Sampler) sampleRequest(units int) worker.Request {
-	return worker.Request{Mode: worker.Sample, Units: units, Warmup: max(1, units/64), WaitClock: s.Host.WaitClock}
+	return worker.Request{Mode: worker.Sample, Units: units, Warmup: warmUpFor(units), WaitClock: s.Host.WaitClock}
+}
+
+// requestFor asks for one of a workload's own samples, short or long.
+func (s *Sampler) requestFor(w evidence.Workload) worker.Request {
+	if !w.IsLong() {
+		req := s.sampleRequest(w.Units)
+		req.Shared = w.Shared
+		return req
+	}
+	req := s.sampleRequest(w.Long.Batch)
+	req.Mode, req.MaxUnits, req.Span = worker.Long, w.Units, w.Long.Limit
+	return req
+}
+
+// plannedTime is the work that the runner itself has chosen for a long sample, with room for a busy
+// machine. It does not count against --timeout.
+func plannedTime(w evidence.Workload) time.Duration {
+	if !w.IsLong() {
+		return 0
+	}
+	return 3 * max(w.Long.Limit, time.Duration(w.Units)*w.GrossUnit)
 }
 
 // cycleBytes is about how much a worker with a small heap allocates from one collection to the next.
@@ -43,10 +69,32 @@ func garbageFor(round int) int {
 func (s *Sampler) takePairs(
 	ctx context.Context, seed evidence.Seed, w evidence.Workload, pairs ...pair,
 ) ([]evidence.Record, error) {
-	ring := worker.Ring{Workload: w, Turns: w.Turns}
+	ring := s.ringOf(w, func(round int) [2]side.Side { return seed.Sides(w.Name, round) }, pairs...)
+	replies, err := s.runRing(ctx, ring)
+	return recordsOf(seed, ring, replies, err, pairs...)
+}
+
+// takeSharedPairs takes a pair of each of some workloads, all in the same two processes. The first one's coin seats them.
+func (s *Sampler) takeSharedPairs(
+	ctx context.Context, seed evidence.Seed, list []*evidence.Series, pairs map[*evidence.Series]pair,
+) []taskResult {
+	seats := seed.Sides(list[0].Name, pairs[list[0]].round)
+	rings, results := make([]worker.Ring, len(list)), make([]taskResult, len(list))
+	for i, series := range list {
+		rings[i] = s.ringOf(series.Workload, func(int) [2]side.Side { return seats }, pairs[series])
+	}
+	for i, outcome := range s.runShared(ctx, rings) {
+		results[i].records, results[i].err = recordsOf(seed, rings[i], outcome.Replies, outcome.Err, pairs[list[i]])
+	}
+	return results
+}
+
+// ringOf seats the sides of each pair in the order that seats gives for its round.
+func (s *Sampler) ringOf(w evidence.Workload, seats func(round int) [2]side.Side, pairs ...pair) worker.Ring {
+	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: plannedTime(w)}
 	for _, p := range pairs {
-		for _, of := range seed.Sides(w.Name, p.round) {
-			req := s.sampleRequest(w.Units)
+		for _, of := range seats(p.round) {
+			req := s.requestFor(w)
 			if w.Staggered {
 				req.Garbage = garbageFor(p.round)
 			}
@@ -56,25 +104,34 @@ func (s *Sampler) takePairs(
 			ring.Calls = append(ring.Calls, worker.Call{Binary: p.layout.Workers.Of(of), Request: req})
 		}
 	}
-	replies, err := s.runRing(ctx, ring)
+	return ring
+}
+
+// recordsOf turns the outcome of a ring into samples, in the order that the seed gives.
+func recordsOf(seed evidence.Seed, ring worker.Ring, replies []worker.Reply, err error, pairs ...pair) ([]evidence.Record, error) {
+	w := ring.Workload
 	records := make([]evidence.Record, len(replies))
 	for i, reply := range replies {
-		if reply.ChangesInputs && !w.Hosting.RestoreInputs {
+		if reply.ChangesInputs && !w.Hosting.RestoreInputs && !w.IsLong() {
 			err = fmt.Errorf("the script %s changes its inputs in some runs only, so they would drift; "+
 				"pass --fresh-state", w.Name)
 		}
 		p := pairs[i/2]
+		order := seed.Sides(w.Name, p.round)
 		sample := sampleOf(w, ring.Calls[i].Binary.Side, p.round, reply)
 		sample.Layout = p.layout.Number
 		if len(pairs) > 1 {
 			sample.Ring = len(ring.Calls)
 		}
-		records[i] = sample
+		records[i/2*2+slices.Index(order[:], sample.Side)] = sample
 	}
 	return records, err
 }
 
 func sampleOf(w evidence.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {
+	if reply.TotalUnits > 0 {
+		reply.Units, reply.Checksum = reply.TotalUnits, reply.TotalChecksum
+	}
 	return evidence.Sample{
 		Workload: w.Name, Side: of, Round: round, Units: reply.Units, GCMode: reply.GCMode, Checksum: reply.Checksum,
 		Totals: reply.Totals, Batches: reply.Batches, Reported: reply.Reported,

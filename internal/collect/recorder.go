@@ -1,7 +1,9 @@
 package collect
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -17,11 +19,13 @@ type Recorder struct {
 	mutex sync.Mutex
 }
 
-// A task measures something of one workload.
+// A task measures something of some workloads. Only those that share their processes come several to a task.
 type task struct {
-	series *evidence.Series
-	// take returns the records to keep. It may not read the series' samples, which other lanes add to.
-	take func(context.Context) ([]evidence.Record, error)
+	series []*evidence.Series
+	room   room
+	// take returns a result for each of the series that it is given, which are those that have not failed.
+	// It may not read their samples, which other lanes add to.
+	take func(context.Context, []*evidence.Series) []taskResult
 }
 
 type taskResult struct {
@@ -29,18 +33,28 @@ type taskResult struct {
 	err     error
 }
 
-// record runs tasks on the lanes, and records them in the order given, whichever ends first.
+// taskOf is a task of one series. It runs the workload w, which can be the series' long one.
+func (s *Sampler) taskOf(series *evidence.Series, w evidence.Workload, take func(context.Context) ([]evidence.Record, error)) task {
+	return task{[]*evidence.Series{series}, s.roomFor(w), func(ctx context.Context, _ []*evidence.Series) []taskResult {
+		records, err := take(ctx)
+		return []taskResult{{records, err}}
+	}}
+}
+
+// record runs tasks on the lanes. It records those of one room in the order given, whichever ends first.
 func (s *Sampler) record(ctx context.Context, phase string, r *Recorder, tasks []task) error {
-	results, next := make([]*taskResult, len(tasks)), 0
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.room, b.room) })
+	results, done, next := make([][]taskResult, len(tasks)), make([]bool, len(tasks)), 0
 	// A failure spares the workload's later tasks at once, though it may not be recorded yet.
 	failed := map[*evidence.Series]bool{}
-	return s.each(ctx, phase, len(tasks), func(ctx context.Context, i int) error {
-		result := &taskResult{}
+	return s.each(ctx, phase, len(tasks), func(i int) room { return tasks[i].room }, func(ctx context.Context, i int) error {
+		t := &tasks[i]
 		r.mutex.Lock()
-		skip := failed[tasks[i].series] || tasks[i].series.Failed
+		t.series = slices.DeleteFunc(slices.Clone(t.series), func(series *evidence.Series) bool { return failed[series] || series.Failed })
 		r.mutex.Unlock()
-		if !skip {
-			result.records, result.err = tasks[i].take(ctx)
+		var taken []taskResult
+		if len(t.series) > 0 {
+			taken = t.take(ctx, t.series)
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -48,18 +62,22 @@ func (s *Sampler) record(ctx context.Context, phase string, r *Recorder, tasks [
 
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		results[i] = result
-		if result.err != nil {
-			failed[tasks[i].series] = true
+		results[i], done[i] = taken, true
+		var firstErr error
+		for k, result := range taken {
+			failed[t.series[k]] = failed[t.series[k]] || result.err != nil
+			firstErr = cmp.Or(firstErr, result.err)
 		}
-		for ; next < len(tasks) && results[next] != nil; next++ {
-			if err := r.keep(tasks[next].series, *results[next]); err != nil {
-				return err
+		for ; next < len(tasks) && done[next]; next++ {
+			for k, result := range results[next] {
+				if err := r.keep(tasks[next].series[k], result); err != nil {
+					return err
+				}
 			}
-			results[next].records = nil
+			results[next] = nil
 		}
 		if r.FailFast {
-			return result.err
+			return firstErr
 		}
 		return nil
 	})
@@ -70,14 +88,18 @@ func (r *Recorder) keep(series *evidence.Series, result taskResult) error {
 		return nil
 	}
 	var samples []evidence.Sample
+	joined := series
 	for _, record := range result.records {
-		if sample, ok := record.(evidence.Sample); ok {
+		switch sample := record.(type) {
+		case evidence.Sample:
 			samples = append(samples, sample)
+		case evidence.LongSample:
+			samples, joined = append(samples, sample.Sample), series.Late
 		}
 	}
 	err := result.err
 	if err == nil {
-		err = r.Out.Run.CheckChecksums(series, samples...)
+		err = r.Out.Run.CheckChecksums(joined, samples...)
 	}
 	switch {
 	case err == nil:

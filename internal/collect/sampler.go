@@ -6,10 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/progress"
@@ -28,6 +25,8 @@ type Options struct {
 	Pin, WaitClock bool
 	// BackToBack has the two sides run whole samples in place of short turns.
 	BackToBack bool
+	// AllCores gives every core to the Go benchmarks that can use several. Otherwise they get Limits.Procs too.
+	AllCores bool
 }
 
 // A Sampler runs workers on lanes. A lane is a core, or --procs of them, and runs one ring at a time.
@@ -39,14 +38,17 @@ type Sampler struct {
 	Meter *progress.Meter
 
 	// lanes has the CPUs of each lane, which are none for a lane that is not pinned.
-	lanes      [][]int
+	lanes [][]int
+	// cores is the GOMAXPROCS of a Go benchmark that can use several.
+	cores      int
 	backToBack bool
 	timeout    time.Duration
 	// ringMemory bounds the resident bytes of all rings that are alive at once.
 	ringMemory int64
-	// run and now are the way out to processes and to the clock, which tests replace.
-	run func(context.Context, worker.Ring) ([]worker.Reply, error)
-	now func() time.Time
+	// run, runShared and now are the way out to processes and to the clock, which tests replace.
+	run       func(context.Context, worker.Ring) ([]worker.Reply, error)
+	runShared func(context.Context, []worker.Ring) []worker.Outcome
+	now       func() time.Time
 }
 
 // coarseClock is a step of the CPU clock that is too long to time a turn with.
@@ -65,7 +67,11 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 	}
 	s = &Sampler{
 		Meter: meter, lanes: make([][]int, max(1, o.Jobs, len(cpus)/procs)), backToBack: o.BackToBack,
-		timeout: o.Limits.Timeout, ringMemory: int64(o.Limits.Memory), run: o.Limits.Run, now: time.Now,
+		timeout: o.Limits.Timeout, ringMemory: int64(o.Limits.Memory), cores: procs,
+		run: o.Limits.Run, runShared: o.Limits.RunShared, now: time.Now,
+	}
+	if o.AllCores {
+		s.cores = runtime.GOMAXPROCS(0)
 	}
 	for lane := range s.lanes {
 		s.lanes[lane] = cpus[min(lane*procs, len(cpus)):min((lane+1)*procs, len(cpus))]
@@ -80,31 +86,6 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 		Pinned: len(cpus) > 0, WaitClock: o.WaitClock && system.HasWaitClock() && step < coarseClock, CPUClockStep: step,
 	}
 	return s, release, nil
-}
-
-// each runs tasks 0 to count-1 on the lanes, starting them in order, until one fails.
-func (s *Sampler) each(ctx context.Context, phase string, count int, task func(ctx context.Context, i int) error) error {
-	if count == 0 {
-		return nil
-	}
-	s.Meter.Phase(phase, count)
-	group, ctx := errgroup.WithContext(ctx)
-	var started atomic.Int64
-	next := func() int { return int(started.Add(1)) - 1 }
-	for _, cpus := range s.lanes {
-		group.Go(func() error {
-			return system.OnCPUs(cpus, func() error {
-				for i := next(); i < count; i = next() {
-					if err := task(ctx, i); err != nil {
-						return err
-					}
-					s.Meter.Step()
-				}
-				return nil
-			})
-		})
-	}
-	return group.Wait()
 }
 
 // runRing runs workers, and refuses the replies of a script whose files have changed.

@@ -22,6 +22,8 @@ const (
 	layoutsAtOnce = 32
 	// laterPairs share each layout after the first pairs, since a link takes as long as several.
 	laterPairs = 4
+	// sharers is the most workloads that one process serves. More would leave lanes idle at the end.
+	sharers = 40
 	// graceShare of the time so far is what undecided cells still get once the verdict is certain.
 	graceShare = 0.2
 )
@@ -38,8 +40,8 @@ type sequence struct {
 	started time.Time
 }
 
-// Sequential takes the first pairs of every workload, each on a layout of its own, and counts
-// leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
+// Sequential takes the first pairs of every workload, each on a layout of its own, follows up any doubt
+// about its long pair, and counts leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
 // With a nil link, every pair runs the sampler's own workers.
 func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leakTime time.Duration) error {
 	q := &sequence{Sampler: s, recorder: r, policy: &r.Out.Run.Policy, link: link}
@@ -47,11 +49,16 @@ func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leak
 		return err
 	}
 	beforeLeaks := s.now()
+	for range gate.ConfirmingPairs - 1 {
+		if err := q.takeLongPairs(ctx, q.doubtful(r.sound())); err != nil {
+			return err
+		}
+	}
 	if err := s.Leaks(ctx, r, leakTime); err != nil {
 		return err
 	}
 	firstPairs := beforeLeaks.Sub(q.started)
-	q.started = s.now().Add(-firstPairs) // Counting leaks takes none of the time for sampling.
+	q.started = s.now().Add(-firstPairs) // Those two steps take none of the time for sampling.
 	maxTime := max(DefaultMaxTime, 3*firstPairs)
 	if q.policy.Rule.Precision > 0 {
 		maxTime *= precisionFactor
@@ -70,14 +77,18 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 			return nil
 		}
 		count := min(rounds-q.layouts, max(1, layoutsAtOnce/len(binaries)))
-		err := q.sample(ctx, "linking layouts", "sampling", count, func(layout Layout) (tasks []task) {
+		err := q.sample(ctx, "linking layouts", "sampling", q.layouts+1, count, func(layout Layout) (tasks []task) {
+			var due []*evidence.Series
 			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
+				if layout.Number == 1 && series.Late != nil {
+					tasks = append(tasks, q.longTask(series, layout))
+				}
 				// An undecided workload takes the layouts that others need anyway, which spares it links of its own.
 				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) || series.Taken() == layout.Number-1 && q.undecided(series) {
-					tasks = append(tasks, q.pairTask(series, pair{layout.Number, layout}))
+					due = append(due, series)
 				}
 			}
-			return tasks
+			return append(tasks, q.pairTasks(due, layout, func(*evidence.Series) int { return layout.Number })...)
 		})
 		if err != nil {
 			return err
@@ -91,9 +102,32 @@ func (q *sequence) undecided(series *evidence.Series) bool {
 	return q.policy.Rule.LeastPairs(series.Workload) <= taken && taken < MostPairs && !gate.Decided(q.policy, series, taken)
 }
 
+// doubtful lists the workloads that need another long pair.
+func (q *sequence) doubtful(list []*evidence.Series) []*evidence.Series {
+	return slices.DeleteFunc(slices.Clone(list), func(series *evidence.Series) bool {
+		return !gate.WantsLongPair(q.policy, series) || series.Late.Taken() == MostPairs
+	})
+}
+
+// takeLongPairs gives a long pair to those of some workloads that have the fewest. The nth runs layout n.
+func (q *sequence) takeLongPairs(ctx context.Context, list []*evidence.Series) error {
+	if len(list) == 0 {
+		return nil
+	}
+	const phase = "confirming long runs"
+	fewest := slices.MinFunc(list, func(a, b *evidence.Series) int { return cmp.Compare(a.Late.Taken(), b.Late.Taken()) }).Late.Taken()
+	return q.sample(ctx, phase, phase, fewest+1, 1, func(layout Layout) (tasks []task) {
+		for _, series := range list {
+			if series.Late.Taken() == fewest {
+				tasks = append(tasks, q.longTask(series, layout))
+			}
+		}
+		return tasks
+	})
+}
+
 // settle gives the undecided workloads one more layout at a time.
 func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
-	const phase = "sampling undecided workloads"
 	failing := map[*evidence.Series]bool{}
 	// certainAfter is when the verdict became certain, or 0 while it is not.
 	var certainAfter time.Duration
@@ -105,8 +139,12 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 				delete(failing, series)
 			}
 		}
-		open = slices.DeleteFunc(open, func(series *evidence.Series) bool {
+		doubtful := q.doubtful(open)
+		undecided := slices.DeleteFunc(slices.Clone(open), func(series *evidence.Series) bool {
 			return series.Failed || !q.undecided(series)
+		})
+		open = slices.DeleteFunc(open, func(series *evidence.Series) bool {
+			return !slices.Contains(doubtful, series) && !slices.Contains(undecided, series)
 		})
 
 		elapsed, limit := q.now().Sub(q.started), maxTime
@@ -119,33 +157,46 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 		if len(open) == 0 || elapsed >= limit {
 			return nil
 		}
-		err := q.sample(ctx, phase, phase, 1, func(layout Layout) (tasks []task) {
-			for more := 1; more <= laterPairs; more++ {
-				for _, series := range q.policy.Seed.Shuffled(layout.Number, open) {
-					if round := series.Taken() + more; round <= MostPairs {
-						tasks = append(tasks, q.pairTask(series, pair{round, layout}))
-					}
-				}
-			}
-			return tasks
-		})
-		if err != nil {
+		if err := q.takeLaterPairs(ctx, undecided); err != nil {
+			return err
+		}
+		if err := q.takeLongPairs(ctx, doubtful); err != nil {
 			return err
 		}
 	}
 }
 
-func (q *sequence) mayEndAt(series *evidence.Series, layout Layout) bool {
-	return layout.Number >= q.policy.Rule.LeastPairs(series.Workload)
+// takeLaterPairs gives some workloads a new layout. Long samples take one pair on it, as each must have its own.
+func (q *sequence) takeLaterPairs(ctx context.Context, list []*evidence.Series) error {
+	if len(list) == 0 {
+		return nil
+	}
+	const phase = "sampling undecided workloads"
+	return q.sample(ctx, phase, phase, q.layouts+1, 1, func(layout Layout) (tasks []task) {
+		for more := 1; more <= laterPairs; more++ {
+			due := slices.DeleteFunc(q.policy.Seed.Shuffled(layout.Number, list), func(series *evidence.Series) bool {
+				return series.Taken()+more > MostPairs || series.IsLong() && more > 1
+			})
+			tasks = append(tasks, q.pairTasks(due, layout, func(series *evidence.Series) int { return series.Taken() + more })...)
+		}
+		return tasks
+	})
 }
 
-// sample links so many more layouts, and runs the tasks of each.
-func (q *sequence) sample(ctx context.Context, linking, sampling string, count int, tasksOf func(Layout) []task) error {
-	seed, first := q.policy.Seed, q.layouts+1
-	q.layouts += count
-	return q.withLayouts(ctx, linking, q.link, seed, first, q.layouts, func(layouts []Layout) error {
+// mayEndAt reports whether a task's workloads could be decided with a layout.
+func (q *sequence) mayEndAt(t task, layout Layout) bool {
+	return slices.ContainsFunc(t.series, func(series *evidence.Series) bool {
+		return layout.Number >= q.policy.Rule.LeastPairs(series.Workload)
+	})
+}
+
+// sample links so many layouts from first on, and runs the tasks of each.
+func (q *sequence) sample(ctx context.Context, linking, sampling string, first, count int, tasksOf func(Layout) []task) error {
+	seed, known := q.policy.Seed, q.layouts
+	q.layouts = max(known, first+count-1)
+	return q.withLayouts(ctx, linking, q.link, seed, first, first+count-1, func(layouts []Layout) error {
 		var records []evidence.Record
-		for _, layout := range layouts {
+		for _, layout := range layouts[min(max(known+1-first, 0), count):] {
 			for _, of := range side.Both {
 				records = append(records, evidence.Layout{
 					Number: layout.Number, Side: of, Seed: seed.Layout(of, layout.Number), SHA256: layout.Workers.Of(of).SHA256,
@@ -157,14 +208,14 @@ func (q *sequence) sample(ctx context.Context, linking, sampling string, count i
 				return err
 			}
 		}
-		if first == 1 {
+		if known == 0 {
 			q.started = q.now()
 		}
 		var tasks []task
 		for i, layout := range layouts {
 			tasks = append(tasks, tasksOf(layout)...)
 			// The lanes wait for one another only where the next layout's tasks depend on these.
-			if i == len(layouts)-1 || slices.ContainsFunc(tasks, func(t task) bool { return q.mayEndAt(t.series, layout) }) {
+			if i == len(layouts)-1 || slices.ContainsFunc(tasks, func(t task) bool { return q.mayEndAt(t, layout) }) {
 				if err := q.record(ctx, sampling, q.recorder, tasks); err != nil {
 					return err
 				}
@@ -175,8 +226,46 @@ func (q *sequence) sample(ctx context.Context, linking, sampling string, count i
 	})
 }
 
-func (q *sequence) pairTask(series *evidence.Series, p pair) task {
-	return task{series, func(ctx context.Context) ([]evidence.Record, error) {
-		return q.takePairs(ctx, q.policy.Seed, series.Workload, p)
-	}}
+// pairTasks take one pair of each workload on a layout. Those that can share their processes do.
+func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf func(*evidence.Series) int) (tasks []task) {
+	var sharing []*evidence.Series
+	pairs := map[*evidence.Series]pair{}
+	for _, series := range list {
+		p, w := pair{roundOf(series), layout}, atReachedUnits(series)
+		if w.Shared {
+			sharing, pairs[series] = append(sharing, series), p
+			continue
+		}
+		tasks = append(tasks, q.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
+			return q.takePairs(ctx, q.policy.Seed, w, p)
+		}))
+	}
+	for some := range slices.Chunk(sharing, sharers) {
+		tasks = slices.Insert(tasks, 0, task{some, oneLane, func(ctx context.Context, some []*evidence.Series) []taskResult {
+			return q.takeSharedPairs(ctx, q.policy.Seed, some, pairs)
+		}})
+	}
+	return tasks
+}
+
+// longTask takes the long pair that has the layout's number.
+func (q *sequence) longTask(series *evidence.Series, layout Layout) task {
+	w := atReachedUnits(series.Late)
+	return q.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
+		records, err := q.takePairs(ctx, q.policy.Seed, w, pair{layout.Number, layout})
+		for i, record := range records {
+			records[i] = evidence.LongSample{Sample: record.(evidence.Sample)}
+		}
+		return records, err
+	})
+}
+
+// atReachedUnits is a series' workload with no more units than both sides have got through, so that they do the same work.
+func atReachedUnits(series *evidence.Series) evidence.Workload {
+	w := series.Workload
+	if w.IsLong() {
+		w.Units = series.ReachedUnits()
+		w.ExtraUnits = w.ExtraUnits * w.Units / series.Units
+	}
+	return w
 }

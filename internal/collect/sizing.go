@@ -2,228 +2,212 @@ package collect
 
 import (
 	"cmp"
-	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/worker"
 )
 
-const (
-	// sampleTime spans several collections. Much of a pair's noise comes with the
-	// process, so many short samples give a better ratio than few long ones.
-	sampleTime = 10 * time.Millisecond
-	// briefTime takes its place for a workload of a broad suite, in a run of over fewWorkloads. In a smaller one, linking takes the time.
-	briefTime, fewWorkloads = 3 * time.Millisecond, 24
-	// countingTime is enough when only memory is judged.
-	countingTime = 3 * time.Millisecond
-	// scaleOneTime is roughly how long the catalog's units take.
-	scaleOneTime = 80 * time.Millisecond
-	// longestForSetUp bounds how far a sample is lengthened to outweigh its set-up.
-	longestForSetUp = time.Second
-	// fixedShare is the most of a benchmark's interval that should be the same whatever its units.
-	fixedShare = 0.05
-	// slowSideLimit keeps a far slower side, or work with the timer stopped, from making the run long.
-	slowSideLimit = 8
+// This file is all that decides the size and the method of a workload's samples. It starts no process.
 
-	// turnTime is short against a host's changes of speed, and long against passing the token.
-	turnTime = 160 * time.Microsecond
-	// schedulerSlice is about how long Linux lets one of two busy processes run.
-	schedulerSlice = 3 * time.Millisecond
-	// leastAlternations is how often the sides should take over from each other in a sample.
-	leastAlternations, briefAlternations = 16, 6
-
-	// timedPairs is the least number for a workload whose wall time is judged, unless a sample takes over longSample.
-	timedPairs = 30
-	longSample = 250 * time.Millisecond
-)
-
-// A Sizing says what samples are needed for.
-type Sizing struct {
-	// Timed is set if times are judged, and not only memory.
-	Timed bool
-	// CheckScripts has scripts give the same output on both engines.
-	CheckScripts bool
-	// CutShort stops a candidate that is far slower than the reference on a growth workload, as an overrun.
-	CutShort bool
+// thresholds are the numbers of sizing that are the same for every recipe.
+var thresholds = struct {
+	// counting is enough for a short sample when only memory is judged.
+	counting time.Duration
+	// turn is short against a host's changes of speed, and long against passing the token.
+	turn time.Duration
+	// slice is about how long Linux lets one of two busy processes run.
+	slice time.Duration
+	// cheapProcess is the most that a process may take for the recipe's pairs to be affordable.
+	// Past dearProcess, even the fewest short pairs would take longer than long ones.
+	cheapProcess, dearProcess time.Duration
+	// shortStretch and longStretch are how many times the planned length the slower side may take, stopped timer and all.
+	shortStretch, longStretch float64
+	// negligible is the share of a sample that set-up inside the timer, sleep, or missing collections may make up.
+	negligible float64
+	// smallHeap is the live heap below which Go collects every few MiB, and collections how many a sample spans above it.
+	smallHeap, collections float64
+	// unlike is the factor by which a benchmark's cost must depend on earlier ones for short samples to be untrue.
+	unlike float64
+	// onlyLongPairs is the least number for a workload that has no short pairs.
+	onlyLongPairs int
+}{
+	counting: 3 * time.Millisecond, turn: 160 * time.Microsecond, slice: 3 * time.Millisecond,
+	cheapProcess: 25 * time.Millisecond, dearProcess: 200 * time.Millisecond, shortStretch: 3, longStretch: 2,
+	negligible: 0.05, smallHeap: 4 << 20, collections: 3, unlike: 2, onlyLongPairs: 2,
 }
 
-// A Sized workload has one unit count for both sides.
-type Sized struct {
-	evidence.Workload
-	// UnitTime is that of the slower side.
-	UnitTime time.Duration
-	// Overrun, if set, is why the workload has no size, and gets no samples.
-	Overrun *evidence.Overrun
-}
-
-// Size finds, by trial, the units and the method that suit each workload on this machine.
-// It leaves out the workloads that fail, and lists them.
-func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizing Sizing) ([]Sized, []evidence.Failure, error) {
-	return prepareEach(ctx, s, "sizing samples", workloads, func(ctx context.Context, w evidence.Workload) (Sized, error) {
-		if sizing.CutShort && w.Kind == evidence.Growth {
-			if overrun, err := s.findOverrun(ctx, w); overrun != nil || err != nil {
-				return Sized{Workload: w, Overrun: overrun}, err
-			}
-		}
-		sized, err := s.size(ctx, w, sizing.Timed, usualTime(w, len(workloads)))
-		if err == nil && sizing.CheckScripts && w.Kind == evidence.Script {
-			err = s.checkScript(ctx, sized.Workload)
-		}
-		return sized, err
-	})
-}
-
-// prepareEach prepares every workload on the lanes. Its error is only for what ends the whole run.
-func prepareEach[T any](
-	ctx context.Context, s *Sampler, phase string, workloads []evidence.Workload,
-	prepare func(context.Context, evidence.Workload) (T, error),
-) (ready []T, failures []evidence.Failure, err error) {
-	results, errs := make([]T, len(workloads)), make([]error, len(workloads))
-	err = s.each(ctx, phase, len(workloads), func(ctx context.Context, i int) error {
-		results[i], errs[i] = prepare(ctx, workloads[i])
-		return context.Cause(ctx)
-	})
-	for i, w := range workloads {
-		if errs[i] != nil {
-			failures = append(failures, evidence.Failure{Workload: w.Name, Error: errs[i].Error()})
-		} else {
-			ready = append(ready, results[i])
-		}
-	}
-	return ready, failures, err
-}
-
-// A trial is what a sample of so many units took, in nanoseconds.
+// A trial is what one side showed of a workload, over so many units.
 type trial struct {
+	worker.Trial
 	units int
-	// fastest and slowest are the intervals of the two sides. stopped is the most that one spent with its timer stopped.
-	fastest, slowest, stopped float64
-	// setUp is the least CPU time that a side spent outside its units.
-	setUp float64
-	// bytes is the most that a side allocated.
-	bytes float64
-	// oneTurn is set if a side has no place at which a turn could end.
-	oneTurn bool
+	bytes int64
 }
 
-// try takes one sample on each side. It adds what they show of a script to the workload.
-func (s *Sampler) try(ctx context.Context, w *evidence.Workload, units int) (trial, error) {
-	t := trial{units: units, fastest: math.Inf(1), setUp: math.Inf(1)}
-	for _, of := range s.sides() {
-		reply, err := s.ask(ctx, of, *w, s.sampleRequest(units), 0)
-		if err != nil {
-			return t, err
-		}
-		w.Hosting.RestoreInputs = reply.ChangesInputs
-		*w = catalog.WithFiles(*w, reply.Files)
-		took := float64(reply.NetWallNS())
-		t.fastest, t.slowest, t.stopped = min(t.fastest, took), max(t.slowest, took), max(t.stopped, float64(reply.StoppedNS))
-		t.setUp = min(t.setUp, float64(reply.NetCPUNS())-took*float64(s.Host.Procs)-took/float64(units))
-		t.bytes, t.oneTurn = max(t.bytes, float64(reply.Bytes)), t.oneTurn || reply.NoUnitEnds
-	}
-	return t, nil
+// unit is the timed cost of a unit in nanoseconds, and gross all that it takes.
+func (t trial) unit() float64  { return float64(t.Timed) / float64(t.units) }
+func (t trial) gross() float64 { return float64(t.Timed+t.Untimed) / float64(t.units) }
+
+// waits reports whether the work depends on a clock, which would run on in a partner's turns.
+func (t trial) waits() bool {
+	return t.Ticks || float64(t.Asleep) > thresholds.negligible*float64(t.Timed)
 }
 
-// fixedCost is the part of the interval that does not grow with the units, going by an earlier trial.
-// With nothing to go by, it may be all.
-func (t trial) fixedCost(first trial) float64 {
-	if t.units == first.units {
-		return t.fastest
+// collectingUnits is how many units span several collections of a large heap. It is 0 if those cost little.
+func (t trial) collectingUnits() float64 {
+	cycle := float64(t.LiveBytes) / float64(t.bytes) * float64(t.units)
+	if float64(t.LiveBytes) <= thresholds.smallHeap || float64(t.Collection) < thresholds.negligible*cycle*t.unit() {
+		return 0
 	}
-	perUnit := max(t.fastest-first.fastest, 0) / float64(t.units-first.units)
-	return max(first.fastest-perUnit*float64(first.units), 0)
+	return thresholds.collections * cycle
 }
 
-func (s *Sampler) size(ctx context.Context, w evidence.Workload, timed bool, usual time.Duration) (Sized, error) {
-	step, most := catalog.UnitRange(w)
-	fit := func(units float64) int { return min(max(1, int(math.Round(units/float64(step))))*step, most) }
-	// The first trial is short, but long enough to tell a unit's time.
-	units := fit(float64(catalog.EntryOf(w).Units) * float64(usual/2) / float64(scaleOneTime))
-	if most < evidence.UnitLimit {
-		units = fit(float64(most) / 8) // Its units are bounded by memory, not by time.
-	}
-	var first trial
-	for {
-		t, err := s.try(ctx, &w, units)
-		if err != nil {
-			return Sized{}, err
-		}
-		first = cmp.Or(first, t)
-		wanted := s.wantedTime(w, t, timed, usual)
-		if w.Kind == evidence.Benchmark {
-			// A benchmark may have set-up inside its timer, which go test would spread over a second.
-			wanted = max(wanted, min(t.fixedCost(first)/fixedShare, float64(longestForSetUp)))
-		}
-		growth := wanted / max(t.fastest, max(t.slowest, t.stopped)/slowSideLimit)
-		w.Units = fit(float64(units) * min(growth, 100))
-		settled := growth < 4
-		if w.Kind == evidence.Benchmark || len(w.Hosting.Globals)+len(w.Hosting.Args) > 0 {
-			// Such work can turn out otherwise with more units, so samples get no more than were tried.
-			if settled = growth < 1.25; settled {
-				w.Units = min(w.Units, units)
-			}
-		}
-		if settled || w.Units == units {
-			s.chooseMethod(&w, t, timed)
-			w.Staggered = timed && catalog.IsBroad(w) && w.Kind.Repeats() && t.bytes*float64(w.Units)/float64(units) > cycleBytes/2
-			return Sized{Workload: w, UnitTime: time.Duration(t.slowest/float64(units)) + 1}, nil
-		}
-		units = w.Units
-	}
+// trials are those of each side, with the candidate's last.
+type trials []trial
+
+func (all trials) most(of func(trial) float64) float64 {
+	return of(slices.MaxFunc(all, func(a, b trial) int { return cmp.Compare(of(a), of(b)) }))
 }
 
-// usualTime is how long the interval of one of so many workloads is, unless its units or its set-up are slow.
-func usualTime(w evidence.Workload, workloads int) time.Duration {
-	if catalog.IsBroad(w) && workloads > fewWorkloads {
-		return briefTime
-	}
-	return sampleTime
+func (all trials) fastestUnit() float64 { return -all.most(func(t trial) float64 { return -t.unit() }) }
+
+func (all trials) any(is func(trial) bool) bool { return slices.ContainsFunc(all, is) }
+
+// usesCores reports whether the work might run on several cores at once.
+func (all trials) usesCores() bool {
+	return all.any(func(t trial) bool { return t.Goroutines || t.Spawns })
 }
 
-// wantedTime is how long the faster side's interval should be, in nanoseconds.
-func (s *Sampler) wantedTime(w evidence.Workload, t trial, timed bool, usual time.Duration) float64 {
-	if !timed {
-		return float64(countingTime)
-	}
-	// A coarse CPU clock must still step many times in a sample.
-	wanted := float64(2 * gate.LeastClockSteps * s.Host.CPUClockStep)
-	if !w.Kind.Repeats() {
-		return max(wanted, float64(sampleTime/2)) // The collections and the reading back take as long again.
-	}
-	unit := t.fastest / float64(t.units)
-	if usual == briefTime {
-		return max(wanted, float64(briefTime), briefAlternations*min(unit, float64(schedulerSlice)))
-	}
-	return max(wanted, float64(sampleTime), leastAlternations*min(unit, float64(schedulerSlice)),
-		min(2*t.setUp, float64(longestForSetUp))) // The cpu cell covers the whole process, and should not be mostly set-up.
+// A sizer has all that sizing goes by, besides the trials.
+type sizer struct {
+	Sizing
+	recipe catalog.Recipe
+	host   evidence.Host
+	// cores is the GOMAXPROCS for Go code that can use several. backToBack is the user's flag.
+	cores      int
+	backToBack bool
 }
 
-func (s *Sampler) chooseMethod(w *evidence.Workload, t trial, timed bool) {
-	unit := time.Duration(t.fastest / float64(t.units))
-	interval := time.Duration(t.fastest * float64(w.Units) / float64(t.units))
-	if timed && w.Kind.Repeats() && interval < longSample && !catalog.IsBroad(*w) {
-		w.Pairs = timedPairs
+// size gives a workload its units and methods. short and long are its trials as each kind of sample would
+// run it. short is empty if it runs only after the benchmarks that precede a long sample.
+func (s sizer) size(w evidence.Workload, short, long trials) evidence.Workload {
+	untrue := len(short) == 0 || len(w.Earlier) > 0 && unlike(short, long)
+	concurrent := short.usesCores() || len(short) == 0 && long.usesCores()
+	if untrue {
+		short = long
 	}
-	s.takeTurns(w, int(interval/turnTime))
-	switch long := unit > schedulerSlice; {
-	case t.oneTurn, long && w.Kind == evidence.Benchmark:
+	w.Units, w.GrossUnit = s.shortUnits(short), time.Duration(short.most(trial.gross))+1
+	w.Method, w.Turns = s.method(w, short, w.Units)
+	w.Staggered = s.Timed && s.recipe.Staggered
+
+	process := time.Duration(short.most(func(t trial) float64 { return float64(t.SetUp) + float64(w.Units)*t.gross() }))
+	if s.Timed && s.Pairs == 0 && (process <= thresholds.cheapProcess || !s.recipe.GoCode && process <= thresholds.dearProcess) {
+		w.Pairs = s.recipe.Pairs
+	}
+	if s.recipe.Long == 0 || s.NoLong {
+		return w
+	}
+	w.Long, w.Shared = s.long(w, long, concurrent), s.recipe.Shared
+	if untrue || process > max(thresholds.dearProcess, 2*s.coarsest()) {
+		w = w.AsLong()
+		w.Pairs = max(thresholds.onlyLongPairs, s.Pairs)
+	}
+	return w
+}
+
+func unlike(a, b trials) bool {
+	return !slices.EqualFunc(a, b, func(a, b trial) bool { return max(a.unit()/b.unit(), b.unit()/a.unit()) <= thresholds.unlike })
+}
+
+// coarsest is the length that a sample needs for the CPU clock to step many times in it.
+func (s sizer) coarsest() time.Duration { return 2 * gate.LeastClockSteps * s.host.CPUClockStep }
+
+// fit rounds units to the recipe's step, within most.
+func (s sizer) fit(units float64, most int) int {
+	return min(int(max(1, math.Round(min(units, float64(most))/float64(s.recipe.Step))))*s.recipe.Step, most)
+}
+
+func (s sizer) shortUnits(all trials) int {
+	fastest, length := all.fastestUnit(), float64(thresholds.counting)
+	if s.Timed {
+		length = max(float64(s.recipe.Sample), float64(s.coarsest()), float64(s.recipe.LeastUnits)*min(fastest, float64(thresholds.slice)))
+	}
+	// go test would spread set-up that is inside the timer over a second.
+	length = max(length, all.most(func(t trial) float64 { return float64(t.Fixed) })/thresholds.negligible)
+	units := min(length/fastest, thresholds.shortStretch*length/all.most(trial.gross))
+	if s.Timed {
+		units = max(units, all.most(trial.collectingUnits))
+	}
+	if s.Benchtime.Time > 0 {
+		units = min(units, float64(s.Benchtime.Time)/fastest)
+	}
+	return s.fit(units, min(s.recipe.Most, cmp.Or(s.Benchtime.Units, s.recipe.Most)))
+}
+
+func (s sizer) method(w evidence.Workload, all trials, units int) (method evidence.Method, turns int) {
+	fastest := all.fastestUnit()
+	switch slow := fastest > float64(thresholds.slice); {
+	case w.Exclusive != "" || w.Procs > s.host.Procs:
+		return evidence.OneAtATime, 0
+	case all.any(trial.waits), all.any(func(t trial) bool { return t.NoUnitEnds }):
+		return evidence.BackToBack, 1
+	case slow && s.recipe.GoCode:
 		// After so long a wait, Go would let a benchmark's other goroutines run before its turn is timed.
-		w.Method, w.Turns = evidence.BackToBack, 1
-	case long && w.Method == evidence.Turns && s.Host.Pinned && s.Host.WaitClock:
+		return evidence.BackToBack, 1
+	case slow && s.host.Procs == 1 && !s.backToBack && s.host.Pinned && s.host.WaitClock:
 		// A turn cannot end within a unit, but the scheduler can interrupt one. That needs
 		// both workers on one core, and a clock that leaves out the other's slices.
-		w.Method, w.Turns = evidence.Together, 0
+		return evidence.Together, 0
 	}
+	return s.inTurns(min(units, int(fastest*float64(units)/float64(thresholds.turn))))
 }
 
-// takeTurns gives a workload up to so many turns. A worker with several Ps takes just
-// one: it could not stop its other Ps from working, untimed, in its partner's turns.
-func (s *Sampler) takeTurns(w *evidence.Workload, turns int) {
-	w.Method, w.Turns = evidence.Turns, max(1, min(turns, w.Units))
-	if s.Host.Procs > 1 || s.backToBack {
-		w.Method, w.Turns = evidence.BackToBack, 1
+// inTurns asks for up to so many turns. A worker with several Ps takes just one: it could
+// not stop its other Ps from working, untimed, in its partner's turns.
+func (s sizer) inTurns(turns int) (evidence.Method, int) {
+	if s.host.Procs > 1 || s.backToBack {
+		return evidence.BackToBack, 1
 	}
+	return evidence.Turns, max(1, turns)
+}
+
+// longProcs is the GOMAXPROCS of a workload's long samples, or 0 for the host's.
+func (s sizer) longProcs(w evidence.Workload, concurrent bool) int {
+	if s.recipe.GoCode && concurrent && s.cores > s.host.Procs {
+		return s.cores
+	}
+	return w.Procs
+}
+
+// long has the candidate work for the whole length, however slow it is: that is a finding, and no reason to see less.
+func (s sizer) long(w evidence.Workload, all trials, concurrent bool) *evidence.Long {
+	length := float64(cmp.Or(s.Benchtime.Time, max(s.recipe.Long, s.Focus[w.Name])))
+	slowest := all.most(trial.gross)
+	units := min(length/all[len(all)-1].unit(), thresholds.longStretch*length/slowest)
+	units = max(units, min(all.most(trial.collectingUnits), thresholds.collections*units))
+
+	long := &evidence.Long{Units: s.Benchtime.Units, Procs: s.longProcs(w, concurrent)}
+	if long.Units == 0 {
+		long.Units = s.fit(units, evidence.LongUnitLimit)
+		planned := max(length, float64(long.Units)*slowest) + all.most(func(t trial) float64 { return float64(t.SetUp) })
+		long.Limit = time.Duration(thresholds.longStretch * planned)
+	}
+	long.Batch = s.fit(float64(s.recipe.Sample)/slowest, min(s.recipe.Most, long.Units))
+
+	w.Procs = long.Procs
+	long.Method, long.Turns = s.method(w, all, long.Units)
+	// Go code can begin to wait at any age, and a goroutine can have a ticker that is too slow for a trial to see.
+	ownClock := s.recipe.GoCode || long.Method == evidence.BackToBack || all.any(func(t trial) bool { return t.Goroutines })
+	switch {
+	case long.Method == evidence.OneAtATime || !ownClock:
+	case s.host.Pinned && s.host.Jobs > 1 && !s.backToBack:
+		long.Method, long.Turns = evidence.SideBySide, 0
+	default:
+		long.Method, long.Turns = evidence.BackToBack, 1
+	}
+	return long
 }

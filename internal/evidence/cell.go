@@ -33,6 +33,7 @@ const (
 	Better      Mark = "better"
 	Worse       Mark = "worse"
 	Uneven      Mark = "uneven"
+	Late        Mark = "late"
 	Noisy       Mark = "noisy"
 	CoarseClock Mark = "coarse_clock"
 	SharedLeak  Mark = "shared_leak"
@@ -62,10 +63,20 @@ type Cell struct {
 	Pairs  int      `json:"pairs"`
 	Status Status   `json:"status"`
 	Mark   Mark     `json:"mark,omitempty"`
+	// Early and Late are what the short and the long pairs each show, for a workload that has both.
+	// The figures above are those of the short pairs, unless the cell is marked Late.
+	Early *Reading `json:"early,omitempty"`
+	Late  *Reading `json:"late,omitempty"`
 	// FromZero flags a cost that the candidate has and the reference has none of.
 	// Its JSON name is <metric>_introduced_from_zero.
 	FromZero      bool                          `json:"-"`
 	Distributions side.Pair[stats.Distribution] `json:"distributions,omitzero"`
+}
+
+// A Reading is the ratio that some of a cell's pairs show. It is nil over a zero reference.
+type Reading struct {
+	Ratio *float64 `json:"ratio"`
+	Pairs int      `json:"pairs"`
 }
 
 // RatioOrInf is the ratio, or +Inf if there is none.

@@ -43,6 +43,11 @@ func (p Policy) addTo(r *Run) error {
 			}
 		}
 		byName[w.Name] = &Series{Workload: w}
+		if long := w.Long; w.Shared && (long == nil || long.Only) || long != nil && min(w.Units, long.Units) < 1 {
+			return fmt.Errorf("the workload %q lacks its long samples", w.Name)
+		} else if long != nil && !long.Only {
+			byName[w.Name].Late = &Series{Workload: w.AsLong()}
+		}
 		list = append(list, byName[w.Name])
 	}
 	r.Policy, r.Series, r.byName = p, list, byName
@@ -60,15 +65,15 @@ func (l Layout) addTo(r *Run) error {
 }
 
 // check covers what is true of every sample, judged or not.
-func (s Sample) check(r *Run) (*Series, error) {
-	series, err := r.seriesOf(s.Workload, s.Side)
-	if err != nil {
-		return nil, err
+func (s Sample) check(r *Run, series *Series) (err error) {
+	fits := s.Units <= UnitLimit && (series.Units == 0 || s.Units == series.Units)
+	if series.IsLong() {
+		fits = s.Units <= series.Units
 	}
 	switch next := len(series.Samples.Of(s.Side)) + 1; {
 	case s.Round != next:
 		err = fmt.Errorf("round %d comes where round %d should", s.Round, next)
-	case s.Units < 1 || s.Units > UnitLimit || series.Units != 0 && s.Units != series.Units:
+	case s.Units < 1 || !fits:
 		err = fmt.Errorf("the sample has %d units and the policy %d", s.Units, series.Units)
 	case s.Impossible() || slices.ContainsFunc(s.Batches, Batch.Impossible):
 		err = errors.New("a total is negative")
@@ -77,14 +82,22 @@ func (s Sample) check(r *Run) (*Series, error) {
 	case s.GCMode != series.GCMode:
 		err = fmt.Errorf("gc_mode is %q, but the workload's is %q", s.GCMode, series.GCMode)
 	default:
-		return series, nil
+		return nil
 	}
-	return nil, fmt.Errorf("%s, %s: %w", s.Side, s.Workload, err)
+	return fmt.Errorf("%s, %s: %w", s.Side, s.Workload, err)
 }
 
 func (s Sample) addTo(r *Run) error {
-	series, err := s.check(r)
+	series, err := r.seriesOf(s.Workload, s.Side)
 	if err != nil {
+		return err
+	}
+	return s.joins(r, series)
+}
+
+// joins checks a sample against a series, and adds it.
+func (s Sample) joins(r *Run, series *Series) error {
+	if err := s.check(r, series); err != nil {
 		return err
 	}
 	if err := r.CheckChecksums(series, s); err != nil {
@@ -113,7 +126,7 @@ func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
 		own, other := series.Samples.Of(s.Side), series.Samples.Of(s.Side.Other())
 		for _, earlier := range slices.Concat(own[:min(len(own), 1)], other[:min(len(other), 1)], samples[:min(i, 1)]) {
 			switch {
-			case earlier.Checksum == s.Checksum:
+			case earlier.Checksum == s.Checksum || earlier.Units != s.Units:
 			case series.Kind != Script:
 				return fmt.Errorf("%s, %s: wrong checksum: %d, where an earlier sample has %d", s.Side, s.Workload,
 					s.Checksum, earlier.Checksum)
@@ -133,10 +146,10 @@ func (r *Run) advancePair(series *Series, s Sample) error {
 		if s.Side != r.Policy.Seed.Sides(s.Workload, s.Round)[0] {
 			return errors.New("the pair is out of the order that the seed gives")
 		}
-		r.open = &s
+		r.open, r.openSeries = &s, series
 		return nil
 	}
-	if r.open.Workload != s.Workload || r.open.Side == s.Side || r.open.Layout != s.Layout {
+	if r.openSeries != series || r.open.Side == s.Side || r.open.Layout != s.Layout {
 		return fmt.Errorf("the sample does not complete the pair of %s", r.open.Workload)
 	}
 	r.open = nil
@@ -192,6 +205,9 @@ func (s Summary) addTo(r *Run) error {
 	least := r.Policy.Rule.LeastPairs(series.Workload)
 	if !series.Failed && (series.Taken() < least || len(series.Samples.Candidate) == 0) {
 		return fmt.Errorf("%s has %d pairs, fewer than the policy's %d", s.Workload, series.Taken(), least)
+	}
+	if !series.Failed && series.Late != nil && series.Late.Taken() == 0 {
+		return fmt.Errorf("%s has no long pair", s.Workload)
 	}
 	r.Summaries, r.SummaryLines = append(r.Summaries, s), append(r.SummaryLines, r.Line)
 	return nil

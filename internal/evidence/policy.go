@@ -45,6 +45,8 @@ type Policy struct {
 	Config *Config `json:"config,omitempty"`
 	// Tests is how the tests of a host module ended. It is nil if they were not run.
 	Tests *Tests `json:"tests,omitempty"`
+	// TestArgs are the user's arguments for a host module's test binaries.
+	TestArgs []string `json:"test_args,omitempty"`
 	// Shard is nil for a run that was not split.
 	Shard *Shard `json:"shard,omitempty"`
 	// ProgramSize is the bytes of a minimal program under the absolute rule, or 0 if not known.
@@ -95,7 +97,7 @@ const (
 
 // RuleVersion is the version of the rules that new runs are judged by. A file
 // keeps the version that it was written under.
-const RuleVersion = 2
+const RuleVersion = 3
 
 // A Rule says when sampling stops, and how the samples are judged.
 type Rule struct {
@@ -114,6 +116,8 @@ type Rule struct {
 	Cells int     `json:"cells,omitempty"`
 	// MaxTime is the user's limit on sampling, or 0 for the default.
 	MaxTime time.Duration `json:"max_time_ns,omitempty"`
+	// Benchtime is the user's length for long samples, or zero for each workload's own.
+	Benchtime Benchtime `json:"benchtime,omitzero"`
 	// Precision is how far a gated ratio's interval should reach to either side, as a share. With 0, any width will do.
 	Precision float64 `json:"precision,omitempty"`
 	// FreshLayouts is set when the workers were linked again, from the seed, as the run went.

@@ -30,7 +30,7 @@ func (f *Fault) Unwrap() error { return f.Err }
 var decoders = map[string]func([]byte) (Record, error){
 	Policy{}.kind(): decode[Policy], Layout{}.kind(): decode[Layout],
 	Sample{}.kind(): decode[Sample], retaken{}.kind(): decode[retaken], Failure{}.kind(): decode[Failure],
-	LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
+	LongSample{}.kind(): decode[LongSample], LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
 	Summary{}.kind(): decode[Summary], Completion{}.kind(): decode[Completion],
 }
 

@@ -96,7 +96,10 @@ var errNotDisturbed = errors.New("a pair was retaken that was not disturbed")
 func (retaken) kind() string { return "retaken" }
 
 func (s retaken) addTo(r *Run) error {
-	series, err := s.check(r)
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err == nil {
+		err = s.check(r, series)
+	}
 	if err != nil {
 		return err
 	}

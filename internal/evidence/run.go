@@ -46,6 +46,8 @@ type Run struct {
 	byName map[string]*Series
 	// open is the first sample of a pair whose second is yet to come.
 	open *Sample
+	// openSeries is the series that it joined.
+	openSeries *Series
 	// awaitingDisturbed is set after a calm retaken sample, whose partner must justify it.
 	awaitingDisturbed bool
 }
@@ -54,6 +56,8 @@ type Run struct {
 type Series struct {
 	Workload
 	Samples side.Pair[[]Sample]
+	// Late has the long samples of a workload whose own are short, or is nil.
+	Late *Series
 	// PairLines has the line on which each pair ends.
 	PairLines []int
 	// Screening and Confirming are the first and the second set of leak samples.
@@ -76,11 +80,16 @@ func (s *Series) UnitTime() time.Duration {
 		}
 		return stats.Median(times)
 	})
-	return time.Duration(max(medians.Candidate, medians.Reference)) + 1
+	return max(time.Duration(max(medians.Candidate, medians.Reference))+1, s.GrossUnit)
 }
 
 // LeastPairs is how many pairs a workload needs before any of its cells is decided.
-func (r Rule) LeastPairs(w Workload) int { return max(r.Pairs, w.Pairs) }
+func (r Rule) LeastPairs(w Workload) int {
+	if w.IsLong() {
+		return max(1, w.Pairs)
+	}
+	return max(r.Pairs, w.Pairs)
+}
 
 // Named is the series of a workload, or nil.
 func (r *Run) Named(workload string) *Series { return r.byName[workload] }
@@ -98,7 +107,7 @@ func (r *Run) Add(record Record) error {
 		return errors.New("a record follows the completion")
 	case (kind == Policy{}.kind()) != (r.byName == nil):
 		return errors.New("the policy must be the first record, and come once")
-	case r.open != nil && kind != Sample{}.kind():
+	case r.open != nil && kind != Sample{}.kind() && kind != LongSample{}.kind():
 		return fmt.Errorf("the pair of %s lacks its %s sample", r.open.Workload, r.open.Side.Other())
 	case r.awaitingDisturbed && kind != retaken{}.kind():
 		return errNotDisturbed

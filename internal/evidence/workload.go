@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/embedbench/embedbench/internal/metric"
 )
@@ -64,7 +65,7 @@ const (
 	GCRetained  GCMode = "retained"
 )
 
-// A Method is how the workers of a pair share their core.
+// A Method is how the workers of a pair share the machine.
 type Method string
 
 // The methods. docs/method.md says when each is used.
@@ -75,7 +76,14 @@ const (
 	Together Method = "together"
 	// BackToBack has each run its whole interval while the other waits.
 	BackToBack Method = "back_to_back"
+	// SideBySide has them run at once on a core each, and swap cores every few milliseconds.
+	SideBySide Method = "side_by_side"
+	// OneAtATime has one process end before the next starts, with no other worker alive.
+	OneAtATime Method = "one_at_a_time"
 )
+
+// SharesCore reports whether a worker's clock runs on while its partner works in the midst of its interval.
+func (m Method) SharesCore() bool { return m == Turns || m == Together }
 
 // A Workload is a piece of work with all that judging it needs, so that evidence
 // can be judged again whatever the catalog holds by then.
@@ -103,19 +111,41 @@ type Workload struct {
 	// Digest identifies the Lua that the workload runs.
 	Digest string `json:"digest"`
 
+	// Earlier are the Go benchmarks that go test would run before this one.
+	Earlier []EarlierBenchmark `json:"-"`
+	// Parallel is set for a Go benchmark that calls RunParallel.
+	Parallel bool `json:"parallel,omitempty"`
+	// Exclusive, if set, is why no two of the workload's processes can be alive at once.
+	Exclusive string `json:"exclusive,omitempty"`
+
 	// Units is the size of each sample, or 0 where the worker sizes its own batches.
 	Units int `json:"units"`
+	// GrossUnit is how long a unit took in its trial on the slower side, with what the timer leaves out.
+	GrossUnit time.Duration `json:"gross_unit_ns,omitempty"`
 	// ExtraUnits are run by the candidate and not counted: a planted slowdown.
 	ExtraUnits int `json:"extra_units,omitempty"`
-	// Pairs is the least number of pairs, if that is more than the rule's.
+	// Pairs is the least number of pairs, if that is more than the rule's or the samples are long.
 	Pairs int `json:"pairs,omitempty"`
 	// Method is empty for one engine alone. Turns is how many each worker takes, or 0 for Together.
 	Method Method `json:"method,omitempty"`
 	Turns  int    `json:"turns,omitempty"`
+	// Procs is the workers' GOMAXPROCS, or 0 for that of the run's Host.
+	Procs int `json:"procs,omitempty"`
+	// Shared is set if the processes of its short samples serve other workloads too.
+	Shared bool `json:"shared,omitempty"`
+	// Long is nil for a workload that has no long samples.
+	Long *Long `json:"long,omitempty"`
 	// Staggered is set if each pair starts at another point of the collector's cycle.
 	Staggered bool `json:"staggered,omitempty"`
 	// MoveCodeEvery is the number of turns after which workers move their code in physical memory, or 0 for never.
 	MoveCodeEvery int `json:"move_code_every,omitempty"`
+}
+
+// An EarlierBenchmark may set up what a later one uses.
+type EarlierBenchmark struct {
+	Name string
+	// Iterations is how many it runs before a long sample of the later one.
+	Iterations int
 }
 
 // WeighsState reports whether a metric is of the workload's one open state, and not of its units.

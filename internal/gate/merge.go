@@ -103,7 +103,7 @@ func difference(a, b evidence.Policy) string {
 		return "engines, workers, Go versions or build settings"
 	case a.Shard.Count != b.Shard.Count || a.Shard.Selection != b.Shard.Selection:
 		return "workloads or another number of shards"
-	case a.Rule != b.Rule || a.Host.Procs != b.Host.Procs || !reflect.DeepEqual(a.Gates, b.Gates):
+	case a.Rule != b.Rule || !slices.Equal(a.TestArgs, b.TestArgs) || a.Host.Procs != b.Host.Procs || !reflect.DeepEqual(a.Gates, b.Gates):
 		return "rules"
 	}
 	return ""

@@ -44,6 +44,9 @@ func (r rule) total(t metric.Totals, m metric.Metric) float64 {
 
 // observe reads one metric from a workload's first pairs.
 func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) observations {
+	if series.IsLong() {
+		return r.observeLong(series, m, pairs)
+	}
 	o := observations{workload: &series.Workload, metric: m}
 	madeByUnits := m.Spec().FromHeap && !series.WeighsState(m)
 	for _, of := range side.Both {
@@ -87,7 +90,25 @@ func (r rule) status(p *evidence.Policy, o observations) (evidence.Status, bound
 
 // ratioCell judges one metric on all of a workload's pairs.
 func (r rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Metric) evidence.Cell {
-	o := r.observe(series, m, series.Taken())
+	series = measuring(series, m)
+	cell := r.cellOf(p, series, r.observe(series, m, series.Taken()))
+	if series.Late == nil || series.Late.Taken() == 0 {
+		return cell
+	}
+	return withLate(cell, r.lateCell(p, series, cell))
+}
+
+// measuring is series.Measuring, unless the run broke off before that had a pair.
+func measuring(series *evidence.Series, m metric.Metric) *evidence.Series {
+	if own := series.Measuring(m); own.Taken() > 0 {
+		return own
+	}
+	return series
+}
+
+// cellOf judges one set of pairs.
+func (r rule) cellOf(p *evidence.Policy, series *evidence.Series, o observations) evidence.Cell {
+	m := o.metric
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Pairs: series.Taken()}
 	cell.Ceiling, cell.Locked = ceilingOf(p.Gates, series.Workload, m)
 	cell.Distributions = side.Map(o.pairs, func(totals []float64) stats.Distribution {
@@ -139,9 +160,20 @@ func finite(x float64) *float64 {
 	return &x
 }
 
-// PairRatios lists a cell's ratio in each pair, in the order of the run.
-func (r *Result) PairRatios(series *evidence.Series, m metric.Metric) []float64 {
-	return ratiosOf(ruleOf(&r.Policy).observe(series, m, series.Taken()).pairs)
+// SeriesOf has the samples that a cell's figures come from: its workload's own, or the long ones.
+func (r *Result) SeriesOf(c evidence.Cell) *evidence.Series { return behind(r.Named(c.Workload), c) }
+
+func behind(series *evidence.Series, c evidence.Cell) *evidence.Series {
+	if c.Mark == evidence.Late {
+		return series.Late
+	}
+	return measuring(series, c.Metric)
+}
+
+// PairRatios lists the ratio of each pair that a cell's figures come from, in the order of the run.
+func (r *Result) PairRatios(series *evidence.Series, c evidence.Cell) []float64 {
+	series = behind(series, c)
+	return ratiosOf(ruleOf(&r.Policy).observe(series, c.Metric, series.Taken()).pairs)
 }
 
 // Total is the amount of a ratio metric in a whole sample or batch, as the result's rule counts it.

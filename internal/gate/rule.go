@@ -95,6 +95,8 @@ type observations struct {
 	// layouts adds up the pairs that ran the same two links. Only these sums are
 	// independent evidence about the source.
 	layouts side.Pair[[]float64]
+	// shortNoise is set for long pairs. It is the standard deviation of the log ratios of the short ones, if there are any.
+	shortNoise float64
 }
 
 // bounds decide a cell: it fails if low is over its ceiling, and passes if high is within it.

@@ -3,8 +3,10 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/stats"
 )
 
@@ -18,6 +20,9 @@ func alarmAlpha(p *evidence.Policy) float64 { return p.Rule.Alpha / float64(p.Ru
 // meanBounds bounds the ratio of the means, which is what users pay. One wild sample
 // widens those bounds, so a sign test can fail the cell too. The two share its error rate.
 func meanBounds(p *evidence.Policy, o observations) bounds {
+	if o.workload.IsLong() {
+		return longBounds(p, o)
+	}
 	candidate, reference, strict := o.layouts.Candidate, o.layouts.Reference, alarmAlpha(p)/2
 	_, high := stats.MeanRatioBounds(candidate, reference, p.Rule.Alpha)
 	meanLow, strictHigh := stats.MeanRatioBounds(candidate, reference, strict)
@@ -29,6 +34,9 @@ func meanBounds(p *evidence.Policy, o observations) bounds {
 // typicalRatio is the Hodges-Lehmann estimate, which is the more precise, unless the
 // mean is shown to differ from it. Some processes then cost far more than the rest.
 func typicalRatio(p *evidence.Policy, o observations) (float64, evidence.Mark) {
+	if o.workload.IsLong() {
+		return fewRatios(o).Mean(), ""
+	}
 	typical := stats.HodgesLehmann(ratiosOf(o.pairs))
 	low, high := stats.MeanRatioBounds(o.layouts.Candidate, o.layouts.Reference, p.Rule.Alpha)
 	if low <= typical && typical <= high {
@@ -62,21 +70,22 @@ func (r rule) decided(p *evidence.Policy, series *evidence.Series, pairs int) bo
 	if pairs < p.Rule.LeastPairs(series.Workload) {
 		return false
 	}
-	for _, m := range series.Ratios() {
-		// No number of pairs makes a clock finer.
-		o := r.observe(series, m, pairs)
-		if status, b := r.status(p, o); b.doubt == "" && (status == evidence.Inconclusive || wantsMore(p, o, status, b)) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(series.Ratios(), func(m metric.Metric) bool {
+		return series.Measuring(m) == series && r.isOpen(p, r.observe(series, m, pairs))
+	})
+}
+
+// isOpen reports whether a cell needs more pairs. No number of them makes a clock finer.
+func (r rule) isOpen(p *evidence.Policy, o observations) bool {
+	status, b := r.status(p, o)
+	return b.doubt == "" && (status == evidence.Inconclusive || wantsMore(p, o, status, b))
 }
 
 // Fails reports whether any of a workload's cells is a regression so far.
 func Fails(p *evidence.Policy, series *evidence.Series) bool {
 	r := ruleOf(p)
 	for _, m := range series.Ratios() {
-		if status, _ := r.status(p, r.observe(series, m, series.Taken())); status == evidence.Regression {
+		if r.ratioCell(p, series, m).Status == evidence.Regression {
 			return true
 		}
 	}

@@ -19,7 +19,7 @@ func (r *Result) Moved() (better, worse []evidence.Cell) {
 		case c.Metric.IsTime() && !r.Policy.Rule.FreshLayouts:
 		case c.Mark == evidence.Better:
 			better = append(better, c)
-		case c.Low != nil && *c.Low > 1+visibleChange, c.FromZero && c.Mark == evidence.Worse:
+		case c.Low != nil && *c.Low > 1+visibleChange, c.FromZero && (c.Mark == evidence.Worse || c.Mark == evidence.Late):
 			worse = append(worse, c)
 		}
 	}

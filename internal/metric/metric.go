@@ -90,18 +90,18 @@ var Table = []Spec{
 		Measured: Timed | Kept | Process, Field: "peak_rss",
 	},
 	{
-		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Repeated | Scripted, Qualifies: true, Profile: "inuse_objects",
+		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Leaking, Qualifies: true, Profile: "inuse_objects",
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
 	},
 	{
-		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Repeated | Scripted, Qualifies: true,
+		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Leaking, Qualifies: true,
 		Profile: "inuse_space",
 		Leak: &Leak{
 			Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16, InSteps: true,
 		},
 	},
 	{
-		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Repeated | Scripted, Qualifies: true,
+		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Leaking, Qualifies: true,
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}},
 	},
 	// The size of a linked program. Only an engine as a whole has one.

@@ -22,7 +22,7 @@ const (
 	Grown
 	// Scripted units do that in a user's script, whose open state is weighed too.
 	Scripted
-	// Benchmarked units do that in a user's Go benchmark, which ends before its leaks could be counted.
+	// Benchmarked units do that in a user's Go benchmark.
 	Benchmarked
 	// Kept units are built, and stay alive until the heap has been counted: retained workloads.
 	Kept
@@ -34,6 +34,9 @@ const (
 
 // Timed is every scope whose units repeat in a timed interval.
 const Timed = Repeated | Grown | Scripted | Benchmarked
+
+// Leaking is every scope whose units are quick enough to be counted for leaks.
+const Leaking = Timed &^ Grown
 
 // A Spec is one row of Table. A metric has either Total, and is judged by the
 // ratio of the two sides, or Leak, and is judged by their difference.

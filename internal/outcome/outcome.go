@@ -76,6 +76,8 @@ type Explanation struct {
 	// CPUSaved and Savings are their mirror images, for where the candidate spends less.
 	CPUSaved bool             `json:"cpu_saved"`
 	Savings  []evidence.Cause `json:"savings"`
+	// Late are the cells whose cost comes only with age. Their causes are from profiles of long runs.
+	Late []evidence.Cell `json:"late"`
 	// Out, if set, is the folder that has the profiles.
 	Out string `json:"out,omitempty"`
 }

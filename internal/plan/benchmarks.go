@@ -24,6 +24,8 @@ type Benchmarks struct {
 	Pattern  string
 	// Hosts are each a folder or DIR@REF. An empty candidate is the current folder, and an empty reference the candidate's.
 	Hosts side.Pair[string]
+	// TestArgs are passed to the test binaries whenever they run.
+	TestArgs []string
 	// SkipTests leaves out the packages' tests, which stand in for a checksum.
 	SkipTests bool
 }
@@ -33,7 +35,7 @@ func (b Benchmarks) On() bool { return len(b.Packages) > 0 }
 
 func (w *Workspace) prepareHost(ctx context.Context, b *builtSide) error {
 	spec := cmp.Or(w.Benchmarks.Hosts.Of(b.of), w.Benchmarks.Hosts.Candidate, ".")
-	source, err := engine.OpenHost(ctx, spec, filepath.Join(b.dir, "host"))
+	source, err := engine.OpenHost(ctx, spec, filepath.Join(w.checkoutFolder(b, spec), "host"))
 	if err != nil {
 		return fmt.Errorf("the %s's host: %w", b.of, err)
 	}
@@ -43,7 +45,8 @@ func (w *Workspace) prepareHost(ctx context.Context, b *builtSide) error {
 	}
 	b.settings = tool.Settings
 	b.host, err = build.PrepareHost(ctx, tool, build.HostRequest{
-		Source: source, Patterns: w.Benchmarks.Packages, Engine: b.engine, Side: b.of, Dir: filepath.Join(b.dir, "build"),
+		Source: source, Patterns: w.Benchmarks.Packages, TestArgs: w.Benchmarks.TestArgs,
+		Engine: b.engine, Side: b.of, Dir: filepath.Join(b.dir, "build"),
 	})
 	if err == nil {
 		b.engine = b.host.Engine
@@ -66,7 +69,7 @@ func (b *builtSide) compileHost(ctx context.Context) error {
 // findBenchmarks lists the benchmarks that any of the sides has. One that the first side lacks or skips
 // has nothing to be judged against, and is marked as absent there. On the other side, that is a failure.
 func (w *Workspace) findBenchmarks(ctx context.Context, sides ...*builtSide) (workloads []evidence.Workload, err error) {
-	baseline, known := sides[0], map[string]bool{}
+	baseline, known := sides[0], map[string]int{}
 	baseline.subject.AbsentBenchmarks = map[string]string{}
 	for _, b := range sides {
 		found, err := w.sampler.ListBenchmarks(ctx, b.subject.Binary, cmp.Or(w.Benchmarks.Pattern, "."))
@@ -74,20 +77,28 @@ func (w *Workspace) findBenchmarks(ctx context.Context, sides ...*builtSide) (wo
 			return nil, err
 		}
 		for _, path := range slices.Sorted(maps.Keys(found)) {
+			var earlier []evidence.EarlierBenchmark
 			for _, benchmark := range found[path] {
 				workload := catalog.Benchmark(b.host.Module.Module, path, benchmark.Name, len(workloads))
 				absent := baseline.subject.AbsentBenchmarks
+				at, listed := known[workload.Name]
 				switch {
 				case b == baseline && benchmark.Skipped:
 					absent[workload.Name] = "it skips on the " + string(b.of)
-				case b != baseline && !known[workload.Name]:
+				case b != baseline && !listed:
 					absent[workload.Name] = "the reference has no such benchmark"
 				}
 				if benchmark.Failed && absent[workload.Name] != "" {
 					return nil, fmt.Errorf("%s fails on the %s; `go test -bench` shows why", workload.Name, b.of)
 				}
-				if !known[workload.Name] {
-					known[workload.Name], workloads = true, append(workloads, workload)
+				if listed {
+					workloads[at].Parallel = workloads[at].Parallel || benchmark.Parallel
+					continue
+				}
+				workload.Earlier, workload.Parallel = slices.Clip(earlier), benchmark.Parallel
+				known[workload.Name], workloads = len(workloads), append(workloads, workload)
+				if !benchmark.Skipped && !benchmark.Failed {
+					earlier = append(earlier, catalog.AsEarlier(benchmark.Name, benchmark.Took))
 				}
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -157,7 +156,7 @@ func (b *bisector) compareCommit(ctx context.Context, commit string) (*gate.Resu
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(candidate.dir)
+	defer candidate.remove()
 	if result, known := b.byContent[candidate.engine.Digest]; known && !b.variesHost {
 		return result, nil
 	}

@@ -24,9 +24,10 @@ type Calibration struct {
 	Repeats   int
 	// Share is the extra work that the second run of each repeat plants.
 	Share float64
-	// Pairs and MaxTime are those of a Comparison.
-	Pairs   int
-	MaxTime time.Duration
+	// Pairs, MaxTime and Benchtime are those of a Comparison.
+	Benchtime evidence.Benchtime
+	Pairs     int
+	MaxTime   time.Duration
 }
 
 // tally counts how each of a result's workloads ended.
@@ -53,7 +54,9 @@ func (w *Workspace) Calibrate(ctx context.Context, c Calibration) (*outcome.Trus
 	w.Config = &config.File{Path: w.Config.Path, Exists: w.Config.Exists} // An accepted cost would hide the planted one.
 	gates := gate.Defaults(metric.Ratios())
 	gates.Metrics = metric.Where(func(s metric.Spec) bool { return s.Name.IsTime() })
-	same, err := w.checked(Comparison{Selection: c.Selection, Gates: gates, MaxTime: c.MaxTime, Pairs: c.Pairs}, false)
+	same, err := w.checked(Comparison{
+		Selection: c.Selection, Gates: gates, MaxTime: c.MaxTime, Pairs: c.Pairs, Benchtime: c.Benchtime,
+	}, false)
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,6 @@ import (
 const (
 	causesPerCell = 3
 	briefProfile  = time.Second
-	// heapProfileTime is of work without the profile, which makes it many times slower.
-	heapProfileTime = 10 * time.Millisecond
 )
 
 // A causeSearch says how far a run looks for the causes of its failing cells. The zero value looks for none.
@@ -63,11 +61,10 @@ func (w *Workspace) findCauses(ctx context.Context, result *gate.Result, search 
 func (w *Workspace) causesOf(
 	ctx context.Context, result *gate.Result, cell evidence.Cell, link collect.Linker,
 ) ([]evidence.Cause, error) {
-	series := result.Named(cell.Workload)
-	sized, policy := collect.Sized{Workload: series.Workload, UnitTime: series.UnitTime()}, &result.Policy
+	series, policy := result.SeriesOf(cell), &result.Policy
 	switch {
 	case cell.Metric.IsTime():
-		pairs, _, err := w.profileCPU(ctx, policy, link, sized, briefProfile)
+		pairs, _, err := w.profileCPU(ctx, policy, link, series, briefProfile)
 		if err != nil {
 			return nil, err
 		}
@@ -77,35 +74,33 @@ func (w *Workspace) causesOf(
 		}
 		return cause.Extra(cell.Workload, cell.Metric, pairs, measured, causesPerCell), nil
 	case cell.Metric.IsLeak():
-		raw, err := w.sampler.ProfileHeap(ctx, sized.Workload, series.Screening.Candidate[0].Units, side.Candidate)
+		raw, err := w.sampler.ProfileLeak(ctx, series)
 		if err != nil {
 			return nil, err
 		}
-		heap, err := parseProfile(policy, side.Candidate, raw.Candidate)
+		heap, err := parseProfile(policy, side.Candidate, raw)
 		if err != nil {
 			return nil, err
 		}
 		return cause.Kept(cell.Workload, cell.Metric, heap, causesPerCell), nil
 	}
-	heaps, err := w.profileHeap(ctx, policy, sized.Workload, heapUnits(sized))
+	heaps, err := w.profileHeap(ctx, policy, series)
 	if err != nil {
 		return nil, err
 	}
 	return heapCauses(cell.Workload, cell.Metric, heaps, causesPerCell), nil
 }
 
-func heapUnits(w collect.Sized) int { return max(1, min(w.Units, int(heapProfileTime/w.UnitTime))) }
-
 func heapCauses(workload string, m metric.Metric, heaps side.Pair[cause.Profile], most int) []evidence.Cause {
 	return cause.Extra(workload, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), most)
 }
 
 // profileCPU returns the profiles of each pair, and the CPU time of each profiled process.
-func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, link collect.Linker, sized collect.Sized,
+func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, link collect.Linker, series *evidence.Series,
 	span time.Duration) (
 	pairs []side.Pair[cause.Profile], cpu side.Pair[[]float64], err error,
 ) {
-	taken, err := w.sampler.ProfileCPU(ctx, link, policy.Seed, sized, span)
+	taken, err := w.sampler.ProfileCPU(ctx, link, policy.Seed, series, span)
 	if err != nil {
 		return nil, cpu, err
 	}
@@ -123,9 +118,9 @@ func (w *Workspace) profileCPU(ctx context.Context, policy *evidence.Policy, lin
 }
 
 func (w *Workspace) profileHeap(
-	ctx context.Context, policy *evidence.Policy, workload evidence.Workload, units int,
+	ctx context.Context, policy *evidence.Policy, series *evidence.Series,
 ) (side.Pair[cause.Profile], error) {
-	raw, err := w.sampler.ProfileHeap(ctx, workload, units, side.Both[:]...)
+	raw, err := w.sampler.ProfileHeap(ctx, series)
 	if err != nil {
 		return side.Pair[cause.Profile]{}, err
 	}

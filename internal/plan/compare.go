@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -35,6 +34,8 @@ type Comparison struct {
 	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime  time.Duration
 	IgnoreScriptOutput bool
+	// Benchtime is the length of long samples, or zero for each workload's own.
+	Benchtime evidence.Benchtime
 	// Precision is that of an evidence.Rule.
 	Precision float64
 	// Affected leaves out the workloads that reach no changed function.
@@ -57,6 +58,12 @@ type checkedComparison struct {
 	baseline string
 	// findsReach has the run find what differs between the engines, and which workloads run that.
 	findsReach bool
+	// focus lengthens the long samples of some workloads. A run that finds its reach works that out instead.
+	focus map[string]time.Duration
+	// shortPairs, if more than Pairs, is the least number of short pairs, whatever the recipes say.
+	shortPairs int
+	// forProfiles is set if the run only prepares profiles. It then runs no tests, and lets a slow candidate finish.
+	forProfiles bool
 }
 
 // checked lists the selection. With process, it adds the workload that weighs a whole process, if that would be judged.
@@ -73,6 +80,9 @@ func (w *Workspace) checked(c Comparison, process bool) (checked checkedComparis
 		return checked, err
 	}
 	checked = checkedComparison{Comparison: c, workloads: workloads, cells: gate.RatioCells(workloads), idle: idle}
+	if c.Selection.Only != "" {
+		checked.focus = map[string]time.Duration{workloads[0].Name: catalog.FullLength}
+	}
 	for name := range c.ExtraWork {
 		if err := suggest.Check("selected workload", name, evidence.Names(workloads)); err != nil {
 			return checked, fmt.Errorf("--extra-work: %w", err)
@@ -114,11 +124,13 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	} else if len(runnable) == 0 && c.Shard == nil {
 		return nil, nothingRunnable(policy)
 	}
-	if policy.Tests, err = w.testHosts(ctx, both); err != nil {
-		return nil, err
+	if !c.forProfiles {
+		if policy.Tests, err = w.testHosts(ctx, both); err != nil {
+			return nil, err
+		}
 	}
 	if c.findsReach {
-		if policy.Reach, runnable, err = w.findReach(ctx, both, runnable, c.Affected); err != nil {
+		if policy.Reach, runnable, c.focus, err = w.findReach(ctx, both, runnable, c.Affected); err != nil {
 			return nil, err
 		}
 	}
@@ -130,33 +142,34 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 		policy.Config.Idle = c.idle
 	}
 	policy.Rule = evidence.Rule{
-		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: cmp.Or(c.Pairs, gate.MinPairs),
-		Alpha: gate.Alpha, Cells: c.cells,
+		Kind: evidence.Sequential, Version: evidence.RuleVersion, Pairs: max(c.Pairs, c.shortPairs, gate.MinPairs),
+		Alpha: gate.Alpha, Cells: c.cells, Benchtime: c.Benchtime,
 		MaxTime: c.MaxTime, Precision: c.Precision, IgnoreScriptOutput: c.IgnoreScriptOutput, FreshLayouts: timed,
 	}
-	sized, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{
-		Timed: timed, CheckScripts: !c.IgnoreScriptOutput, CutShort: true,
+	sized, err := w.sampler.Size(ctx, runnable, collect.Sizing{
+		Timed: timed, Pairs: c.Pairs, Benchtime: c.Benchtime, Focus: c.focus,
+		CheckScripts: !c.IgnoreScriptOutput, CutShort: !c.forProfiles,
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range sized {
-		if s.Overrun != nil {
-			policy.Overruns = append(policy.Overruns, *s.Overrun)
-			continue
-		}
+	policy.Workloads, policy.Overruns = sized.Workloads, sized.Overruns
+	for i := range policy.Workloads {
+		s := &policy.Workloads[i]
 		s.ExtraUnits = int(math.Ceil(c.ExtraWork[s.Name] * float64(s.Units)))
-		if c.Pairs > 0 {
+		if c.shortPairs > 0 && !s.IsLong() {
 			s.Pairs = 0
 		}
-		policy.Workloads = append(policy.Workloads, s.Workload)
+		if s.Kind == evidence.Benchmark && !collect.FitsLeakCount(*s, c.LeakTime) {
+			s.Metrics = s.Ratios()
+		}
 	}
 
 	var link collect.Linker
 	if timed {
 		link = w.linker(both, policy.Workloads)
 	}
-	r := recording{policy: policy, output: c.Output, failures: failures}
+	r := recording{policy: policy, output: c.Output, failures: sized.Failures}
 	r.sample = func(ctx context.Context, recorder *collect.Recorder) error {
 		return w.sampler.Sequential(ctx, recorder, link, c.LeakTime)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/cause"
-	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
@@ -30,6 +30,8 @@ type Profiling struct {
 	Selection catalog.Selection
 	// CPUTime is the length of the slower side's CPU profiles, in all.
 	CPUTime time.Duration
+	// Benchtime is that of a Comparison.
+	Benchtime evidence.Benchtime
 	// Out, if set, is the folder for the profiles.
 	Out       string
 	Overwrite bool
@@ -50,11 +52,28 @@ func (p Profiling) makeOut() error {
 	return os.MkdirAll(p.Out, 0o755)
 }
 
+// comparison is a quick one, which shows whether a cost comes only with age.
+func (p Profiling) comparison() Comparison {
+	return Comparison{
+		Selection: p.Selection, Gates: gate.Defaults(metric.Ratios()), Benchtime: p.Benchtime, MaxTime: time.Nanosecond,
+		IgnoreScriptOutput: true,
+	}
+}
+
+// seriesToProfile has a workload's long samples if they alone show a cost in one of some metrics, and else its own.
+func seriesToProfile(result *gate.Result, of func(metric.Spec) bool) *evidence.Series {
+	if late := result.Where(func(c evidence.Cell) bool { return c.Mark == evidence.Late && of(*c.Metric.Spec()) }); len(late) > 0 {
+		return result.SeriesOf(late[0])
+	}
+	return result.Series[0]
+}
+
 // Explain profiles both sides on equal work.
 func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanation, error) {
-	var workloads []evidence.Workload
+	w.Config = &config.File{Path: w.Config.Path, Exists: w.Config.Exists} // An accepted cost is still to be explained.
+	var quick checkedComparison
 	both, err := w.buildAndSelect(ctx, p.Engines, &p.Selection, func() (err error) {
-		if workloads, err = p.Selection.Workloads(); err != nil {
+		if quick, err = w.checked(p.comparison(), false); err != nil {
 			return err
 		}
 		return p.makeOut()
@@ -62,30 +81,30 @@ func (w *Workspace) Explain(ctx context.Context, p Profiling) (*outcome.Explanat
 	if err != nil {
 		return nil, err
 	}
-	policy, runnable, err := w.startPolicy(subjectsOf(both), workloads)
-	if err != nil {
-		return nil, err
-	} else if len(runnable) == 0 {
-		return nil, nothingRunnable(policy)
-	}
-	sizes, failures, err := w.sampler.Size(ctx, runnable, collect.Sizing{Timed: true})
-	if err := errors.Join(err, firstFailure(failures)); err != nil {
-		return nil, err
-	}
-	sized := sizes[0]
-	pairs, cpu, err := w.profileCPU(ctx, &policy, w.linker(both, runnable), sized, p.CPUTime)
+	quick.forProfiles, quick.shortPairs = true, gate.MinPairs
+	result, err := w.compareAll(ctx, quick, both)
 	if err != nil {
 		return nil, err
 	}
-	heaps, err := w.profileHeap(ctx, &policy, sized.Workload, heapUnits(sized))
+	policy, sized := result.Policy, result.Series[0]
+	timed := seriesToProfile(result, func(s metric.Spec) bool { return s.Name.IsTime() })
+	pairs, cpu, err := w.profileCPU(ctx, &policy, w.linker(both, policy.Workloads), timed, p.CPUTime)
+	if err != nil {
+		return nil, err
+	}
+	heaps, err := w.profileHeap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
 	if err != nil {
 		return nil, err
 	}
 
 	low, high := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
+	if timed.IsLong() {
+		low, high = gate.LongTimeBounds(cpu)
+	}
 	e := &outcome.Explanation{
 		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{}, Savings: []evidence.Cause{},
 		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1, CPUSaved: high < 1,
+		Late: append([]evidence.Cell{}, result.Marked(evidence.Late)...),
 	}
 	if e.CPUShown {
 		e.Causes = append(e.Causes, cause.Extra(sized.Name, metric.CPU, pairs, e.CPURatio-1, explainedFunctions)...)

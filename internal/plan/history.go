@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -166,7 +165,7 @@ func (h *historian) prepare(ctx context.Context, r *revision, choose func(*revis
 		}
 		r.results = append(r.results, result)
 	}
-	_ = os.RemoveAll(b.dir)
+	b.remove()
 	return nil
 }
 
@@ -180,7 +179,7 @@ func (h *historian) measure(ctx context.Context, batch []*visit) error {
 		if v.err == nil {
 			v.err = h.sample(ctx, v)
 		}
-		_ = os.RemoveAll(v.side.dir)
+		v.side.remove()
 		if ctx.Err() != nil || errors.Is(v.err, errCannotWrite) {
 			return cmp.Or(context.Cause(ctx), v.err)
 		} else if v.err != nil && len(v.results) == 0 {

@@ -26,7 +26,7 @@ func (r *revision) pointOf(workload string, m metric.Metric) (p trend.Point, ok 
 		case c.Mark == evidence.OutOfTime:
 			ratios = append(ratios, *c.Ratio)
 		default:
-			ratios = append(ratios, result.PairRatios(result.Named(workload), m)...)
+			ratios = append(ratios, result.PairRatios(result.Named(workload), *c)...)
 		}
 	}
 	for i, ratio := range ratios {

@@ -53,7 +53,7 @@ func (h *historian) verdictLook() *look {
 // Only the tip is counted for leaks.
 func (h *historian) glance(name string, pairs int) *look {
 	c := h.comparison
-	c.Pairs, c.MaxTime, c.Gates.Leaks = max(c.Pairs, pairs), time.Nanosecond, nil
+	c.shortPairs, c.MaxTime, c.Gates.Leaks = pairs, time.Nanosecond, nil
 	return &look{name: name, comparison: c}
 }
 
@@ -99,7 +99,7 @@ func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, erro
 		return nil, err
 	}
 	scripts = slices.DeleteFunc(scripts, func(w evidence.Workload) bool { return w.Kind != evidence.Script })
-	sized, _, err := l.sampler.Size(ctx, scripts, collect.Sizing{})
+	sized, err := l.sampler.Size(ctx, scripts, collect.Sizing{NoLong: true})
 
 	base, c, host := l.reference, l.comparison, l.sampler.Host
 	program := base.subject.SHA256
@@ -111,11 +111,11 @@ func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, erro
 	}
 	shared := fmt.Sprintln(evidence.RuleVersion, workersource.Digest(), l.tool.Version, program, base.engine.Digest,
 		base.settings.Portable(), host.OS, host.Arch, host.CPU, host.Procs, host.Pinned, host.WaitClock, l.BackToBack, l.Seed,
-		c.Pairs, c.Gates.Metrics, c.IgnoreScriptOutput, l.Benchmarks.SkipTests)
+		c.Pairs, c.Gates.Metrics, c.IgnoreScriptOutput, l.Benchmarks.SkipTests, l.Benchmarks.TestArgs, c.Benchtime, l.AllCores)
 	for _, w := range c.workloads {
 		shared += fmt.Sprintln(w.Name, w.Digest)
 	}
-	for _, script := range sized {
+	for _, script := range sized.Workloads {
 		shared += fmt.Sprintln(script.Name, script.Digest)
 	}
 	return &resultStore{dir: dir, shared: shared}, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/change"
@@ -60,11 +61,12 @@ func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) 
 	return side.Candidate, changed
 }
 
-// findReach finds how the sides differ, and which workloads run that. With affected, it returns only those
+// findReach finds how the sides differ, which workloads run that, and which of those to focus on.
+// With affected, it returns only those
 // workloads. One that runs a changed function while it sets up counts: the compiler decides how fast a script is.
 func (w *Workspace) findReach(
 	ctx context.Context, both side.Pair[*builtSide], workloads []evidence.Workload, affected bool,
-) (_ *evidence.Reach, kept []evidence.Workload, err error) {
+) (_ *evidence.Reach, kept []evidence.Workload, focus map[string]time.Duration, err error) {
 	code := side.Map(both, func(b *builtSide) *change.Code { return change.Read(b.engine, b.settings) })
 	changed, unpinned := code.Candidate.Since(code.Reference)
 	if both.Candidate.settings != both.Reference.settings {
@@ -79,7 +81,7 @@ func (w *Workspace) findReach(
 	traced, numbers := tracedSide(code, changed, unpinned)
 	if len(changed) > 0 {
 		if traces, err = w.trace(ctx, both.Of(traced), code.Of(traced), workloads); ctx.Err() != nil {
-			return nil, nil, context.Cause(ctx)
+			return nil, nil, nil, context.Cause(ctx)
 		} else if err != nil {
 			// The timed workers are sound, so their verdict is still worth having.
 			reach.Unknown, traces = fmt.Sprintf("%.400s", err), slices.Repeat([]collect.Trace{{Err: err}}, len(workloads))
@@ -108,5 +110,34 @@ func (w *Workspace) findReach(
 			reach.LeftOut = append(reach.LeftOut, workload.Name)
 		}
 	}
-	return reach, kept, nil
+	return reach, kept, focusOn(numbers, workloads, traces), nil
 }
+
+// focusOn picks a few workloads that between them time every changed function, and shares a fixed time out among their
+// long samples. For each function it takes the workload that runs the fewest others, where it weighs most.
+func focusOn(changed []int, workloads []evidence.Workload, traces []collect.Trace) map[string]time.Duration {
+	var picked []int
+	for _, number := range changed {
+		times := func(i int) bool {
+			timed, _ := traces[i].Runs(number)
+			return timed && workloads[i].Kind.Repeats()
+		}
+		narrowest := -1
+		for i := range workloads {
+			if times(i) && (narrowest < 0 || len(traces[i].Timed) < len(traces[narrowest].Timed)) {
+				narrowest = i
+			}
+		}
+		if narrowest >= 0 && !slices.ContainsFunc(picked, times) {
+			picked = append(picked, narrowest)
+		}
+	}
+	focus := map[string]time.Duration{}
+	for _, i := range picked {
+		focus[workloads[i].Name] = min(catalog.FullLength, focusTime/time.Duration(len(picked)))
+	}
+	return focus
+}
+
+// focusTime is what each side gets for the long samples that focusOn picks.
+const focusTime = 2 * catalog.FullLength

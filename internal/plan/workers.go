@@ -35,6 +35,8 @@ type builtSide struct {
 	host   *build.Host
 	// dir has all the side's files.
 	dir string
+	// release, if set, removes the checkout of its host, which is elsewhere.
+	release func()
 	// firstLayout is the linker's seed for the first worker, or 0 for its own order.
 	firstLayout int64
 
@@ -192,7 +194,8 @@ func (w *Workspace) startPolicy(subjects side.Pair[*provenance.Subject], workloa
 	policy = evidence.Policy{
 		Schema: evidence.Schema, SuiteProtocol: evidence.SuiteProtocol, Runner: w.Runner,
 		Started: time.Now().UTC().Truncate(time.Second), Host: w.sampler.Host, Seed: w.Seed, Scale: 1,
-		Rule: evidence.Rule{Version: evidence.RuleVersion},
+		TestArgs: w.Benchmarks.TestArgs,
+		Rule:     evidence.Rule{Version: evidence.RuleVersion},
 	}
 	policy.Config, _ = w.Config.Against("")
 	baseline := subjects.Candidate

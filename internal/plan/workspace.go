@@ -51,6 +51,8 @@ type Workspace struct {
 	// tool and cache are nil until a plan needs to build.
 	tool  *gotool.Tool
 	cache *build.Cache
+	// releases remove what the sides keep outside dir.
+	releases []func()
 }
 
 // Within runs a plan in a new workspace, and then removes that. A failure to
@@ -70,6 +72,9 @@ func Within[T any](settings Settings, run func(*Workspace) (T, error)) (result T
 	}
 	defer lock.Close()
 	defer func() {
+		for _, release := range w.releases {
+			release()
+		}
 		w.cache.Trim()
 		if err := removeFolder(w.dir); err != nil {
 			w.Meter.Phase(fmt.Sprintf("cannot remove the temporary folder %q; a later run will try again", w.dir), 0)
@@ -92,13 +97,18 @@ func (w *Workspace) makeFolder() (lock *os.File, err error) {
 	if w.dir, err = os.MkdirTemp(temporary, folderPrefix); err != nil {
 		return nil, err
 	}
+	return lockFolder(w.dir)
+}
+
+// lockFolder marks a new folder as in use until the file is closed. If it cannot, it removes the folder.
+func lockFolder(dir string) (lock *os.File, err error) {
 	// The file gets its name only once it is locked, so no other run can find it free.
-	if lock, err = os.CreateTemp(w.dir, "lock-"); err == nil {
+	if lock, err = os.CreateTemp(dir, "lock-"); err == nil {
 		system.LockedByAnother(lock)
-		err = os.Rename(lock.Name(), filepath.Join(w.dir, lockName))
+		err = os.Rename(lock.Name(), filepath.Join(dir, lockName))
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(w.dir))
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return lock, nil
 }

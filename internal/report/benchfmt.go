@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -65,7 +66,7 @@ func (d *Document) writeBenchfmt(out io.Writer) error {
 	for _, of := range []side.Side{side.Reference, side.Candidate} {
 		set("side", string(of))
 		for _, series := range r.Series {
-			line.Name = benchName(series.Name, p.Host.Procs)
+			line.Name = benchName(series.Name, cmp.Or(series.Procs, p.Host.Procs))
 			for _, sample := range series.Samples.Of(of) {
 				for _, line.Values = range benchValues(r, series, sample) {
 					line.Iters = sample.Units

@@ -37,10 +37,11 @@ func (d *Document) layOutComparison(r *gate.Result) {
 		undecided = nil // The noise table or the headline says why.
 	}
 	d.Findings = filled(
-		cellTable("Failing cells", ratioCells(evidence.Regression)),
+		cellTable("Failing cells", ratioCells(evidence.Regression)), lateTable(r.Marked(evidence.Late)),
 		causeTable("Where the extra cost is", r.Causes, true),
 		leakTable(r), keptTable(r.Causes),
 		cellTable("Undecided cells", undecided), noiseTable(r))
+	d.noteLongRuns(r)
 	d.Headline = headlineOf(r)
 	d.layOutMoves(r)
 	d.layOutReach(r.Policy.Reach)
@@ -75,6 +76,7 @@ func samplesOf(r *gate.Result) string {
 
 var methodNames = map[evidence.Method]string{
 	evidence.Turns: "in turns", evidence.Together: "together", evidence.BackToBack: "back to back",
+	evidence.SideBySide: "side by side", evidence.OneAtATime: "one at a time",
 }
 
 // overview has a row for each workload of a scope, and a column for each of their ratio metrics.
@@ -127,7 +129,7 @@ func signOf(c evidence.Cell) string {
 		return "!"
 	case c.Status == evidence.Inconclusive:
 		return "?"
-	case c.Mark == evidence.Worse || c.Mark == evidence.Uneven:
+	case c.Mark == evidence.Worse || c.Mark == evidence.Uneven || c.Mark == evidence.Late:
 		return "+"
 	case c.Mark == evidence.Better:
 		return "-"

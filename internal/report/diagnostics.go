@@ -55,6 +55,7 @@ func OfExplanation(e *outcome.Explanation) *Document {
 	for i := range max(len(d.Findings)-1, 0) {
 		d.Findings[i].Caption = ""
 	}
+	d.Findings = append(d.Findings, filled(lateTable(e.Late))...)
 	var largest []string
 	for i, causes := range [][]evidence.Cause{e.Causes, e.Savings} {
 		if len(causes) > 0 {

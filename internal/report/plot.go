@@ -87,7 +87,7 @@ func plotOf(r *gate.Result) *plot {
 	for _, c := range cells {
 		var pairs []float64
 		if c.Mark != evidence.OutOfTime {
-			pairs = r.PairRatios(series[c.Workload], c.Metric)
+			pairs = r.PairRatios(series[c.Workload], c)
 		}
 		p.Rows = append(p.Rows, rowOf(c, shared, pairs))
 	}

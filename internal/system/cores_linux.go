@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,15 +35,9 @@ type cpu struct {
 // off them until release is called. With 0 jobs it takes every free performance core that
 // the container's CPU quota pays for. It gives no CPUs where pinning is not allowed.
 func Reserve(jobs, procs int) (cpus []int, release func()) {
-	var allowed unix.CPUSet
-	if unix.SchedGetaffinity(0, &allowed) != nil || unix.SchedSetaffinity(0, &allowed) != nil {
+	numbers := OwnCPUs()
+	if numbers == nil {
 		return nil, func() {}
-	}
-	var numbers []int
-	for number := 0; len(numbers) < allowed.Count(); number++ {
-		if allowed.IsSet(number) {
-			numbers = append(numbers, number)
-		}
 	}
 	root := os.DirFS("/")
 	all, quota := classify(root, numbers), cpuQuota(root)
@@ -174,30 +167,4 @@ func markBusy(root fs.FS, all []cpu) {
 	for i, c := range all {
 		all[i].busy = after[c.number]-before[c.number] < ticks/2
 	}
-}
-
-// OnCPUs runs f so that the processes it starts stay on the given CPUs from their
-// first instruction. With no CPUs they run anywhere.
-func OnCPUs(cpus []int, f func() error) error {
-	if len(cpus) == 0 {
-		return f()
-	}
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	var before, pinned unix.CPUSet
-	for _, cpu := range cpus {
-		pinned.Set(cpu)
-	}
-	if err := errors.Join(unix.SchedGetaffinity(0, &before), unix.SchedSetaffinity(0, &pinned)); err != nil {
-		return fmt.Errorf("pinning to CPUs %v: %w; pass --pin=false", cpus, err)
-	}
-	// Under the batch policy, a thread that wakes waits for the running one to block. A turn
-	// then costs one switch, and a waiting worker's idle threads do not cut into its partner's.
-	if usual, err := unix.SchedGetAttr(0, 0); err == nil && usual.Policy == unix.SCHED_NORMAL {
-		batch := unix.SchedAttr{Policy: unix.SCHED_BATCH, Nice: usual.Nice}
-		if unix.SchedSetAttr(0, &batch, 0) == nil {
-			defer func() { _ = unix.SchedSetAttr(0, &unix.SchedAttr{Nice: usual.Nice}, 0) }()
-		}
-	}
-	return errors.Join(f(), unix.SchedSetaffinity(0, &before))
 }

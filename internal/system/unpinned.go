@@ -13,3 +13,12 @@ func HasWaitClock() bool { return false }
 
 // AvailableMemory is 0, for not known.
 func AvailableMemory() uint64 { return 0 }
+
+// WithPromptWake runs f.
+func WithPromptWake(f func() error) error { return f() }
+
+// OwnCPUs gives none.
+func OwnCPUs() []int { return nil }
+
+// Move does nothing.
+func Move(int, []int) {}

@@ -1,12 +1,15 @@
 package worker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 // ReplyLimit bounds a worker's reply, in bytes.
@@ -29,6 +32,12 @@ func (l Limits) Environment() []string {
 		"GOMAXPROCS=" + strconv.Itoa(l.Procs), "GOGC=100", "GOMEMLIMIT=off",
 		"GODEBUG=randautoseed=0,randseednop=0", "TZ=UTC",
 	}
+}
+
+// For is the limits of one workload's processes.
+func (l Limits) For(w evidence.Workload) Limits {
+	l.Procs = cmp.Or(w.Procs, l.Procs)
+	return l
 }
 
 func (l Limits) outgrown() error {

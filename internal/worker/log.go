@@ -12,19 +12,21 @@ import (
 const (
 	// LogLimit bounds what one worker may print.
 	LogLimit = 64 << 20
-	logTail  = 4 << 10
+	// longLogLimit takes its place in a long run, where a benchmark that logs does so for a hundred times as long.
+	longLogLimit = 4 << 30
+	logTail      = 4 << 10
 )
 
 // A boundedLog keeps the end of a worker's output, and stops one that floods it.
 type boundedLog struct {
-	tail  []byte
-	size  int
-	abort context.CancelCauseFunc
+	tail        []byte
+	size, limit int64
+	abort       context.CancelCauseFunc
 }
 
 func (l *boundedLog) Write(text []byte) (int, error) {
-	if l.size += len(text); l.size > LogLimit {
-		l.abort(fmt.Errorf("it printed more than %s; take the printing out of the engine", humanize.IBytes(LogLimit)))
+	if l.size += int64(len(text)); l.size > l.limit {
+		l.abort(fmt.Errorf("it printed more than %s; take the printing out of the engine", humanize.IBytes(uint64(l.limit))))
 	}
 	l.tail = append(l.tail, text...)
 	l.tail = l.tail[:copy(l.tail, l.tail[max(0, len(l.tail)-logTail):])]

@@ -19,101 +19,188 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/system"
 )
 
 // A process is one running worker.
 type process struct {
-	Call
-	workload evidence.Workload
-	limits   Limits
+	// rings are what it serves, in order. It has the same seat, and so the same binary, in each.
+	rings  []Ring
+	seat   int
+	limits Limits
 
 	// ctx ends the process. Its cause, which abort sets, is why.
 	ctx     context.Context
 	abort   context.CancelCauseFunc
 	cmd     *exec.Cmd
-	replies *os.File
+	pipe    *os.File
 	log     boundedLog
 	started time.Time
+	// fileLog is where a Go benchmark notes the files that it opens, if it is to.
+	fileLog string
 
-	ended atomic.Bool
-	// used is the time that counts towards the timeout so far.
-	used time.Duration
+	// replies are those checked so far.
+	replies []Reply
+	ended   atomic.Bool
+	// used is the time that counts towards the timeout of the request under way, in nanoseconds.
+	used atomic.Int64
 }
 
-// start starts the process. If it has a seat, it inherits the files of its ring.
-func (p *process) start(parent context.Context, place *seat, ringFiles []*os.File) error {
-	p.ctx, p.abort = context.WithCancelCause(parent)
-	p.log.abort = p.abort
-	w := p.workload
+func (p *process) call(ring int) Call { return p.rings[ring].Calls[p.seat] }
+
+// request is what the worker reads for one of its rings.
+func (p *process) request(ring int, seated bool) wireRequest {
+	w := p.rings[ring].Workload
 	wire := wireRequest{
-		Request: p.Request, Protocol: evidence.SuiteProtocol, Workload: w.Base, Profile: w.Profile,
-		Program: catalog.Program(w), Seat: place,
+		Request: p.call(ring).Request, Protocol: evidence.SuiteProtocol, Workload: w.Base, Profile: w.Profile,
+		Program: catalog.Program(w), Earlier: catalog.RunBefore(w),
 	}
-	p.cmd = system.Command(p.ctx, p.Binary.Path)
-	p.cmd.Dir, p.cmd.Env = filepath.Dir(p.Binary.Path), p.limits.Environment()
-	switch w.Kind {
-	case evidence.Script:
-		p.cmd.Dir, wire.Script = filepath.Split(w.Path)
-		wire.Hosting = hostingOf(w)
-	case evidence.Benchmark:
-		tests, ok := p.Binary.Packages[w.Package]
-		if !ok {
+	if seated {
+		wire.Seat = &seat{p.seat, p.rings[ring].Turns, w.MoveCodeEvery}
+	}
+	if w.Kind == evidence.Script {
+		wire.Script, wire.Hosting = filepath.Base(w.Path), hostingOf(w)
+	}
+	return wire
+}
+
+// command is that of the first ring's workload.
+func (p *process) command() (*exec.Cmd, error) {
+	w, call := p.rings[0].Workload, p.call(0)
+	if w.Kind != evidence.Benchmark {
+		cmd := system.Command(p.ctx, call.Binary.Path)
+		cmd.Dir, cmd.Env = filepath.Dir(cmp.Or(w.Path, call.Binary.Path)), p.limits.Environment()
+		return cmd, nil
+	}
+	tests, ok := call.Binary.Packages[w.Package]
+	if !ok {
+		return nil, errors.New("its package has no tests on this side; restore them, or leave the package out of --package")
+	}
+	args := []string{"-test.run=^$", "-test.bench=.", "-test.benchtime=1x"}
+	if call.Request.ListsFiles {
+		p.fileLog = fmt.Sprintf("%s.%d.%d.files", tests.Path, w.Order, p.seat)
+		args = append(args, "-test.testlogfile="+p.fileLog)
+	}
+	cmd := tests.command(p.ctx, args...)
+	cmd.Env = append(cmd.Env, p.limits.Environment()...)
+	return cmd, nil
+}
+
+// start starts the process. It has a seat if it inherits the files of a ring.
+func (p *process) start(parent context.Context, ringFiles []*os.File) (err error) {
+	p.ctx, p.abort = context.WithCancelCause(parent)
+	defer func() {
+		if err != nil {
 			p.abort(nil)
-			return errors.New("its package has no tests on this side; restore them, or leave the package out of --package")
 		}
-		p.cmd = tests.command(p.ctx, "-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
-		p.cmd.Env = append(p.cmd.Env, p.limits.Environment()...)
+	}()
+	p.log.abort, p.log.limit = p.abort, LogLimit
+	if p.call(0).Request.isLong() {
+		p.log.limit = longLogLimit
 	}
-	request, err := json.Marshal(wire)
-	if err != nil {
+	if p.cmd, err = p.command(); err != nil {
 		return err
 	}
+	var requests bytes.Buffer
+	for ring := range p.rings {
+		if err := json.NewEncoder(&requests).Encode(p.request(ring, ringFiles != nil)); err != nil {
+			return err
+		}
+	}
 	var replyEnd *os.File
-	if p.replies, replyEnd, err = os.Pipe(); err != nil {
+	if p.pipe, replyEnd, err = os.Pipe(); err != nil {
 		return err
 	}
 	defer replyEnd.Close()
-	context.AfterFunc(p.ctx, func() { p.replies.Close() })
+	context.AfterFunc(p.ctx, func() { p.pipe.Close() })
 	p.cmd.ExtraFiles = append([]*os.File{replyEnd}, ringFiles...)
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = bytes.NewReader(request), &p.log, &p.log
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = &requests, &p.log, &p.log
 
 	p.started = time.Now()
 	if err := p.cmd.Start(); err != nil {
-		p.abort(nil)
 		return fmt.Errorf("it does not start, so it is no worker for this machine: %w", err)
 	}
 	return nil
 }
 
-// wait returns the checked reply, once the process and all that it started have ended.
-func (p *process) wait() (Reply, error) {
-	defer p.abort(nil)
-	text, _ := bufio.NewReader(io.LimitReader(p.replies, ReplyLimit+1)).ReadBytes('\n')
-	if len(text) > ReplyLimit {
-		p.abort(fmt.Errorf("its reply is over the limit of %s", humanize.IBytes(ReplyLimit)))
+// readReplies checks replies until all have come, one is refused, or the worker ends. It returns why one was refused.
+func (p *process) readReplies() (refused error) {
+	limited := &io.LimitedReader{R: p.pipe}
+	lines := bufio.NewReader(limited)
+	for ring := range p.rings {
+		limited.N = ReplyLimit + 1
+		text, _ := lines.ReadBytes('\n')
+		if len(text) > ReplyLimit {
+			p.abort(fmt.Errorf("its reply is over the limit of %s", humanize.IBytes(ReplyLimit)))
+		}
+		if len(text) == 0 || len(text) > ReplyLimit {
+			return nil
+		}
+		reply, err := parseReply(text, p.rings[ring].Workload, p.call(ring).Request)
+		if err != nil {
+			if ring+1 < len(p.rings) {
+				p.abort(err) // It may go on to the next request.
+			}
+			return err
+		}
+		p.replies = append(p.replies, reply)
+		p.used.Store(0)
 	}
+	return nil
+}
+
+// wait collects the checked replies, and returns once the process and all that it started have ended.
+func (p *process) wait() error {
+	defer p.abort(nil)
+	refused := p.readReplies()
 	exit := p.cmd.Wait()
 	p.ended.Store(true)
 	_ = system.KillTree(p.cmd.Process) // Whatever it left running.
 	state := p.cmd.ProcessState
-	switch {
+	switch unanswered := len(p.replies) < len(p.rings); {
 	case exit != nil || p.ctx.Err() != nil:
-		return Reply{}, cmp.Or(context.Cause(p.ctx), fmt.Errorf("it crashed or was killed (%w)", exit))
+		return cmp.Or(context.Cause(p.ctx), fmt.Errorf("it crashed or was killed (%w)", exit))
 	case system.PeakMemory(state) > p.limits.Memory:
-		return Reply{}, p.limits.outgrown()
-	case len(text) == 0 && p.workload.Kind == evidence.Benchmark:
-		return Reply{}, errors.New("it ended before it ran any benchmark; have TestMain call m.Run, " +
+		return p.limits.outgrown()
+	case refused != nil:
+		return refused
+	case unanswered && p.rings[0].Workload.Kind == evidence.Benchmark:
+		return errors.New("it ended before it ran any benchmark; have TestMain call m.Run, " +
 			"or leave the package out of --package")
-	case len(text) == 0:
-		return Reply{}, errors.New("it ended without a reply; a worker comes from `embedbench build`")
+	case unanswered:
+		return errors.New("it ended without a reply; a worker comes from `embedbench build`")
 	}
-	reply, err := parseReply(text, p.workload, p.Request)
-	reply.Started, reply.CPUNS = p.started, int64(state.UserTime()+state.SystemTime())
-	return reply, err
+	first := &p.replies[0]
+	first.Started, first.CPUNS = p.started, cmp.Or(first.CPUNS, int64(state.UserTime()+state.SystemTime()))
+	if p.fileLog != "" {
+		first.Opened = openedFiles(p.fileLog, p.cmd.Dir, p.started)
+	}
+	return nil
 }
 
-// blame names the side and the workload in an error, and adds the end of the log.
-func (p *process) blame(err error) error {
-	return fmt.Errorf("%s worker, %s: %w%s", p.Binary.Side, p.workload.Name, err, &p.log)
+// A failure is the error of a process, in one of its rings.
+type failure struct {
+	error
+	ring int
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+// blame names the side and the workload under way in an error, and adds the end of the log.
+func (p *process) blame(err error) failure {
+	ring := min(len(p.replies), len(p.rings)-1)
+	of := p.call(ring).Binary.Side
+	if errors.Is(err, ErrNoBenchmark) {
+		err = fmt.Errorf("%w%s", err, missingBenchmarkAdvice.Of(of))
+	}
+	return failure{fmt.Errorf("%s worker, %s: %w%s", of, p.rings[ring].Workload.Name, err, &p.log), ring}
+}
+
+const changingName = "its name changes between runs; keep clocks, random numbers, addresses and temporary paths out of b.Run's names"
+
+// missingBenchmarkAdvice differs because only benchmarks that the reference has listed are run.
+var missingBenchmarkAdvice = side.Pair[string]{
+	Reference: " any more, so " + changingName,
+	Candidate: " on this side; restore it, or leave it out with --bench. If it is there, " + changingName,
 }

@@ -20,16 +20,19 @@ type Mode string
 
 // The modes. docs/protocol.md describes each.
 const (
-	Describe    Mode = "describe"
-	List        Mode = "list"
-	Sample      Mode = "sample"
-	Leaks       Mode = "leaks"
-	Cover       Mode = "coverage"
-	Batches     Mode = "batches"
-	ColdStart   Mode = "cold_start"
-	CPUProfile  Mode = "cpu_profile"
-	HeapProfile Mode = "heap_profile"
-	Transcript  Mode = "transcript"
+	Describe        Mode = "describe"
+	List            Mode = "list"
+	Sample          Mode = "sample"
+	Try             Mode = "trial"
+	Long            Mode = "long"
+	LongHeapProfile Mode = "long_heap_profile"
+	Leaks           Mode = "leaks"
+	Cover           Mode = "coverage"
+	Batches         Mode = "batches"
+	ColdStart       Mode = "cold_start"
+	CPUProfile      Mode = "cpu_profile"
+	HeapProfile     Mode = "heap_profile"
+	Transcript      Mode = "transcript"
 )
 
 // A Request says how to run a workload.
@@ -38,8 +41,14 @@ type Request struct {
 	// Units is the size of a measured batch, and Warmup that of the batch before it.
 	Units  int `json:"units,omitempty"`
 	Warmup int `json:"warmup,omitempty"`
-	// MaxUnits bounds a growing batch, and is the total of a CPU profile.
+	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units,omitempty"`
+	// Span is how long a trial's last batch should take, and when a long run is cut short. With 0, it never is.
+	Span time.Duration `json:"span_ns,omitempty"`
+	// Shared has the worker give the CPU time of its interval, as its process may serve other workloads too.
+	Shared bool `json:"shared,omitempty"`
+	// ListsFiles asks which files a Go benchmark opens. Noting them slows it.
+	ListsFiles bool `json:"-"`
 	// ExtraUnits are timed but not counted.
 	ExtraUnits int `json:"extra_units,omitempty"`
 	// Garbage is how many bytes to allocate and drop just before the interval.
@@ -52,16 +61,24 @@ type Request struct {
 	WaitClock bool `json:"wait_clock,omitempty"`
 }
 
+func (r Request) isLong() bool {
+	return r.Mode == Long || r.Mode == CPUProfile || r.Mode == LongHeapProfile
+}
+
+// ErrNoBenchmark is in the error for a Go benchmark that its process did not have.
+var ErrNoBenchmark = errors.New("there is no such benchmark")
+
 // A wireRequest is all that a worker reads.
 type wireRequest struct {
 	Request
-	Protocol int     `json:"protocol"`
-	Workload string  `json:"workload,omitempty"`
-	Profile  string  `json:"profile,omitempty"`
-	Program  string  `json:"program,omitempty"`
-	Script   string  `json:"script,omitempty"`
-	Hosting  hosting `json:"hosting,omitzero"`
-	Seat     *seat   `json:"seat,omitempty"`
+	Protocol int            `json:"protocol"`
+	Workload string         `json:"workload,omitempty"`
+	Profile  string         `json:"profile,omitempty"`
+	Program  string         `json:"program,omitempty"`
+	Script   string         `json:"script,omitempty"`
+	Hosting  hosting        `json:"hosting,omitzero"`
+	Earlier  map[string]int `json:"earlier,omitempty"`
+	Seat     *seat          `json:"seat,omitempty"`
 }
 
 // hosting is an evidence.Hosting with the inputs' values in place of their digests.
@@ -100,15 +117,15 @@ type Reply struct {
 	GCMode   evidence.GCMode `json:"gc_mode"`
 	Units    int             `json:"units"`
 	Checksum uint64          `json:"checksum,string"`
-	// Totals has its CPU time from the runner.
+	// TotalUnits is how many a long run did, and TotalChecksum covers them all. Units and Checksum are of its last batch.
+	TotalUnits    int    `json:"total_units"`
+	TotalChecksum uint64 `json:"total_checksum,string"`
+	// Totals has the CPU time of the whole process, unless the worker gave its own.
 	metric.Totals
-	// StoppedNS is the CPU time within the interval during which the timer was stopped.
-	StoppedNS int64 `json:"stopped_cpu_ns"`
-	// NoUnitEnds is set for a benchmark whose loop has no place for a turn to end.
-	NoUnitEnds bool             `json:"no_unit_ends"`
-	Leftovers  metric.Leftovers `json:"leftovers"`
-	Batches    []evidence.Batch `json:"batches"`
-	Coverage   Coverage         `json:"coverage"`
+	Trial     Trial            `json:"trial"`
+	Leftovers metric.Leftovers `json:"leftovers"`
+	Batches   []evidence.Batch `json:"batches"`
+	Coverage  Coverage         `json:"coverage"`
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at"`
 	// Transcript is what a script printed and returned, and Files the SHA-256 of what it loaded.
@@ -120,6 +137,11 @@ type Reply struct {
 	Benchmarks []Benchmark        `json:"benchmarks"`
 	Reported   map[string]float64 `json:"reported"`
 
+	// NoBenchmark is set if the benchmark never came up in its process.
+	NoBenchmark bool `json:"no_benchmark"`
+
+	// Opened has the files that a benchmark opened, if the request asked for them, by the names that it used.
+	Opened map[string]OpenedFile `json:"-"`
 	// Started is when the runner started the process.
 	Started time.Time `json:"-"`
 }
@@ -144,6 +166,24 @@ type Benchmark struct {
 	Name    string `json:"name"`
 	Failed  bool   `json:"failed"`
 	Skipped bool   `json:"skipped"`
+	// Parallel is set if it calls RunParallel. Took is the time of its one iteration.
+	Parallel bool          `json:"parallel"`
+	Took     time.Duration `json:"took_ns"`
+}
+
+// A Trial is what sizing needs to know of a workload. docs/protocol.md describes each field.
+type Trial struct {
+	SetUp      time.Duration `json:"set_up_ns"`
+	Fixed      time.Duration `json:"fixed_ns"`
+	Timed      time.Duration `json:"timed_ns"`
+	Asleep     time.Duration `json:"asleep_ns"`
+	Untimed    time.Duration `json:"untimed_ns"`
+	LiveBytes  int64         `json:"live_bytes"`
+	Collection time.Duration `json:"collection_ns"`
+	NoUnitEnds bool          `json:"no_unit_ends"`
+	Goroutines bool          `json:"goroutines"`
+	Spawns     bool          `json:"spawns"`
+	Ticks      bool          `json:"ticks"`
 }
 
 // A Description is what a worker says of itself.
@@ -180,19 +220,24 @@ func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it speaks suite protocol %d, not %d; %s", reply.Protocol, evidence.SuiteProtocol, rebuild)
 	case reply.Error != "":
 		return Reply{}, errors.New(reply.Error[:min(len(reply.Error), logTail)])
+	case reply.NoBenchmark:
+		return Reply{}, ErrNoBenchmark
 	case req.Mode == Describe && reply.Description == nil:
 		return Reply{}, errors.New("it does not describe itself")
 	case req.Mode == Describe || req.Mode == List || req.Mode == Cover:
 		return reply, nil
 	case reply.Workload != w.Base:
 		return Reply{}, fmt.Errorf("it answered for the workload %q", reply.Workload)
-	case req.Mode != Batches && reply.Units != req.Units:
+	case req.isLong() && (reply.TotalUnits < 1 || reply.TotalUnits > req.MaxUnits || req.Span == 0 && reply.TotalUnits < req.MaxUnits):
+		return Reply{}, fmt.Errorf("it ran %d units, not %d", reply.TotalUnits, req.MaxUnits)
+	case req.MaxUnits == 0 && reply.Units != req.Units:
 		return Reply{}, fmt.Errorf("it ran %d units, not %d", reply.Units, req.Units)
 	case reply.Impossible() || slices.ContainsFunc(reply.Batches, evidence.Batch.Impossible):
 		return Reply{}, errors.New("it reported a negative total")
-	case req.Mode == Sample && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0:
+	case (req.Mode == Sample || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,
+		req.Mode == Try && reply.Trial.Timed <= 0:
 		return Reply{}, errors.New("it reported no time")
-	case (req.Mode == Sample || req.Mode == Batches) && reply.PeakRSS == 0:
+	case (req.Mode == Sample || req.Mode == Long || req.Mode == Batches) && reply.PeakRSS == 0:
 		return Reply{}, errors.New("it reported no peak memory; " + rebuild)
 	}
 	return reply, catalog.Verify(w, reply.GCMode, reply.Units, reply.Checksum)

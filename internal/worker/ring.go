@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,7 @@ type Call struct {
 }
 
 // A Ring is calls on one workload whose processes are alive at once, and take turns in
-// the order of the calls. A pair is a ring of two. A single call runs alone.
+// the order of the calls. A pair is a ring of two. A single call runs alone, and so does each under evidence.OneAtATime.
 type Ring struct {
 	Workload evidence.Workload
 	Calls    []Call
@@ -44,44 +45,97 @@ func (l Limits) Describe(ctx context.Context, binary Binary) (Reply, error) {
 // Run starts a fresh process for each call, and returns their checked replies in order.
 // The processes inherit the calling thread's CPUs. The first to fail ends the others,
 // and the error is that one's.
-func (l Limits) Run(parent context.Context, ring Ring) ([]Reply, error) {
-	l.Timeout += ring.ExtraTime
-	replies := make([]Reply, len(ring.Calls))
+func (l Limits) Run(ctx context.Context, ring Ring) ([]Reply, error) {
+	replies, atOnce := make([]Reply, len(ring.Calls)), len(ring.Calls)
+	if ring.Workload.Method == evidence.OneAtATime {
+		atOnce = 1
+	}
+	for from := 0; from < len(ring.Calls); from += atOnce {
+		part := ring
+		part.Calls = ring.Calls[from : from+atOnce]
+		answered, err := l.serve(ctx, []Ring{part})
+		if err != nil {
+			return replies, err
+		}
+		copy(replies[from:], answered[0])
+	}
+	return replies, nil
+}
+
+// An Outcome is the replies of one ring, or its error.
+type Outcome struct {
+	Replies []Reply
+	Err     error
+}
+
+// RunShared runs rings one after another in the same processes, which saves starting them. The rings must
+// have the same binary in each seat, and requests that are Shared. After a failure, new processes go on.
+func (l Limits) RunShared(ctx context.Context, rings []Ring) []Outcome {
+	if len(rings) == 0 {
+		return nil
+	}
+	answered, err := l.serve(ctx, rings)
+	outcomes := make([]Outcome, len(answered), len(rings))
+	for i, replies := range answered {
+		outcomes[i].Replies = replies
+	}
+	if failed, ok := errors.AsType[failure](err); ok {
+		// The partner may have been ended just before an earlier reply.
+		outcomes = append(outcomes[:min(len(outcomes), failed.ring)], l.RunShared(ctx, rings[min(len(outcomes), failed.ring):failed.ring])...)
+		return slices.Concat(outcomes, []Outcome{{Err: err}}, l.RunShared(ctx, rings[failed.ring+1:]))
+	}
+	return append(outcomes, slices.Repeat([]Outcome{{Err: err}}, len(rings)-len(outcomes))...)
+}
+
+// serve starts a process for each seat, and returns the replies of the first rings that all have answered.
+func (l Limits) serve(parent context.Context, rings []Ring) (answered [][]Reply, err error) {
+	first := rings[0]
+	l = l.For(first.Workload)
+	l.Timeout += first.ExtraTime
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
-	links, err := connect(ring.Calls)
+	links, err := connect(first.Calls)
 	defer links.close()
 	if err != nil {
-		return replies, err
+		return nil, err
 	}
 
 	var running []*process
-	var waits sync.WaitGroup
-	for i, call := range ring.Calls {
-		p := &process{Call: call, workload: ring.Workload, limits: l}
-		var place *seat
-		if links.status != nil {
-			place = &seat{i, ring.Turns, ring.Workload.MoveCodeEvery}
-		}
-		if err := p.start(ctx, place, links.filesOf(i)); err != nil {
+	var waits, helpers sync.WaitGroup
+	places := placesFor(first)
+	for seat := range first.Calls {
+		p := &process{rings: rings, seat: seat, limits: l}
+		if err := places.start(seat, func() error { return p.start(ctx, links.filesOf(seat)) }); err != nil {
 			fail(p.blame(err))
 			break
 		}
 		running = append(running, p)
 		waits.Go(func() {
-			var err error
-			if replies[i], err = p.wait(); err != nil {
+			if err := p.wait(); err != nil {
 				fail(p.blame(err))
 			}
 		})
 	}
-	var watching sync.WaitGroup
-	watching.Go(func() { l.watch(ctx, running, links) })
+	helpers.Go(func() { l.watch(ctx, running, links) })
+	helpers.Go(func() { places.swap(ctx, running) })
 	waits.Wait()
 	err = cmp.Or(context.Cause(parent), context.Cause(ctx))
 	fail(nil)
-	watching.Wait()
-	return replies, err
+	helpers.Wait()
+
+	for ring := range rings {
+		var replies []Reply
+		for _, p := range running {
+			if ring < len(p.replies) {
+				replies = append(replies, p.replies[ring])
+			}
+		}
+		if len(replies) < len(first.Calls) {
+			break
+		}
+		answered = append(answered, replies)
+	}
+	return answered, err
 }
 
 // watch ends a process that is over its memory or time, until ctx ends. Each interval
@@ -114,8 +168,7 @@ func (l Limits) watch(ctx context.Context, running []*process, links *links) {
 			working = alive // The token is on its way, or lost.
 		}
 		for _, p := range working {
-			p.used += interval / time.Duration(len(working))
-			if p.used >= l.Timeout {
+			if p.used.Add(int64(interval)/int64(len(working))) >= int64(l.Timeout) {
 				p.abort(l.overdue())
 			}
 		}

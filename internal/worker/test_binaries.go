@@ -23,6 +23,8 @@ type TestBinary struct {
 	Dir string
 	// HasBenchmarks is unset for a package with tests alone.
 	HasBenchmarks bool
+	// Args are the user's own, for every run of the binary.
+	Args []string
 }
 
 // Bundle makes one worker of the test binaries in a folder.
@@ -36,7 +38,7 @@ func Bundle(of side.Side, folder string, packages map[string]TestBinary) Binary 
 
 // command runs the binary as go test would, in the user's environment.
 func (t TestBinary) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := system.Command(ctx, t.Path, append(args, "-test.paniconexit0")...)
+	cmd := system.Command(ctx, t.Path, slices.Concat(args, []string{"-test.paniconexit0"}, t.Args)...)
 	cmd.Dir, cmd.Env = t.Dir, append(system.ToolEnvironment(), "PWD="+t.Dir)
 	return cmd
 }

@@ -87,19 +87,22 @@ func (b *bench) engine(c condition, spins int) string {
 	}
 	b.copyEngine(dir)
 
-	const call = "gfnret := frame.Fn.GFunction(L)"
-	code := call
-	if c.changingSpeed {
-		code = "plantedChangingSpeed()\n" + code
-	}
 	if spins > 0 {
-		code = fmt.Sprintf("plantedSpin(%d)\n%s", spins, code)
+		plantInCalls(dir, fmt.Sprintf("plantedSpin(%d)", spins))
 	}
-	vm, err := os.ReadFile(filepath.Join(dir, "vm.go"))
-	check(err)
-	check(os.WriteFile(filepath.Join(dir, "vm.go"), []byte(strings.Replace(string(vm), call, code, 1)), 0o600))
+	if c.changingSpeed {
+		plantInCalls(dir, "plantedChangingSpeed()")
+	}
 	check(os.WriteFile(filepath.Join(dir, "planted.go"), []byte(plantedSource), 0o600))
 	return dir
+}
+
+// plantInCalls has the engine in a folder run a statement in every call from Lua to Go.
+func plantInCalls(dir, statement string) {
+	const call = "gfnret := frame.Fn.GFunction(L)"
+	vm, err := os.ReadFile(filepath.Join(dir, "vm.go"))
+	check(err)
+	check(os.WriteFile(filepath.Join(dir, "vm.go"), []byte(strings.Replace(string(vm), call, statement+"\n"+call, 1)), 0o600))
 }
 
 // copyEngine makes a new folder with v1.1.2 in it.

@@ -41,7 +41,7 @@ func (b *bench) compareHost(c condition, pattern string, spins, seed int, flags 
 func (b *bench) hostPeer(c condition, pattern string, benchtime time.Duration) (seconds float64, ratios []float64) {
 	dir := filepath.Join(b.dir, "host")
 	binaries := [2]string{b.linkTests(dir, "."), b.linkTests(dir, ".")}
-	seconds, byName := b.alternate(c, dir, binaries, pattern, benchtime)
+	seconds, byName := b.alternate(c, dir, binaries, pattern, benchtime, peerCount)
 	for _, ratio := range byName {
 		ratios = append(ratios, ratio)
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -40,12 +42,15 @@ func output(dir, name string, args ...string) []byte {
 }
 
 func main() {
-	parts := flag.String("parts", "itself,planted,qualify,explain,host,everything,mutants,history,peer", "which measurements to make")
+	parts := flag.String("parts", "itself,planted,qualify,explain,host,shapes,everything,mutants,history,peer", "which measurements to make")
 	runs := flag.Int("runs", 25, "runs of an engine against itself under each condition")
 	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, of everything, and of each row of host")
 	peerRuns := flag.Int("peer-runs", 5, "runs of the peer at equal time under each condition")
 	mutants := flag.Int("mutants", 50, "functions to slow down, one at a time")
 	exact := flag.Bool("exact", false, "have mutants spare cheap functions the cost of reading the clock")
+	shapes := flag.String("shapes", "", "measure only the shapes that match this regular expression")
+	shapePeerRuns := flag.Int("shape-peer-runs", peerCount, "the peer's runs of each side of each shape; its time is scaled to ten")
+	under := flag.String("conditions", "", "measure shapes only under the conditions that match this regular expression")
 	seed := flag.Int("seed", 1, "the first seed")
 	flag.Parse()
 
@@ -57,11 +62,15 @@ func main() {
 
 	b := &bench{dir: dir, firstSeed: *seed}
 	measurements := map[string]func(){
-		"itself":     func() { b.againstItself(*runs, *peerRuns) },
-		"planted":    func() { b.plantedSlowdowns(*trials) },
-		"qualify":    func() { b.qualifications(*trials) },
-		"explain":    func() { b.explanations(*trials) },
-		"host":       func() { b.hostModule(*trials, *peerRuns) },
+		"itself":  func() { b.againstItself(*runs, *peerRuns) },
+		"planted": func() { b.plantedSlowdowns(*trials) },
+		"qualify": func() { b.qualifications(*trials) },
+		"explain": func() { b.explanations(*trials) },
+		"host":    func() { b.hostModule(*trials, *peerRuns) },
+		"shapes": func() {
+			chosen := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool { return !regexp.MustCompile(*under).MatchString(c.name) })
+			b.shapes(*shapes, chosen, *shapePeerRuns)
+		},
 		"everything": func() { b.everything(*trials) },
 		"mutants":    func() { b.mutants(*mutants, *exact) },
 		"history":    b.histories,

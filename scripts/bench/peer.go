@@ -51,7 +51,7 @@ func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, rat
 	}
 	all, timing := b.coreWorkloads()
 	seconds, byName := b.alternate(c, "embedworkload/workloads", [2]string{link(), link()},
-		"/^("+strings.Join(all, "|")+")$", benchtime)
+		"/^("+strings.Join(all, "|")+")$", benchtime, peerCount)
 	for _, name := range timing {
 		if c.judged() == nil || slices.Contains(c.judged(), name) {
 			ratios = append(ratios, byName["Workload/"+name])
@@ -63,14 +63,14 @@ func (b *bench) peer(c condition, benchtime time.Duration) (seconds float64, rat
 
 // alternate runs two test binaries in turn, and then benchstat.
 // It returns the time, and the ratios of medians that benchstat shows.
-func (b *bench) alternate(c condition, dir string, binaries [2]string, pattern string, benchtime time.Duration) (
+func (b *bench) alternate(c condition, dir string, binaries [2]string, pattern string, benchtime time.Duration, count int) (
 	seconds float64, ratios map[string]float64,
 ) {
 	args := []string{"-test.run=^$", "-test.bench=" + pattern, fmt.Sprint("-test.benchtime=", benchtime)}
 	var results [2][]byte
 	c.during(b.peerLinks, func() {
 		start := time.Now()
-		for range peerCount {
+		for range count {
 			for i, binary := range binaries {
 				results[i] = append(results[i], output(dir, binary, args...)...)
 			}

@@ -1,0 +1,120 @@
+package harness
+
+import (
+	"runtime"
+	"time"
+)
+
+// A longRun measures req.MaxUnits in one process, so that costs which come only with age are in it.
+// It stops early, with fewer units, rather than go far past req.Span.
+type longRun struct {
+	job   Job
+	req   Request
+	unit  typicalUnit
+	timer *turnTimer
+	reply Reply
+}
+
+func takeLongSample(job Job, req Request) Reply {
+	defer job.GC.Apply()()
+	return newLongRun(job, req).measure()
+}
+
+func newLongRun(job Job, req Request) *longRun {
+	run := &longRun{job: job, req: req}
+	run.unit, run.timer = job.ready(req)
+	if !job.Restarts {
+		runtime.GC()
+	}
+	return run
+}
+
+func (r *longRun) measure() Reply {
+	r.timer.begin(r.unit.endsIn(r.req.MaxUnits + r.req.ExtraUnits))
+	if r.job.Restarts {
+		r.inOneBatch()
+	} else {
+		r.inBatches(r.req.MaxUnits)
+	}
+	reply := r.reply
+	reply.Bytes, reply.Allocs = r.timer.made.Bytes, r.timer.made.Objects
+	if r.req.ExtraUnits > 0 {
+		r.inBatches(r.req.ExtraUnits)
+	}
+	r.timer.finish()
+	r.timer.report(&reply)
+	return reply
+}
+
+// batch runs so many units, and returns how long that took with all that the timer leaves out.
+func (r *longRun) batch(units int) time.Duration {
+	net, cpu := r.timer.net(), CPUTime()
+	checksum := r.timer.timeBatch(r.job, units)
+	took := max(r.timer.net()-net, (CPUTime()-cpu)/time.Duration(runtime.GOMAXPROCS(0)))
+	r.timer.between(func() {
+		r.reply.Units, r.reply.Checksum = units, r.job.verify(units, checksum)
+		if r.job.GC.PilesUp() {
+			runtime.GC()
+		}
+	})
+	r.reply.TotalUnits += units
+	r.reply.TotalChecksum = r.reply.TotalChecksum*31 + r.reply.Checksum
+	return took
+}
+
+// inBatches runs units in batches of req.Units, which bound its memory as they do a sample's.
+// Any odd units come first, so that a run which is cut short is the start of the whole.
+func (r *longRun) inBatches(units int) {
+	var spent time.Duration
+	for units > 0 && (r.req.Span == 0 || spent < r.req.Span) {
+		size := (units-1)%r.req.Units + 1
+		spent += r.batch(size)
+		units -= size
+	}
+}
+
+// inOneBatch is for a job that would start afresh in each batch. A batch cannot be cut short, so
+// a hundredth and a tenth of the units come first, and show how many will fit. Only the last batch counts.
+func (r *longRun) inOneBatch() {
+	units := r.req.MaxUnits
+	if r.req.Span > 0 && units >= 100 {
+		few, more := units/100, units/10
+		tookFew := r.batch(few)
+		if tookFew > r.req.Span/2 {
+			return
+		}
+		r.forget()
+		tookMore := r.batch(more)
+		if units = unitsWithin(r.req.Span, step{few, tookFew}, step{more, tookMore}, units); units < 2*more {
+			return
+		}
+		r.forget()
+	}
+	r.batch(units)
+}
+
+func (r *longRun) forget() { r.timer.cost, r.reply = cost{}, Reply{} }
+
+// A step is a batch, and how long it took.
+type step struct {
+	units int
+	took  time.Duration
+}
+
+// unitsWithin is the most units, up to most, that should fit in a span. If a unit of the larger
+// step cost more than one of the smaller, it takes that cost to keep rising as fast.
+func unitsWithin(span time.Duration, smaller, larger step, most int) int {
+	perUnit := func(s step) float64 { return float64(s.took) / float64(s.units) }
+	rise := max(0, perUnit(larger)-perUnit(smaller)) / float64(larger.units-smaller.units)
+	// A fall is set-up, spread over more units.
+	each := min(perUnit(larger), float64(larger.took-smaller.took)/float64(larger.units-smaller.units))
+	units := most
+	for units > larger.units {
+		more := float64(units - larger.units)
+		if float64(larger.took)+more*each+float64(units)*more*rise <= float64(span) {
+			break
+		}
+		units -= larger.units
+	}
+	return units
+}

@@ -1,0 +1,36 @@
+package harness
+
+import "sync"
+
+// A pause is something to do in the midst of a batch, with so many units still to run.
+type pause struct {
+	unitsLeft int
+	do        func()
+}
+
+// withPauses runs a batch of a job that restarts, and makes the pauses in order while the job's states are alive.
+// A job that has no unit ends gets the last pause after its batch, and the others before.
+func (j Job) withPauses(units int, pauses ...pause) uint64 {
+	const countedUnits, spareUnits = 16, 4 // The spare ones make up for ends that parallel goroutines lose.
+	unit := j.warmUp(countedUnits)
+	units += spareUnits
+	endsLeft := unit.endsIn(units) - spareUnits + 1
+	pauseWhile := func(due func() bool) {
+		for ; len(pauses) > 0 && due(); pauses = pauses[1:] {
+			pauses[0].do()
+		}
+	}
+	pauseWhile(func() bool { return unit.ends == 0 && len(pauses) > 1 })
+	var others sync.Mutex // The batch's other goroutines stop at their next unit.
+	unitHook.left, unitHook.run = 1, func() {
+		unitHook.left = 1
+		others.Lock()
+		defer others.Unlock()
+		endsLeft--
+		pauseWhile(func() bool { return float64(endsLeft) <= float64(pauses[0].unitsLeft)*min(unit.ends, 1) })
+	}
+	checksum := j.Exercise(units)
+	unitHook.left = 0
+	pauseWhile(func() bool { return true })
+	return checksum
+}

@@ -1,0 +1,131 @@
+package harness
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A trialBatch is what one batch of a trial took.
+type trialBatch struct {
+	cost
+	// untimed is the rest of the batch's wall time.
+	untimed  time.Duration
+	checksum uint64
+}
+
+// takeTrial runs ever larger batches, from req.Units up to req.MaxUnits, until one takes about req.Span.
+// The time with the timer stopped counts too, so a trial is short whatever the job does.
+func takeTrial(job Job, req Request) Reply {
+	defer job.GC.Apply()()
+	trial := Trial{SetUp: CPUTime()}
+	unit, timer := job.ready(req)
+	defer timer.finish()
+	run := func(units int) (b trialBatch) {
+		timer.cost = cost{}
+		job.stage(units)
+		start := time.Now()
+		timer.time(func() { b.checksum = job.Run(units) })
+		b.cost, b.untimed = timer.cost, time.Since(start)-timer.wall
+		b.checksum = job.verify(units, b.checksum)
+		return b
+	}
+
+	// A job that restarts has a cost for each batch. The units must stand clear of that, and of its noise.
+	var fixed trialBatch
+	units, baseUnits := req.Units, 0
+	if job.Restarts && req.MaxUnits > 1 {
+		fixed, baseUnits, units = run(1), 1, 2
+	}
+	var last trialBatch
+	for {
+		before := goroutineID()
+		last = run(units)
+		trial.Spawns = goroutineID()-before > ownSpawns(job)
+		trial.Timed, trial.Untimed = max(last.net()-fixed.net(), 1), max(last.untimed-fixed.untimed*3/2, 0)
+		done := max(float64(trial.Timed)/float64(max(req.Span, fixed.net()/2)), float64(trial.Untimed)/float64(2*req.Span))
+		if done >= 1 || units == req.MaxUnits {
+			break
+		}
+		growth := min(max(2, int(1.5/done)), 100)
+		units = min(units*growth, req.MaxUnits)
+	}
+	trial.Timed = trial.Timed * time.Duration(units) / time.Duration(units-baseUnits)
+	trial.Fixed = max(last.net()-trial.Timed, 0)
+	trial.Asleep = max(last.net()-last.cpu-max(fixed.net()-fixed.cpu, 0), 0)
+	trial.SetUp += 2 * (fixed.untimed + trial.Fixed)
+	trial.NoUnitEnds = unit.ends == 0
+
+	look := func() { trial.lookAround(job) }
+	switch {
+	case !job.Restarts || runtime.GOMAXPROCS(0) > 1 || units < fewestToPause:
+		look()
+	default:
+		job.withPauses(1, pause{0, look})
+	}
+	return Reply{Units: units, Checksum: last.checksum, Bytes: last.made.Bytes - min(fixed.made.Bytes, last.made.Bytes), Trial: trial}
+}
+
+// fewestToPause spares a job with slow units the two further batches that a pause needs.
+const fewestToPause = 3
+
+// ownSpawns counts the goroutines that a trial's batch starts for its own ends.
+func ownSpawns(job Job) int {
+	if job.Restarts {
+		return 2
+	}
+	return 1
+}
+
+// goroutineID starts a goroutine and returns its ID. With one P, IDs count the goroutines that were ever started.
+func goroutineID() (id int) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		var header [32]byte
+		_, _ = fmt.Sscanf(string(header[:runtime.Stack(header[:], false)]), "goroutine %d", &id)
+	}()
+	<-done
+	return id
+}
+
+// lookAround notes what else the process holds and does, while the job's states are alive.
+func (t *Trial) lookAround(job Job) {
+	if job.GC != GCAutomatic {
+		return
+	}
+	runtime.GC() // It ends any collection that is under way.
+	before := CPUTime()
+	runtime.GC()
+	t.Collection = CPUTime() - before
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	t.LiveBytes = int64(stats.HeapAlloc)
+	if runtime.NumGoroutine() > 1 {
+		t.Goroutines, t.Ticks = hasOtherGoroutines(), worksWhilePaused()
+	}
+}
+
+// hasOtherGoroutines reports whether any goroutine was started by the measured code, and not by what runs that.
+func hasOtherGoroutines() bool {
+	stacks := make([]byte, 256<<10)
+	stacks = stacks[:runtime.Stack(stacks, true)]
+	own := regexp.MustCompile(`\ncreated by (testing\.|os/signal\.|\S+/embedworkload/(harness|gobench)\.)`)
+	return bytes.Count(stacks, []byte("\ncreated by ")) > len(own.FindAllIndex(stacks, -1))
+}
+
+// worksWhilePaused sleeps three times, and reports whether the process used CPU time in most of them.
+func worksWhilePaused() bool {
+	const nap, idleShare = 6 * time.Millisecond, 40
+	var used [3]time.Duration
+	for i := range used {
+		before := CPUTime()
+		time.Sleep(nap)
+		used[i] = CPUTime() - before
+	}
+	slices.Sort(used[:])
+	return used[1] > nap/idleShare
+}

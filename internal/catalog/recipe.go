@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"time"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+)
+
+// A Recipe says how a workload is measured in a comparison, whatever else is selected.
+type Recipe struct {
+	// Sample is the length of a short sample on the faster side. It gets longer, to hold LeastUnits.
+	Sample     time.Duration
+	LeastUnits int
+	// Pairs is the least number of short pairs for a run that judges times, or 0 for the rule's.
+	Pairs int
+	// Long is the length of a long sample, or 0 for a workload that has none.
+	Long time.Duration
+	// Shared is set if one process may take the short samples of many workloads. Their cpu then leaves start-up out.
+	Shared bool
+	// Staggered is set if the short pairs start at different points of the collector's cycle.
+	Staggered bool
+	// GoCode is set for work that can wait for any clock, and use any number of cores.
+	GoCode bool
+	// Brief is set for one of the many small workloads, which `measure` and a coverage build give less time.
+	Brief bool
+	// LeakShare is the part of --leak-time that a screening count may take.
+	LeakShare float64
+
+	// Step divides the units of every sample. Most bounds those of a batch.
+	Step, Most int
+	// Guess is about how many units fill a short sample, or 0 if that is not known.
+	Guess int
+}
+
+// FullLength is that of a long sample of the user's own work. It is the default benchtime of go test.
+const FullLength = time.Second
+
+// scaleOneTime is about how long an entry's Units take.
+const scaleOneTime = 80 * time.Millisecond
+
+// Much of a pair's noise comes with the process, so many short samples give a better ratio than few long ones.
+var (
+	coreRecipe = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: 250 * time.Millisecond, LeakShare: 1}
+	// hostRecipe and languageRecipe are for suites that are there for their breadth.
+	hostRecipe     = Recipe{Sample: 3 * time.Millisecond, LeastUnits: 6, Long: 60 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1}
+	languageRecipe = Recipe{
+		Sample: 3 * time.Millisecond, LeastUnits: 6, Long: 30 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
+	}
+	// retainedRecipe is short because the collections and the reading back take as long again.
+	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond}
+	scriptRecipe    = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: FullLength, Staggered: true, LeakShare: 1}
+	benchmarkRecipe = Recipe{
+		Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: FullLength, Staggered: true, GoCode: true, LeakShare: 0.025,
+	}
+
+	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe}
+	recipesOfKinds  = map[evidence.Kind]Recipe{
+		evidence.Retained: retainedRecipe, evidence.Process: retainedRecipe,
+		evidence.Script: scriptRecipe, evidence.Benchmark: benchmarkRecipe,
+	}
+)
+
+// RecipeOf is the recipe of a workload's kind, or else of its suite.
+func RecipeOf(w evidence.Workload) Recipe {
+	entry := EntryOf(w)
+	r, ok := recipesOfKinds[w.Kind]
+	if !ok {
+		r = recipesOfSuites[entry.Suite]
+	}
+	r.Step, r.Most, r.Guess = 1, evidence.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
+	switch w.GCMode {
+	case evidence.GCEvery64:
+		r.Step = 64
+	case evidence.GCOff, evidence.GCRetained: // They hold their memory, which must be bounded on a machine of any speed.
+		r.Most = entry.Units
+	}
+	return r
+}

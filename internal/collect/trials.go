@@ -1,0 +1,232 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
+)
+
+// A Sizing says what samples are needed for.
+type Sizing struct {
+	// Timed is set if times are judged, and not only memory.
+	Timed bool
+	// Pairs is the user's least number, or 0.
+	Pairs int
+	// Benchtime is the user's length of long samples. Without one, Focus lengthens those of some workloads, by name.
+	Benchtime evidence.Benchtime
+	Focus     map[string]time.Duration
+	// NoLong leaves long samples out, and keeps to the host's GOMAXPROCS.
+	NoLong bool
+	// CheckScripts has scripts give the same output on both engines.
+	CheckScripts bool
+	// CutShort stops a candidate that is far slower than the reference on a growth workload, as an overrun.
+	CutShort bool
+}
+
+// Sized is the outcome of Size. Each workload is in one of its lists.
+type Sized struct {
+	Workloads []evidence.Workload
+	Overruns  []evidence.Overrun
+	Failures  []evidence.Failure
+}
+
+// A subject is a workload on its way to a size.
+type subject struct {
+	evidence.Workload
+	sizer       sizer
+	short, long trials
+	overrun     *evidence.Overrun
+	err         error
+}
+
+// Size tries each workload, and gives it the units and methods that suit it on this machine.
+// Its error is only for what ends the whole run.
+func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizing Sizing) (sized Sized, err error) {
+	subjects := make([]*subject, len(workloads))
+	for i, w := range workloads {
+		subjects[i] = &subject{Workload: w, sizer: sizer{sizing, catalog.RecipeOf(w), s.Host, s.cores, s.backToBack}}
+		if !sizing.NoLong {
+			subjects[i].Procs = subjects[i].sizer.longProcs(w, w.Parallel)
+		}
+	}
+	if err := s.tryAll(ctx, subjects); err != nil {
+		return sized, err
+	}
+	if err := s.tryAll(ctx, isolateClashes(subjects)); err != nil {
+		return sized, err
+	}
+	err = s.eachSubject(ctx, subjects, func(ctx context.Context, t *subject) error {
+		t.Workload = t.sizer.size(t.Workload, t.short, t.long)
+		if sizing.CheckScripts && t.Kind == evidence.Script {
+			return s.checkScript(ctx, t.Workload)
+		}
+		return nil
+	})
+	for _, t := range subjects {
+		switch {
+		case t.err != nil:
+			sized.Failures = append(sized.Failures, evidence.Failure{Workload: t.Name, Error: t.err.Error()})
+		case t.overrun != nil:
+			sized.Overruns = append(sized.Overruns, *t.overrun)
+		default:
+			sized.Workloads = append(sized.Workloads, t.Workload)
+		}
+	}
+	return sized, err
+}
+
+// eachSubject takes a step with each subject that has neither failed nor overrun, and keeps its error there.
+func (s *Sampler) eachSubject(ctx context.Context, subjects []*subject, step func(context.Context, *subject) error) error {
+	subjects = slices.DeleteFunc(slices.Clone(subjects), func(t *subject) bool { return t.err != nil || t.overrun != nil })
+	return s.each(ctx, "sizing samples", len(subjects), func(i int) room { return s.roomFor(subjects[i].Workload) },
+		func(ctx context.Context, i int) error {
+			subjects[i].err = step(ctx, subjects[i])
+			return context.Cause(ctx)
+		})
+}
+
+// tryAll gets each subject's trials. Those for long samples are taken only where these run otherwise than short ones.
+func (s *Sampler) tryAll(ctx context.Context, subjects []*subject) error {
+	if err := s.eachSubject(ctx, subjects, s.tryShort); err != nil {
+		return err
+	}
+	var differing []*subject
+	for _, t := range subjects {
+		long := *t
+		long.Long, long.Procs = &evidence.Long{Only: true}, t.sizer.longProcs(t.Workload, t.short.usesCores())
+		if t.long = t.short; !t.sizer.NoLong && (len(t.Earlier) > 0 || long.Procs != t.Procs) {
+			differing = append(differing, &long)
+		}
+	}
+	err := s.eachSubject(ctx, differing, func(ctx context.Context, long *subject) (err error) {
+		long.long, err = s.try(ctx, long)
+		if err == nil && len(long.short) == 0 {
+			err = s.checkCompany(ctx, long.Workload, long.long)
+		}
+		return err
+	})
+	for _, long := range differing {
+		t := subjects[slices.IndexFunc(subjects, func(t *subject) bool { return t.Name == long.Name })]
+		t.long, t.err = long.long, long.err
+	}
+	return err
+}
+
+func (s *Sampler) tryShort(ctx context.Context, t *subject) (err error) {
+	t.short, err = s.try(ctx, t)
+	switch {
+	case err == nil && t.Kind == evidence.Benchmark:
+		return s.checkCompany(ctx, t.Workload, t.short)
+	case len(t.Earlier) > 0 && !t.sizer.NoLong && !errors.Is(err, worker.ErrOverdue):
+		return nil // It may need what earlier benchmarks leave behind.
+	}
+	return err
+}
+
+// try takes a trial on each side. It adds what they show of a script to the subject, and any overrun.
+func (s *Sampler) try(ctx context.Context, t *subject) (all trials, err error) {
+	req := t.sizer.trialRequest()
+	for _, of := range s.sides() {
+		reply, err := s.askTrial(ctx, t, of, req, all)
+		if err == nil && reply.ChangesInputs && !t.Hosting.RestoreInputs {
+			t.Hosting.RestoreInputs = true // Putting them back takes time, which the trial must have in it.
+			return s.try(ctx, t)
+		}
+		if err != nil || t.overrun != nil {
+			return nil, err
+		}
+		if t.Kind == evidence.Benchmark && reply.Units == evidence.UnitLimit && reply.Trial.Timed < max(req.Span, reply.Trial.Fixed/2) {
+			return nil, fmt.Errorf("%s ignores b.N on the %s: %d iterations take no longer than one; "+
+				"put its work in a loop over b.Loop or b.N", t.Name, of, reply.Units)
+		}
+		t.Workload = catalog.WithFiles(t.Workload, reply.Files)
+		all = append(all, trial{reply.Trial, reply.Units, reply.Bytes})
+	}
+	return all, nil
+}
+
+// trialRequest asks for a trial that is short, but long enough to tell a unit's time.
+func (s sizer) trialRequest() worker.Request {
+	most := min(s.recipe.Most, cmp.Or(s.Benchtime.Units, s.recipe.Most))
+	req := worker.Request{Mode: worker.Try, Units: s.fit(float64(s.recipe.Guess)/2, most), MaxUnits: most, Span: s.recipe.Sample / 2}
+	if s.recipe.Guess > 0 {
+		req.Span /= 2 // A guess that is nearly right will do.
+	}
+	if s.recipe.Most < evidence.UnitLimit {
+		// A second batch would reuse the memory of the first, which no sample can.
+		req.Units = s.fit(float64(s.recipe.Most)/8, most)
+		req.MaxUnits = req.Units
+	}
+	req.Warmup = warmUpFor(req.Units)
+	return req
+}
+
+// checkCompany runs two processes of a Go benchmark in turns. It fails if they clash, or write to the same file.
+func (s *Sampler) checkCompany(ctx context.Context, w evidence.Workload, tried trials) error {
+	if w.Exclusive != "" {
+		return nil
+	}
+	const turns, patience = 8, 2 * time.Second
+	req := s.sampleRequest(tried[len(tried)-1].units)
+	req.ListsFiles = true
+	w.Procs, w.Method = 1, evidence.Turns
+	// Two that wait for one lock never end.
+	limit := patience + 20*time.Duration(tried.most(func(t trial) float64 { return float64(t.SetUp) + float64(req.Units)*t.gross() }))
+	ring := worker.Ring{Workload: w, Turns: turns, ExtraTime: min(limit-s.timeout, 0)}
+	if tried.any(func(t trial) bool { return t.NoUnitEnds }) {
+		ring.Turns = 0
+	}
+	for _, of := range []side.Side{s.sides()[0], side.Candidate} {
+		ring.Calls = append(ring.Calls, worker.Call{Binary: s.Workers.Of(of), Request: req})
+	}
+	replies, err := s.runRing(ctx, ring)
+	if err != nil {
+		return clash{err}
+	}
+	for _, name := range slices.Sorted(maps.Keys(replies[0].Opened)) {
+		if other, both := replies[1].Opened[name]; both && other.Written {
+			return clash{fmt.Errorf("each of its processes writes %s", name)}
+		}
+	}
+	return nil
+}
+
+// A clash is the error of a benchmark that has run alone, and cannot run beside itself.
+type clash struct{ error }
+
+// isolateClashes makes the Go benchmarks that failed exclusive, for another try, and returns them. Even one
+// that failed alone may have met another benchmark's port or file. Later siblings run its code, and so go with it.
+func isolateClashes(subjects []*subject) (isolated []*subject) {
+	type benchmark struct{ path, name string }
+	failed := map[benchmark]bool{}
+	for _, t := range subjects {
+		_, clashes := errors.AsType[clash](t.err)
+		if t.Kind != evidence.Benchmark || !clashes && errors.Is(t.err, worker.ErrOverdue) {
+			continue
+		}
+		t.Earlier = slices.DeleteFunc(slices.Clone(t.Earlier), func(earlier evidence.EarlierBenchmark) bool {
+			exclusive := failed[benchmark{t.Package, earlier.Name}]
+			if exclusive && catalog.AreSiblings(earlier.Name, t.Base) {
+				t.err = cmp.Or(t.err, fmt.Errorf("it runs after %s", earlier.Name))
+				return false
+			}
+			return exclusive
+		})
+		if t.err != nil {
+			failed[benchmark{t.Package, t.Base}] = clashes
+			t.Exclusive, t.err = fmt.Sprintf("%.300s", strings.Join(strings.Fields(t.err.Error()), " ")), nil
+			isolated = append(isolated, t)
+		}
+	}
+	return isolated
+}

@@ -1,0 +1,81 @@
+package evidence
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+// LongUnitLimit bounds the units of a long sample, as go test bounds b.N.
+const LongUnitLimit = 1_000_000_000
+
+// Long says how a workload's long samples are taken. They show the costs that come only with a process's age.
+type Long struct {
+	// Only is set if short samples would be untrue or too slow. The workload's own samples are then the long ones.
+	Only bool `json:"only,omitempty"`
+	// Units is the most in a sample. They run in batches of Batch.
+	Units int `json:"units"`
+	Batch int `json:"batch"`
+	// Limit is when a worker stops with fewer units, or 0 for never.
+	Limit time.Duration `json:"limit_ns,omitempty"`
+	// Method, Turns and Procs take the place of the workload's.
+	Method Method `json:"method"`
+	Turns  int    `json:"turns,omitempty"`
+	Procs  int    `json:"procs,omitempty"`
+}
+
+// IsLong reports whether the workload's own samples are long ones.
+func (w Workload) IsLong() bool { return w.Long != nil && w.Long.Only }
+
+// AsLong is the workload with its long samples for its own. It must have some.
+func (w Workload) AsLong() Workload {
+	if w.IsLong() {
+		return w
+	}
+	long := *w.Long
+	long.Only = true
+	w.ExtraUnits = int(math.Ceil(float64(w.ExtraUnits) / float64(w.Units) * float64(long.Units)))
+	w.Long, w.Units, w.Method, w.Turns, w.Procs = &long, long.Units, long.Method, long.Turns, long.Procs
+	w.Pairs, w.Shared, w.Staggered = 1, false, false
+	return w
+}
+
+// A LongSample is a long one of a workload that has short samples too. Its Checksum covers all its batches.
+type LongSample struct{ Sample }
+
+func (LongSample) kind() string { return "long_sample" }
+
+func (s LongSample) addTo(r *Run) error {
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err != nil {
+		return err
+	} else if series.Late == nil {
+		return fmt.Errorf("the policy has no long samples of %q", s.Workload)
+	}
+	return s.joins(r, series.Late)
+}
+
+// Measuring is the series whose samples have a metric. A shared process has no peak memory of one workload.
+func (s *Series) Measuring(m metric.Metric) *Series {
+	if s.Shared && m.Spec().PerProcess {
+		return s.Late
+	}
+	return s
+}
+
+// ReachedUnits is the most units that every sample so far has run. A long sample can be cut short.
+func (s *Series) ReachedUnits() int {
+	units := s.Units
+	for i := range s.Taken() {
+		units = min(units, s.Samples.Candidate[i].Units, s.Samples.Reference[i].Units)
+	}
+	return units
+}
+
+// A Benchtime is the length of a long sample, as a time or else as a count of units.
+type Benchtime struct {
+	Time  time.Duration `json:"time_ns,omitempty"`
+	Units int           `json:"units,omitempty"`
+}

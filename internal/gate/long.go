@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
+)
+
+// This file judges long samples. Each takes long, so a cell has only a few. docs/method.md explains it.
+
+const (
+	// timeNoise and countNoise are the least standard deviation that is expected of one long pair's
+	// log ratio: for times and peak memory, and for counts of the heap.
+	timeNoise, countNoise = 0.03, 0.01
+	// ConfirmingPairs is how many long pairs a doubt gets, however little time is left.
+	ConfirmingPairs = 3
+)
+
+// fewRatios describes long pairs, with the noise that is expected of them.
+func fewRatios(o observations) stats.FewRatios {
+	noise := timeNoise
+	if o.metric.Spec().FromHeap {
+		noise = countNoise
+	}
+	// A long pair averages some of a short pair's noise away, but much of that comes with the process.
+	return stats.NewFewRatios(ratiosOf(o.pairs), max(noise, o.shortNoise/2))
+}
+
+func longBounds(p *evidence.Policy, o observations) (b bounds) {
+	few := fewRatios(o)
+	b.low, b.strictHigh = few.StrictBounds(alarmAlpha(p))
+	b.high = few.UpperBound(p.Rule.Alpha)
+	return b
+}
+
+// runtimesOwn reports whether two long samples' allocations differ by no more than the Go runtime's own can.
+func runtimesOwn(a, b evidence.Sample) bool {
+	const bytesEach = 256
+	perUnit := func(s evidence.Sample, total int64) float64 { return float64(total) / float64(s.Units) }
+	units := float64(min(a.Units, b.Units))
+	allocs := min(0.5, 8*strayAllocations/units+0.001)
+	return math.Abs(perUnit(a, a.Allocs)-perUnit(b, b.Allocs)) <= allocs &&
+		math.Abs(perUnit(a, a.Bytes)-perUnit(b, b.Bytes)) <= allocs*bytesEach
+}
+
+// observeLong reads a metric from long pairs. A sample that was cut short counts as if it had gone on at its mean cost.
+func (r rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) observations {
+	o := observations{workload: &series.Workload, metric: m}
+	total := func(s evidence.Sample) float64 {
+		return r.total(s.Totals, m) * float64(series.Divisor(m, series.Units)) / float64(series.Divisor(m, s.Units))
+	}
+	for i := range pairs {
+		candidate, reference := series.Samples.Candidate[i], series.Samples.Reference[i]
+		if m.Spec().FromHeap && !series.WeighsState(m) && runtimesOwn(candidate, reference) {
+			candidate = reference
+		}
+		o.pairs.Candidate, o.pairs.Reference = append(o.pairs.Candidate, total(candidate)), append(o.pairs.Reference, total(reference))
+	}
+	o.layouts = o.pairs
+	return o
+}
+
+// lateCell judges the long pairs of a cell that its short pairs have measured. Those fix its level, and so
+// the long ones need only be within the ceiling, and show that age adds no more than the default ceiling allows.
+func (r rule) lateCell(p *evidence.Policy, series *evidence.Series, early evidence.Cell) evidence.Cell {
+	o := r.observe(series.Late, early.Metric, series.Late.Taken())
+	if ratios := ratiosOf(r.observe(series, early.Metric, series.Taken()).pairs); slices.Min(ratios) > 0 && finite(slices.Max(ratios)) != nil {
+		o.shortNoise = stats.LogError(ratios) * math.Sqrt(float64(len(ratios)))
+	}
+	late := r.cellOf(p, series.Late, o)
+	if late.Status == evidence.Inconclusive && late.Mark != evidence.CoarseClock && late.High != nil &&
+		*late.Ratio <= late.Ceiling && *late.High <= DefaultCeiling*early.RatioOrInf() {
+		late.Status = evidence.Pass
+	}
+	return late
+}
+
+// withLate is a cell of short pairs, or that of the long ones if those are worse.
+func withLate(early, late evidence.Cell) evidence.Cell {
+	cell := early
+	shownWorse := late.FromZero && !early.FromZero && late.Pairs > 1 ||
+		late.Low != nil && early.High != nil && *late.Low > *early.High
+	switch {
+	case early.Status == evidence.Regression:
+	case late.Status == evidence.Regression, late.Status == evidence.Inconclusive && early.Status == evidence.Pass:
+		cell = late
+		cell.Mark = evidence.Late
+	case shownWorse:
+		cell = late
+		cell.Mark, cell.Status = evidence.Late, early.Status
+	}
+	cell.Early, cell.Late = &evidence.Reading{Ratio: early.Ratio, Pairs: early.Pairs}, &evidence.Reading{Ratio: late.Ratio, Pairs: late.Pairs}
+	return cell
+}
+
+// WantsLongPair reports whether a workload's long pairs leave a doubt. One that fails already needs no more.
+func WantsLongPair(p *evidence.Policy, series *evidence.Series) bool {
+	if series.Late == nil || series.Failed {
+		return false
+	}
+	r, wanted := ruleOf(p), false
+	for _, m := range series.Ratios() {
+		cell := r.ratioCell(p, series, m)
+		switch {
+		case cell.Status == evidence.Regression:
+			return false
+		case cell.Status == evidence.Descriptive:
+		case series.Measuring(m) == series.Late:
+			wanted = wanted || r.isOpen(p, r.observe(series.Late, m, series.Late.Taken()))
+		case cell.Mark == evidence.Late:
+			wanted = wanted || cell.Status == evidence.Inconclusive
+		case cell.Late.Ratio != nil && *cell.Late.Ratio > DefaultCeiling*cell.RatioOrInf():
+			// A gain that fades with age is within the ceiling, but is not to be reported as the short pairs show it.
+			wanted = wanted || series.Late.Taken() < ConfirmingPairs
+		}
+	}
+	return wanted
+}
+
+// LongTimeBounds bounds the ratio of the times of a few long pairs.
+func LongTimeBounds(times side.Pair[[]float64]) (low, high float64) {
+	return stats.NewFewRatios(ratiosOf(times), timeNoise).StrictBounds(Alpha)
+}
