@@ -11,8 +11,9 @@ type pause struct {
 // withPauses runs a batch of a job that restarts, and makes the pauses in order while the job's states are alive.
 // A job that has no unit ends gets the last pause after its batch, and the others before.
 func (j Job) withPauses(units int, pauses ...pause) uint64 {
-	const countedUnits, spareUnits = 16, 4 // The spare ones make up for ends that parallel goroutines lose.
-	unit := j.warmUp(countedUnits)
+	// Spare units make up for the ends that parallel goroutines lose.
+	spareUnits := 1 + units/256
+	unit := j.warmUp(spareUnits + 1)
 	units += spareUnits
 	endsLeft := unit.endsIn(units) - spareUnits + 1
 	pauseWhile := func(due func() bool) {

@@ -40,11 +40,14 @@ func takeTrial(job Job, req Request) Reply {
 	if job.Restarts && req.MaxUnits > 1 {
 		fixed, baseUnits, units = run(1), 1, 2
 	}
+	if !job.Restarts && !job.GC.PilesUp() && req.Units > 1 {
+		run(req.Units) // A process's first millisecond of work is its slowest.
+	}
 	var last trialBatch
 	for {
 		before := goroutineID()
 		last = run(units)
-		trial.Spawns = goroutineID()-before > ownSpawns(job)
+		trial.Spawns = goroutineID()-before > ownGoroutines
 		trial.Timed, trial.Untimed = max(last.net()-fixed.net(), 1), max(last.untimed-fixed.untimed*3/2, 0)
 		done := max(float64(trial.Timed)/float64(max(req.Span, fixed.net()/2)), float64(trial.Untimed)/float64(2*req.Span))
 		if done >= 1 || units == req.MaxUnits {
@@ -72,13 +75,8 @@ func takeTrial(job Job, req Request) Reply {
 // fewestToPause spares a job with slow units the two further batches that a pause needs.
 const fewestToPause = 3
 
-// ownSpawns counts the goroutines that a trial's batch starts for its own ends.
-func ownSpawns(job Job) int {
-	if job.Restarts {
-		return 2
-	}
-	return 1
-}
+// ownGoroutines is the most IDs that the harness and the runtime use up in a batch.
+const ownGoroutines = 4
 
 // goroutineID starts a goroutine and returns its ID. With one P, IDs count the goroutines that were ever started.
 func goroutineID() (id int) {

@@ -18,8 +18,8 @@ import (
 var thresholds = struct {
 	// counting is enough for a short sample when only memory is judged.
 	counting time.Duration
-	// turn is short against a host's changes of speed, and long against passing the token.
-	turn time.Duration
+	// turn is short against a host's changes of speed, and long against passing the token. A long sample has more to average over.
+	turn, longTurn time.Duration
 	// slice is about how long Linux lets one of two busy processes run.
 	slice time.Duration
 	// cheapProcess is the most that a process may take for the recipe's pairs to be affordable.
@@ -27,8 +27,9 @@ var thresholds = struct {
 	cheapProcess, dearProcess time.Duration
 	// shortStretch and longStretch are how many times the planned length the slower side may take, stopped timer and all.
 	shortStretch, longStretch float64
-	// negligible is the share of a sample that set-up inside the timer, sleep, or missing collections may make up.
-	negligible float64
+	// negligible is the share of a sample that set-up inside the timer or sleep may make up, and
+	// missedCollecting the share of the cost that it may lose by holding no collection.
+	negligible, missedCollecting float64
 	// smallHeap is the live heap below which Go collects every few MiB, and collections how many a sample spans above it.
 	smallHeap, collections float64
 	// unlike is the factor by which a benchmark's cost must depend on earlier ones for short samples to be untrue.
@@ -36,9 +37,10 @@ var thresholds = struct {
 	// onlyLongPairs is the least number for a workload that has no short pairs.
 	onlyLongPairs int
 }{
-	counting: 3 * time.Millisecond, turn: 160 * time.Microsecond, slice: 3 * time.Millisecond,
-	cheapProcess: 25 * time.Millisecond, dearProcess: 200 * time.Millisecond, shortStretch: 3, longStretch: 2,
-	negligible: 0.05, smallHeap: 4 << 20, collections: 3, unlike: 2, onlyLongPairs: 2,
+	counting: 3 * time.Millisecond, turn: 160 * time.Microsecond, longTurn: 500 * time.Microsecond,
+	slice:        3 * time.Millisecond,
+	cheapProcess: 25 * time.Millisecond, dearProcess: 120 * time.Millisecond, shortStretch: 3, longStretch: 2,
+	negligible: 0.05, missedCollecting: 0.02, smallHeap: 4 << 20, collections: 3, unlike: 2, onlyLongPairs: 2,
 }
 
 // A trial is what one side showed of a workload, over so many units.
@@ -60,7 +62,7 @@ func (t trial) waits() bool {
 // collectingUnits is how many units span several collections of a large heap. It is 0 if those cost little.
 func (t trial) collectingUnits() float64 {
 	cycle := float64(t.LiveBytes) / float64(t.bytes) * float64(t.units)
-	if float64(t.LiveBytes) <= thresholds.smallHeap || float64(t.Collection) < thresholds.negligible*cycle*t.unit() {
+	if float64(t.LiveBytes) <= thresholds.smallHeap || float64(t.Collection) < thresholds.missedCollecting*cycle*t.unit() {
 		return 0
 	}
 	return thresholds.collections * cycle
@@ -101,11 +103,14 @@ func (s sizer) size(w evidence.Workload, short, long trials) evidence.Workload {
 		short = long
 	}
 	w.Units, w.GrossUnit = s.shortUnits(short), time.Duration(short.most(trial.gross))+1
-	w.Method, w.Turns = s.method(w, short, w.Units)
+	if w.Procs == 0 && s.host.Procs > 1 {
+		w.Procs = s.host.Procs
+	}
+	w.Method, w.Turns = s.method(w, short, w.Units, thresholds.turn)
 	w.Staggered = s.Timed && s.recipe.Staggered
 
 	process := time.Duration(short.most(func(t trial) float64 { return float64(t.SetUp) + float64(w.Units)*t.gross() }))
-	if s.Timed && s.Pairs == 0 && (process <= thresholds.cheapProcess || !s.recipe.GoCode && process <= thresholds.dearProcess) {
+	if s.Timed && s.Pairs == 0 && (process <= thresholds.cheapProcess || !s.recipe.GoCode) {
 		w.Pairs = s.recipe.Pairs
 	}
 	if s.recipe.Long == 0 || s.NoLong {
@@ -148,7 +153,7 @@ func (s sizer) shortUnits(all trials) int {
 	return s.fit(units, min(s.recipe.Most, cmp.Or(s.Benchtime.Units, s.recipe.Most)))
 }
 
-func (s sizer) method(w evidence.Workload, all trials, units int) (method evidence.Method, turns int) {
+func (s sizer) method(w evidence.Workload, all trials, units int, turn time.Duration) (method evidence.Method, turns int) {
 	fastest := all.fastestUnit()
 	switch slow := fastest > float64(thresholds.slice); {
 	case w.Exclusive != "" || w.Procs > s.host.Procs:
@@ -163,7 +168,7 @@ func (s sizer) method(w evidence.Workload, all trials, units int) (method eviden
 		// both workers on one core, and a clock that leaves out the other's slices.
 		return evidence.Together, 0
 	}
-	return s.inTurns(min(units, int(fastest*float64(units)/float64(thresholds.turn))))
+	return s.inTurns(min(units, int(fastest*float64(units)/float64(turn))))
 }
 
 // inTurns asks for up to so many turns. A worker with several Ps takes just one: it could
@@ -199,7 +204,7 @@ func (s sizer) long(w evidence.Workload, all trials, concurrent bool) *evidence.
 	long.Batch = s.fit(float64(s.recipe.Sample)/slowest, min(s.recipe.Most, long.Units))
 
 	w.Procs = long.Procs
-	long.Method, long.Turns = s.method(w, all, long.Units)
+	long.Method, long.Turns = s.method(w, all, long.Units, thresholds.longTurn)
 	// Go code can begin to wait at any age, and a goroutine can have a ticker that is too slow for a trial to see.
 	ownClock := s.recipe.GoCode || long.Method == evidence.BackToBack || all.any(func(t trial) bool { return t.Goroutines })
 	switch {

@@ -71,7 +71,7 @@ type Series struct {
 // Taken is the number of whole pairs.
 func (s *Series) Taken() int { return min(len(s.Samples.Candidate), len(s.Samples.Reference)) }
 
-// UnitTime is how long a unit took on the slower side. It is at least a nanosecond.
+// UnitTime is how long a unit took on the slower side, early or late in a process. It is at least a nanosecond.
 func (s *Series) UnitTime() time.Duration {
 	medians := side.Map(s.Samples, func(samples []Sample) float64 {
 		var times []float64
@@ -80,7 +80,11 @@ func (s *Series) UnitTime() time.Duration {
 		}
 		return stats.Median(times)
 	})
-	return max(time.Duration(max(medians.Candidate, medians.Reference))+1, s.GrossUnit)
+	unit := max(time.Duration(max(medians.Candidate, medians.Reference))+1, s.GrossUnit)
+	if s.Late != nil {
+		return max(unit, s.Late.UnitTime())
+	}
+	return unit
 }
 
 // LeastPairs is how many pairs a workload needs before any of its cells is decided.

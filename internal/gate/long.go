@@ -37,14 +37,19 @@ func longBounds(p *evidence.Policy, o observations) (b bounds) {
 	return b
 }
 
-// runtimesOwn reports whether two long samples' allocations differ by no more than the Go runtime's own can.
-func runtimesOwn(a, b evidence.Sample) bool {
-	const bytesEach = 256
-	perUnit := func(s evidence.Sample, total int64) float64 { return float64(total) / float64(s.Units) }
-	units := float64(min(a.Units, b.Units))
-	allocs := min(0.5, 8*strayAllocations/units+0.001)
-	return math.Abs(perUnit(a, a.Allocs)-perUnit(b, b.Allocs)) <= allocs &&
-		math.Abs(perUnit(a, a.Bytes)-perUnit(b, b.Bytes)) <= allocs*bytesEach
+// runtimesOwn reports whether two samples differ in a metric by no more than the Go runtime does by itself.
+// It allocates for each thread and each goroutine that blocks. With several Ps, chance decides how many those are,
+// and how far the heap overshoots while a collection waits for a core.
+func runtimesOwn(w *evidence.Workload, m metric.Metric, a, b evidence.Sample) bool {
+	const allocsPerP, bytesEach, overshoot = 32, 512, 16 << 20
+	if m.Spec().PerProcess {
+		return w.Procs > 1 && w.IsLong() && max(a.PeakRSS-b.PeakRSS, b.PeakRSS-a.PeakRSS) <= overshoot
+	}
+	differ := func(ofA, ofB int64) float64 {
+		return math.Abs(float64(ofA)/float64(a.Units) - float64(ofB)/float64(b.Units))
+	}
+	allocs := min(0.5, float64(allocsPerP*max(w.Procs, 1))/float64(min(a.Units, b.Units)))
+	return m.Spec().FromHeap && !w.WeighsState(m) && differ(a.Allocs, b.Allocs) <= allocs && differ(a.Bytes, b.Bytes) <= allocs*bytesEach
 }
 
 // observeLong reads a metric from long pairs. A sample that was cut short counts as if it had gone on at its mean cost.
@@ -55,7 +60,7 @@ func (r rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) o
 	}
 	for i := range pairs {
 		candidate, reference := series.Samples.Candidate[i], series.Samples.Reference[i]
-		if m.Spec().FromHeap && !series.WeighsState(m) && runtimesOwn(candidate, reference) {
+		if runtimesOwn(o.workload, m, candidate, reference) {
 			candidate = reference
 		}
 		o.pairs.Candidate, o.pairs.Reference = append(o.pairs.Candidate, total(candidate)), append(o.pairs.Reference, total(reference))

@@ -54,6 +54,9 @@ func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) obser
 		amounts, sums := make([]float64, pairs), make([]float64, 0, pairs)
 		onlyStrays := r.forgivesRareStrays && strayOnAverage(samples)
 		for i, s := range samples {
+			if reference := series.Samples.Reference[i]; series.Procs > 1 && series.Kind.Repeats() && runtimesOwn(o.workload, m, s, reference) {
+				s = reference
+			}
 			if forgiven := madeByUnits && (onlyStrays || stray(s.Totals, s.Units)); !forgiven {
 				amounts[i] = r.total(s.Totals, m)
 			}

@@ -113,8 +113,8 @@ func (w *Workspace) findReach(
 	return reach, kept, focusOn(numbers, workloads, traces), nil
 }
 
-// focusOn picks a few workloads that between them time every changed function, and shares a fixed time out among their
-// long samples. For each function it takes the workload that runs the fewest others, where it weighs most.
+// focusOn picks a few workloads that between them time every changed function, and shares one full-length
+// long sample out among them. For each function it takes the workload that runs the fewest others, where it weighs most.
 func focusOn(changed []int, workloads []evidence.Workload, traces []collect.Trace) map[string]time.Duration {
 	var picked []int
 	for _, number := range changed {
@@ -134,10 +134,7 @@ func focusOn(changed []int, workloads []evidence.Workload, traces []collect.Trac
 	}
 	focus := map[string]time.Duration{}
 	for _, i := range picked {
-		focus[workloads[i].Name] = min(catalog.FullLength, focusTime/time.Duration(len(picked)))
+		focus[workloads[i].Name] = catalog.FullLength / time.Duration(len(picked))
 	}
 	return focus
 }
-
-// focusTime is what each side gets for the long samples that focusOn picks.
-const focusTime = 2 * catalog.FullLength

@@ -37,7 +37,7 @@ func (d *Document) noteLongRuns(r *gate.Result) {
 		if w.IsLong() {
 			onlyLong = append(onlyLong, w.Name)
 		}
-		if w.Long.Procs > 0 {
+		if w.Long.Procs > r.Policy.Host.Procs {
 			manyCores, procs = append(manyCores, w.Name), w.Long.Procs
 		}
 		if w.Kind == evidence.Benchmark && r.Policy.Gates.Leaks != nil && len(w.Leaks()) == 0 {
