@@ -25,8 +25,11 @@ func takeTrial(job Job, req Request) Reply {
 	unit, timer := job.ready(req)
 	defer timer.finish()
 	run := func(units int) (b trialBatch) {
-		timer.cost = cost{}
 		job.stage(units)
+		if !job.Restarts && timer.made.Bytes > 1<<17 {
+			runtime.GC() // A sample starts so too. With one P and no turns, a collection under way would drag on.
+		}
+		timer.cost = cost{}
 		start := time.Now()
 		timer.time(func() { b.checksum = job.Run(units) })
 		b.cost, b.untimed = timer.cost, time.Since(start)-timer.wall

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 // ReplyLimit bounds a worker's reply, in bytes.
@@ -23,20 +21,27 @@ type Limits struct {
 	Memory uint64
 	// Procs is the worker's GOMAXPROCS.
 	Procs int
+	// keepsPages has Go leave free memory mapped. A shared process would otherwise give it back between its
+	// samples, and fault some of it in again by chance in each.
+	keepsPages bool
 }
 
 // Environment is all of a worker's environment: nothing of the user's shell gets through.
 // Only Go benchmarks get the rest of that too. GODEBUG makes math.random repeatable in scripts.
 func (l Limits) Environment() []string {
+	godebug := "GODEBUG=randautoseed=0,randseednop=0"
+	if l.keepsPages {
+		godebug += ",madvdontneed=0"
+	}
 	return []string{
-		"GOMAXPROCS=" + strconv.Itoa(l.Procs), "GOGC=100", "GOMEMLIMIT=off",
-		"GODEBUG=randautoseed=0,randseednop=0", "TZ=UTC",
+		"GOMAXPROCS=" + strconv.Itoa(l.Procs), "GOGC=100", "GOMEMLIMIT=off", godebug, "TZ=UTC",
 	}
 }
 
-// For is the limits of one workload's processes.
-func (l Limits) For(w evidence.Workload) Limits {
-	l.Procs = cmp.Or(w.Procs, l.Procs)
+// forRing is the limits of a ring's processes.
+func (l Limits) forRing(ring Ring) Limits {
+	l.Procs, l.keepsPages = cmp.Or(ring.Workload.Procs, l.Procs), ring.Calls[0].Request.Shared
+	l.Timeout += ring.ExtraTime
 	return l
 }
 

@@ -90,8 +90,7 @@ func (l Limits) RunShared(ctx context.Context, rings []Ring) []Outcome {
 // serve starts a process for each seat, and returns the replies of the first rings that all have answered.
 func (l Limits) serve(parent context.Context, rings []Ring) (answered [][]Reply, err error) {
 	first := rings[0]
-	l = l.For(first.Workload)
-	l.Timeout += first.ExtraTime
+	l = l.forRing(first)
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
 	links, err := connect(first.Calls)
