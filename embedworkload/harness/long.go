@@ -31,6 +31,9 @@ func newLongRun(job Job, req Request) *longRun {
 
 func (r *longRun) measure() Reply {
 	r.timer.begin(r.unit.endsIn(r.req.MaxUnits + r.req.ExtraUnits))
+	if unitHook.left == 0 && runtime.GOMAXPROCS(0) == 1 {
+		yieldEvery(max(1, r.unit.endsIn(r.req.MaxUnits)/yields))
+	}
 	if r.job.Restarts {
 		r.inOneBatch()
 	} else {
@@ -44,6 +47,18 @@ func (r *longRun) measure() Reply {
 	r.timer.finish()
 	r.timer.report(&reply)
 	return reply
+}
+
+// yields is how often a run that takes no turns lets the collector work, which is about every half millisecond.
+const yields = 2048
+
+// yieldEvery yields after so many unit ends, as the end of a turn does. With one P, a collection would otherwise stay open
+// for many milliseconds, with its write barriers on. That adds a cost to both sides which a program on several cores does not have.
+func yieldEvery(ends int) {
+	unitHook.left, unitHook.run = ends, func() {
+		unitHook.left = ends
+		runtime.Gosched()
+	}
 }
 
 // batch runs so many units, and returns how long that took with all that the timer leaves out.
