@@ -22,7 +22,7 @@ func takeLongSample(job Job, req Request) Reply {
 
 func newLongRun(job Job, req Request) *longRun {
 	run := &longRun{job: job, req: req}
-	run.unit, run.timer = job.ready(req)
+	run.unit, run.timer = job.ready(req, req.MaxUnits)
 	if !job.Restarts {
 		runtime.GC()
 	}

@@ -50,9 +50,11 @@ func (m *meter) time(work func()) {
 
 // start and stop read the allocation counters outside the stopwatch, as that stops the world.
 func (m *meter) start() {
-	m.running, m.madeAt, m.cpuAt = true, allocs.SoFar(), CPUTime()
+	m.running, m.madeAt = true, allocs.SoFar()
 	runtime.MemProfileRate = m.heapRate
-	m.stopwatch.start()
+	m.stopwatch.noteWaits()
+	m.cpuAt = CPUTime()
+	m.stopwatch.startClocks()
 }
 
 func (m *meter) stop() {
@@ -64,6 +66,12 @@ func (m *meter) stop() {
 	made := allocs.Since(m.madeAt)
 	m.made.Objects += made.Objects
 	m.made.Bytes += made.Bytes
+}
+
+// resume starts the stopwatch again after a reading.
+func (m *meter) resume() {
+	m.stopwatch.noteWaits()
+	m.stopwatch.startClocks()
 }
 
 func (m *meter) readStopwatch() {
@@ -120,7 +128,7 @@ func Elapsed() (elapsed time.Duration, ok bool) {
 	}
 	if m.running {
 		m.readStopwatch()
-		m.stopwatch.start()
+		m.resume()
 	}
 	return m.net() - m.earlier.net(), true
 }

@@ -9,7 +9,7 @@ import (
 // takeSample measures one batch, in turns with the other workers of its ring.
 func takeSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	unit, timer := job.ready(req)
+	unit, timer := job.ready(req, req.Units)
 	job.stage(req.Units)
 	var baseline heap
 	garbageDue = req.Garbage
@@ -47,12 +47,16 @@ func takeSample(job Job, req Request) Reply {
 	return reply
 }
 
-// ready warms the job up, takes the worker's seat and touches the heap that req.Units will use.
-func (j Job) ready(req Request) (typicalUnit, *turnTimer) {
+// ready warms the job up, takes the worker's seat and touches the heap that so many units will use.
+func (j Job) ready(req Request, units int) (typicalUnit, *turnTimer) {
 	unit := j.warmUp(max(0, req.Warmup-j.Warmed))
 	timer := newTurnTimer(req)
-	if !j.GC.PilesUp() {
-		touchHeap(j.GC.heapFor(unit.bytes, max(req.Units, req.MaxUnits), req.Garbage), timer.ring)
+	if !j.GC.PilesUp() && !heapTouched {
+		size := j.GC.heapFor(unit.bytes, units, req.Garbage)
+		if heapTouched = req.Shared; req.Shared {
+			size = smallestHeap
+		}
+		touchHeap(size, timer.ring)
 		if j.Stage != nil {
 			runtime.GC() // So that the inputs go into memory that is touched.
 		}
@@ -60,9 +64,12 @@ func (j Job) ready(req Request) (typicalUnit, *turnTimer) {
 	return unit, timer
 }
 
+// smallestHeap is the size at which Go first collects.
+const smallestHeap = 4 << 20
+
 // heapFor is about how many bytes of heap a batch goes through before the collector starts to reuse them.
 func (m GCMode) heapFor(bytesPerUnit uint64, units, garbage int) uint64 {
-	const smallestHeap, mostTouched = 4 << 20, 16 << 20
+	const mostTouched = 16 << 20
 	if m == GCEvery64 {
 		return min(64*bytesPerUnit, mostTouched)
 	}
@@ -71,8 +78,8 @@ func (m GCMode) heapFor(bytesPerUnit uint64, units, garbage int) uint64 {
 
 var (
 	touched []byte
-	// touchedBytes is the most that the process has touched.
-	touchedBytes uint64
+	// heapTouched is set once a shared process has touched its heap, which it keeps for its later requests.
+	heapTouched bool
 	// garbageDue is how many bytes Stagger has yet to allocate.
 	garbageDue int
 )
@@ -99,9 +106,7 @@ func Stagger() {
 func touchHeap(size uint64, others *ring) {
 	const parts = 32
 	defer GCOff.Apply()()
-	if size > touchedBytes {
-		touched, touchedBytes = make([]byte, size), size
-	}
+	touched = make([]byte, size)
 	at := 0
 	for part := 1; part <= parts; part++ {
 		for ; at < len(touched)*part/parts; at += os.Getpagesize() {

@@ -35,16 +35,19 @@ func newStopwatch(waitClock, allThreads bool) *stopwatch {
 	return s
 }
 
-// start and read nest their three readings, so each span covers the next: the
-// thread's wait, CPU time, wall time. The system calls then stay out of the wall time.
-func (s *stopwatch) start() {
-	if s.queues == nil {
-		s.started = time.Now()
-		return
+// noteWaits and startClocks start the stopwatch. With read they nest their three readings, so each span covers
+// the next: the thread's wait, CPU time, wall time. The system calls then stay out of the wall time.
+func (s *stopwatch) noteWaits() {
+	if s.queues != nil {
+		s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
+		s.queued(s.thread)
 	}
-	s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
-	s.queued(s.thread)
-	s.cpu = processCPUTime()
+}
+
+func (s *stopwatch) startClocks() {
+	if s.queues != nil {
+		s.cpu = processCPUTime()
+	}
 	s.started = time.Now()
 }
 

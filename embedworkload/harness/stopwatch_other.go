@@ -9,7 +9,9 @@ type stopwatch struct{ started time.Time }
 
 func newStopwatch(_, _ bool) *stopwatch { return &stopwatch{} }
 
-func (s *stopwatch) start() { s.started = time.Now() }
+func (*stopwatch) noteWaits() {}
+
+func (s *stopwatch) startClocks() { s.started = time.Now() }
 
 func (s *stopwatch) read() (wall, wait time.Duration) { return time.Since(s.started), 0 }
 

@@ -22,7 +22,11 @@ type trialBatch struct {
 func takeTrial(job Job, req Request) Reply {
 	defer job.GC.Apply()()
 	trial := Trial{SetUp: CPUTime()}
-	unit, timer := job.ready(req)
+	likelyUnits := req.Units
+	if likelyUnits == 1 { // The runner has no guess.
+		likelyUnits = req.MaxUnits
+	}
+	unit, timer := job.ready(req, likelyUnits)
 	defer timer.finish()
 	run := func(units int) (b trialBatch) {
 		job.stage(units)

@@ -80,7 +80,7 @@ func (t *turnTimer) endTurn() {
 	t.ring.lap()
 	t.planTurn()
 	if t.running {
-		t.stopwatch.start()
+		t.resume()
 	}
 }
 

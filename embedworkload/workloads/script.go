@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -29,8 +30,9 @@ type script struct {
 	chunkIsUnit bool
 	// pristine is the inputs as the first unit found them.
 	pristine snapshot
-	// inputsChecked is set once they were compared with that. They can be large, so only the first batch and the end do it.
-	inputsChecked bool
+	// watchesInputs is set if the runner may not know yet whether the script changes them. They can
+	// be large, so they are looked at only after the first batch, which sets inputsChecked, and at the end.
+	watchesInputs, inputsChecked bool
 
 	// sum folds what the script has printed and returned in this batch.
 	sum checksum
@@ -50,6 +52,7 @@ func userScript(req harness.Request) workload {
 	w := workload{gc: harness.GCAutomatic, prepare: func(h host) job {
 		s := &script{
 			host: h, Hosting: req.Hosting, file: req.Script, inputs: decodeInputs(req.Hosting), files: map[string]string{},
+			watchesInputs: slices.Contains([]string{"trial", "sample", "coverage"}, req.Mode),
 		}
 		if s.FreshState {
 			s.sources = map[string][]byte{}
@@ -70,7 +73,7 @@ func (s *script) prepare() job {
 	s.open()
 	if s.chunkIsUnit {
 		s.refuseDefinitionsAlone()
-		s.noteChangedInputs()
+		s.restartIfInputsChanged()
 	}
 	setUp := s.sum
 	s.setUpOutput, s.transcript = s.transcript.String(), nil
@@ -88,10 +91,9 @@ func (s *script) prepare() job {
 		},
 		// Walking returned tables and inputs in every unit would time the worker, not the script.
 		readBack: func(sum checksum) checksum {
-			if !s.inputsChecked {
-				s.noteChangedInputs()
-			}
-			return sum.text(render(s.results))
+			sum = sum.text(render(s.results))
+			s.restartIfInputsChanged()
+			return sum
 		},
 	}
 }
@@ -120,7 +122,9 @@ func (s *script) open() {
 	}
 
 	s.step = harness.Must(s.load(s.file))
-	s.takeSnapshot()
+	if s.Call == "" {
+		s.takeSnapshot()
+	}
 	s.call(s.step, nil)
 	returned, _ := s.firstResult().(*lua.LFunction)
 	s.chunkIsUnit = s.Call == "" && returned == nil
@@ -184,12 +188,11 @@ func (s *script) complete(j *harness.Job) {
 	}
 	j.Transcribe = func(units int) (string, uint64) { return s.transcribe(*j, units) }
 	j.Complete = func(reply *harness.Reply) {
-		s.noteChangedInputs()
+		reply.Files, reply.ChangesInputs = s.files, s.RestoreInputs || s.pristine.changed()
 		if s.heapBefore > 0 {
 			s.pristine = snapshot{}
 			reply.RetainedBytes = harness.LiveBytes() - s.heapBefore
 		}
-		reply.Files, reply.ChangesInputs = s.files, s.RestoreInputs
 	}
 }
 

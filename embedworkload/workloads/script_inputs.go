@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"encoding/json"
+	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -91,73 +92,106 @@ func (all inputs) install(state *lua.LState) (args []lua.LValue) {
 type snapshot struct {
 	state   *lua.LState
 	globals map[string]lua.LValue
-	tables  map[*lua.LTable]savedTable
+	// tables has each table that the inputs lead to. Their fields are nil unless they are to be put back.
+	tables []savedTable
+	// hash covers the content of them all. It is much cheaper to take than a copy, and most scripts only read their inputs.
+	hash uint64
 }
 
 type savedTable struct {
+	*lua.LTable
 	metatable lua.LValue
 	fields    map[lua.LValue]lua.LValue
 }
 
 func (s *script) takeSnapshot() {
-	if s.FreshState {
+	if s.FreshState || !s.RestoreInputs && !s.watchesInputs {
 		return
 	}
-	s.pristine = snapshot{s.state, map[string]lua.LValue{}, map[*lua.LTable]savedTable{}}
+	taken, seen := snapshot{state: s.state, globals: map[string]lua.LValue{}}, map[*lua.LTable]bool{}
+	var save func(lua.LValue)
+	save = func(value lua.LValue) {
+		table, ok := value.(*lua.LTable)
+		if !ok || seen[table] {
+			return
+		}
+		saved := savedTable{LTable: table, metatable: s.state.GetMetatable(table)}
+		if s.RestoreInputs {
+			saved.fields = map[lua.LValue]lua.LValue{}
+		}
+		seen[table], taken.tables = true, append(taken.tables, saved)
+		table.ForEach(func(key, value lua.LValue) {
+			if taken.hash += hashOf(table, key, value); s.RestoreInputs {
+				saved.fields[key] = value
+			}
+			save(value)
+		})
+	}
 	for _, name := range s.inputs.names {
-		s.pristine.globals[name] = s.state.GetGlobal(name)
-		s.pristine.save(s.pristine.globals[name])
+		taken.globals[name] = s.state.GetGlobal(name)
+		save(taken.globals[name])
 	}
 	for _, arg := range s.args {
-		s.pristine.save(arg)
+		save(arg)
 	}
+	s.pristine = taken
 }
 
-func (s snapshot) save(value lua.LValue) {
-	table, ok := value.(*lua.LTable)
-	if !ok || s.tables[table].fields != nil {
-		return
-	}
-	saved := savedTable{s.state.GetMetatable(table), map[lua.LValue]lua.LValue{}}
-	s.tables[table] = saved
-	table.ForEach(func(key, value lua.LValue) {
-		saved.fields[key] = value
-		s.save(value)
-	})
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(table *lua.LTable, key, value lua.LValue) uint64 {
+	return maphash.Comparable(hashSeed, [3]lua.LValue{table, key, value})
 }
 
-// differences calls mend for each way in which the inputs have changed. Calling its argument undoes that change.
-func (s snapshot) differences(mend func(undo func())) {
+func (s snapshot) changed() bool {
 	for name, value := range s.globals {
 		if s.state.GetGlobal(name) != value {
-			mend(func() { s.state.SetGlobal(name, value) })
+			return true
 		}
 	}
-	for table, saved := range s.tables {
-		if s.state.GetMetatable(table) != saved.metatable {
-			mend(func() { s.state.SetMetatable(table, saved.metatable) })
+	var hash uint64
+	for _, table := range s.tables {
+		if s.state.GetMetatable(table.LTable) != table.metatable {
+			return true
+		}
+		table.ForEach(func(key, value lua.LValue) { hash += hashOf(table.LTable, key, value) })
+	}
+	return hash != s.hash
+}
+
+func (s snapshot) restore() {
+	for name, value := range s.globals {
+		if s.state.GetGlobal(name) != value {
+			s.state.SetGlobal(name, value)
+		}
+	}
+	for _, table := range s.tables {
+		if s.state.GetMetatable(table.LTable) != table.metatable {
+			s.state.SetMetatable(table.LTable, table.metatable)
 		}
 		var added []lua.LValue
 		table.ForEach(func(key, _ lua.LValue) {
-			if saved.fields[key] == nil {
+			if table.fields[key] == nil {
 				added = append(added, key)
 			}
 		})
 		for _, key := range added {
-			mend(func() { table.RawSet(key, lua.LNil) })
+			table.RawSet(key, lua.LNil)
 		}
-		for key, value := range saved.fields {
+		for key, value := range table.fields {
 			if table.RawGet(key) != value {
-				mend(func() { table.RawSet(key, value) })
+				table.RawSet(key, value)
 			}
 		}
 	}
 }
 
-func (s snapshot) restore() { s.differences(func(undo func()) { undo() }) }
-
-// noteChangedInputs turns restoring on once the script is seen to need it. Most only read their inputs.
-func (s *script) noteChangedInputs() {
+// restartIfInputsChanged looks at the inputs after the script's first units. If it has changed them, it
+// starts again in a new state, and from then on has them put back.
+func (s *script) restartIfInputsChanged() {
+	if !s.inputsChecked && !s.RestoreInputs && s.pristine.changed() {
+		s.RestoreInputs = true
+		s.open()
+	}
 	s.inputsChecked = true
-	s.pristine.differences(func(func()) { s.RestoreInputs = true })
 }

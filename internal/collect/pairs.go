@@ -112,7 +112,7 @@ func recordsOf(seed evidence.Seed, ring worker.Ring, replies []worker.Reply, err
 	w := ring.Workload
 	records := make([]evidence.Record, len(replies))
 	for i, reply := range replies {
-		if reply.ChangesInputs && !w.Hosting.RestoreInputs && !w.IsLong() {
+		if reply.ChangesInputs && !w.Hosting.RestoreInputs {
 			err = fmt.Errorf("the script %s changes its inputs in some runs only, so they would drift; "+
 				"pass --fresh-state", w.Name)
 		}
