@@ -27,10 +27,10 @@ shift
 case $command in
 build) set -- --layouts 2 "$@" ;;
 qualify) set -- --scale 0.0001 --warmups 0 "$@" ;;
-compare) set -- --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
-bisect | history) set -- --metrics bytes,allocs "$@" ;;
-explain) set -- --cpu-time 100ms "$@" ;;
-calibrate) set -- --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
+compare) set -- --benchtime 10ms --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
+bisect | history) set -- --benchtime 10ms --metrics bytes,allocs "$@" ;;
+explain) set -- --benchtime 10ms --cpu-time 100ms "$@" ;;
+calibrate) set -- --benchtime 10ms --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
 esac
 exec '%s' "$command" "$@"
 `

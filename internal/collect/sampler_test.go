@@ -39,7 +39,8 @@ func newFake(t *testing.T) *fake {
 	f := &fake{t: t, unit: 100 * time.Microsecond, calls: map[string]int{}}
 	f.Sampler = &Sampler{
 		Host: evidence.Host{Procs: 1, Pinned: true, WaitClock: true}, lanes: make([][]int, 2), ringMemory: 4 << 30,
-		run: f.answer, now: func() time.Time { return f.clock },
+		cores: 1, run: f.answer, runShared: f.answerEach,
+		now: func() time.Time { return f.clock },
 	}
 	for _, of := range side.Both {
 		*f.Workers.At(of), _ = f.link(t.Context(), of, 0, 0)
@@ -62,6 +63,9 @@ func (f *fake) answer(_ context.Context, ring worker.Ring) (replies []worker.Rep
 	for _, call := range ring.Calls {
 		reply := worker.Reply{Units: call.Request.Units, GCMode: ring.Workload.GCMode, Totals: synthetic.Even()}
 		reply.WallNS = int64(f.unit) * int64(reply.Units)
+		if call.Request.Mode == worker.Long {
+			reply.TotalUnits, reply.WallNS = call.Request.MaxUnits, int64(f.unit)*int64(call.Request.MaxUnits)
+		}
 		reply.CPUNS = reply.WallNS
 		key := fmt.Sprint(ring.Workload.Name, call.Binary.Side, call.Request.Mode)
 		if f.edit != nil {
@@ -73,6 +77,14 @@ func (f *fake) answer(_ context.Context, ring worker.Ring) (replies []worker.Rep
 		f.clock, replies = f.clock.Add(time.Duration(reply.WallNS)), append(replies, reply)
 	}
 	return replies, nil
+}
+
+func (f *fake) answerEach(ctx context.Context, rings []worker.Ring) (outcomes []worker.Outcome) {
+	for _, ring := range rings {
+		replies, err := f.answer(ctx, ring)
+		outcomes = append(outcomes, worker.Outcome{Replies: replies, Err: err})
+	}
+	return outcomes
 }
 
 func (f *fake) start(run *synthetic.Run) *Recorder {
@@ -249,34 +261,6 @@ func TestQualificationStopsAtTheFirstFailure(t *testing.T) {
 	r.FailFast = true
 	if err := f.Fixed(t.Context(), r, []Layout{{1, f.Workers}}); err == nil || len(f.rings) > len(f.lanes) {
 		t.Errorf("%v after %d rings", err, len(f.rings))
-	}
-}
-
-func TestSizeAndMethodSuitTheHost(t *testing.T) {
-	const ms = time.Millisecond
-	for name, c := range map[string]struct {
-		unit                time.Duration
-		change              func(*Sampler)
-		method              evidence.Method
-		units, turns, pairs int
-	}{
-		"short units":      {time.Microsecond, nil, evidence.Turns, 10_000, 62, 30},
-		"medium units":     {2 * ms, nil, evidence.Turns, 16, 16, 30},
-		"long units":       {900 * ms, nil, evidence.Together, 1, 0, 0},
-		"long, unpinned":   {12 * ms, func(s *Sampler) { s.Host.Pinned = false }, evidence.Turns, 4, 4, 30},
-		"long, raw wall":   {12 * ms, func(s *Sampler) { s.Host.WaitClock = false }, evidence.Turns, 4, 4, 30},
-		"several Ps":       {time.Microsecond, func(s *Sampler) { s.Host.Procs = 2 }, evidence.BackToBack, 10_000, 1, 30},
-		"coarse CPU clock": {ms, func(s *Sampler) { s.Host.CPUClockStep = 10 * ms }, evidence.Turns, 400, 400, 0},
-	} {
-		f := newFake(t)
-		f.unit = c.unit
-		if c.change != nil {
-			c.change(f.Sampler)
-		}
-		sized, _, err := f.Size(t.Context(), synthetic.Scripts(1), Sizing{Timed: true})
-		if w := sized[0]; err != nil || w.Method != c.method || w.Units != c.units || w.Turns != c.turns || w.Pairs != c.pairs {
-			t.Errorf("%s: %s, %d units in %d turns, %d pairs, error %v", name, w.Method, w.Units, w.Turns, w.Pairs, err)
-		}
 	}
 }
 

@@ -37,7 +37,7 @@ var thresholds = struct {
 	// onlyLongPairs is the least number for a workload that has no short pairs.
 	onlyLongPairs int
 }{
-	counting: 3 * time.Millisecond, turn: 160 * time.Microsecond, longTurn: 500 * time.Microsecond,
+	counting: 3 * time.Millisecond, turn: 200 * time.Microsecond, longTurn: 500 * time.Microsecond,
 	slice:        3 * time.Millisecond,
 	cheapProcess: 25 * time.Millisecond, dearProcess: 120 * time.Millisecond, shortStretch: 3, longStretch: 2,
 	negligible: 0.05, missedCollecting: 0.02, smallHeap: 4 << 20, collections: 3, unlike: 2, onlyLongPairs: 2,

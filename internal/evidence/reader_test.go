@@ -110,7 +110,7 @@ func TestForgeryWithASoundChain(t *testing.T) {
 		{1, `"alpha":0.05`, `"alpha":0.5`, 1, "stopping rule"},
 		{1, `"wall":1.1`, `"wall":2`, 62, "summary of go_to_lua"},
 		{9, `"checksum":"`, `"checksum":"1","x":"`, 9, "wrong checksum"},
-		{1, `"version":2`, `"version":3`, 1, "use the release that wrote"},
+		{1, `"version":3`, `"version":4`, 1, "use the release that wrote"},
 		{1, `"peak_rss",`, `"future",`, 1, "unknown metric"},
 		{9, `"automatic"`, `"off"`, 9, "gc_mode"},
 		{9, `"units":100`, `"units":101`, 9, "101 units"},

@@ -1,0 +1,118 @@
+package collect
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/synthetic"
+	"github.com/embedbench/embedbench/internal/worker"
+)
+
+const longUnits = 10_000
+
+func withLongSamples(run *synthetic.Run) *synthetic.Run {
+	for i := range run.Policy.Workloads {
+		run.Policy.Workloads[i].Long = &evidence.Long{Units: longUnits, Batch: 100, Limit: 2 * time.Second, Method: evidence.Turns}
+	}
+	return run
+}
+
+// ageing multiplies the candidate's wall time: by early in short samples, and by the factors of late in turn in long ones.
+func ageing(early float64, late ...float64) func(evidence.Workload, worker.Call, int, *worker.Reply) error {
+	return func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+		factor := early
+		if call.Request.Mode == worker.Long {
+			factor = late[min(earlier, len(late)-1)]
+		}
+		if call.Binary.Side == side.Candidate {
+			reply.WallNS = int64(float64(reply.WallNS) * factor)
+		}
+		return nil
+	}
+}
+
+func TestACellMustHoldLateToo(t *testing.T) {
+	for name, c := range map[string]struct {
+		early     float64
+		late      []float64
+		status    evidence.Status
+		mark      evidence.Mark
+		longPairs int
+	}{
+		"it holds":                     {1, []float64{1.02}, evidence.Pass, "", 1},
+		"it holds just under 1.10":     {1.09, []float64{1.09}, evidence.Pass, evidence.Worse, 1},
+		"a cost that comes with age":   {1, []float64{1.5}, evidence.Regression, evidence.Late, 2},
+		"one disturbed long pair":      {1, []float64{1.12, 1}, evidence.Pass, "", 3},
+		"a steady cost":                {1.5, []float64{1.5}, evidence.Regression, evidence.Worse, 1},
+		"an early cost alone":          {1.5, []float64{1}, evidence.Regression, evidence.Worse, 1},
+		"a gain that fades":            {0.5, []float64{1}, evidence.Pass, evidence.Late, 2},
+		"a late cost over the ceiling": {1.08, []float64{1.101}, evidence.Inconclusive, evidence.Late, gate.ConfirmingPairs},
+	} {
+		f, recipe := newFake(t), withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...))
+		f.edit, recipe.Policy.Rule.MaxTime = ageing(c.early, c.late...), time.Nanosecond
+		run, result := f.sequential(recipe)
+		cell := result.Cell("script_0000", metric.Wall)
+		if result.Verdict != c.status || cell.Mark != c.mark || run.Series[0].Late.Taken() != c.longPairs {
+			t.Errorf("%s: %s, marked %q, after %d long pairs", name, result.Verdict, cell.Mark, run.Series[0].Late.Taken())
+		}
+	}
+}
+
+func TestLaterLongPairsDoEqualWork(t *testing.T) {
+	f := newFake(t)
+	f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
+		if call.Request.Mode == worker.Long && call.Binary.Side == side.Candidate {
+			reply.TotalUnits, reply.WallNS = 700, int64(2*time.Second) // It is cut short.
+		}
+		return nil
+	}
+	run, result := f.sequential(withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)))
+	reference, cell := run.Series[0].Late.Samples.Reference, result.Cell("script_0000", metric.Wall)
+	if reference[0].Units != longUnits || reference[1].Units != 700 || cell.Status != evidence.Regression ||
+		*cell.Ratio < 28.5 || *cell.Ratio > 28.6 {
+		t.Errorf("%+v after %+v", cell, reference)
+	}
+}
+
+func TestSharedProcessesLeavePeakMemoryToLongSamples(t *testing.T) {
+	f, recipe := newFake(t), withLongSamples(synthetic.New(evidence.Sequential, catalog.InSuite(catalog.Language)[:50]...))
+	for i := range recipe.Policy.Workloads {
+		recipe.Policy.Workloads[i].Shared = true
+	}
+	hungry, crashing := recipe.Policy.Workloads[3].Name, recipe.Policy.Workloads[4].Name
+	f.edit = func(w evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+		if call.Binary.Side == side.Candidate && (call.Request.Shared || w.Name == hungry) {
+			reply.PeakRSS *= 2
+		}
+		if w.Name == crashing && earlier == 7 {
+			return errors.New("it crashed")
+		}
+		return nil
+	}
+	_, result := f.sequential(recipe)
+	if failing := result.With(evidence.Regression); len(failing) != 1 || failing[0].Workload != hungry ||
+		len(result.Failures) != 1 || result.Failures[0].Workload != crashing {
+		t.Errorf("%+v, and the failures %+v", failing, result.Failures)
+	}
+}
+
+func TestLongSamplesMustAgreeInTheirChecksums(t *testing.T) {
+	f := newFake(t)
+	f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
+		if call.Binary.Side == side.Candidate {
+			reply.TotalChecksum++
+		}
+		return nil
+	}
+	_, result := f.sequential(withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)))
+	if result.Verdict != evidence.Error || !strings.Contains(result.Failures[0].Error, "different results") {
+		t.Errorf("%s: %+v", result.Verdict, result.Failures)
+	}
+}
