@@ -103,7 +103,7 @@ func outputFlags(c *cobra.Command, output *plan.Output) {
 
 func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
 	c.Flags().Var(counts(gate.MinPairs, collect.MostPairs).or0().into(pairs), "pairs",
-		"least pairs of each workload; more give sharper ratios (default: 15, or 30 for the times of core and your own)")
+		"least pairs of each workload; more give sharper ratios (default: 15 to 30, by workload)")
 	c.Flags().Var(durations.or0().into(maxTime), "max-time",
 		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first pairs)")
 }

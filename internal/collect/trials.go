@@ -223,7 +223,7 @@ func isolateClashes(subjects []*subject) (isolated []*subject) {
 			return exclusive
 		})
 		if t.err != nil {
-			failed[benchmark{t.Package, t.Base}] = clashes
+			failed[benchmark{t.Package, t.Base}] = true
 			t.Exclusive, t.err = fmt.Sprintf("%.300s", strings.Join(strings.Fields(t.err.Error()), " ")), nil
 			isolated = append(isolated, t)
 		}

@@ -83,6 +83,7 @@ func (w *Workspace) History(ctx context.Context, c Chronicle) (none Chronicled, 
 	if err := h.lookAt(ctx, []*revision{tip}, func(*revision, *builtSide) *look { return h.verdict }); err != nil {
 		return none, err
 	}
+	h.focusOnAgeing(tip)
 	h.code = change.Read(l.reference.engine, l.reference.settings)
 	if err := h.lookAt(ctx, h.revisions, h.firstLook); err != nil {
 		return none, err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/build"
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -49,12 +50,22 @@ func (h *historian) verdictLook() *look {
 	return &look{name: "verdict", comparison: c, decides: true, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime)}
 }
 
+// focusOnAgeing gives every commit full-length long samples of the workloads whose cost at the tip comes only with age.
+func (h *historian) focusOnAgeing(tip *revision) {
+	h.comparison.focus = map[string]time.Duration{}
+	for _, result := range tip.results {
+		for _, cell := range result.Marked(evidence.Late) {
+			h.comparison.focus[cell.Workload] = catalog.FullLength
+		}
+	}
+}
+
 // glance takes so many pairs and no more: a commit at its ceiling could take all the time there is.
 // Only the tip is counted for leaks.
 func (h *historian) glance(name string, pairs int) *look {
 	c := h.comparison
 	c.shortPairs, c.MaxTime, c.Gates.Leaks = pairs, time.Nanosecond, nil
-	return &look{name: name, comparison: c}
+	return &look{name: name, comparison: c, depends: fmt.Sprint(c.focus)}
 }
 
 func (h *historian) firstLook(r *revision, b *builtSide) *look {
@@ -73,7 +84,7 @@ func (h *historian) closerLook(workloads []string) *look {
 	closer.comparison.workloads = slices.DeleteFunc(slices.Clone(h.comparison.workloads), func(w evidence.Workload) bool {
 		return !slices.Contains(workloads, w.Name)
 	})
-	closer.seedOffset, closer.depends = 1, fmt.Sprint(evidence.Names(closer.comparison.workloads))
+	closer.seedOffset, closer.depends = 1, fmt.Sprint(closer.depends, evidence.Names(closer.comparison.workloads))
 	return closer
 }
 

@@ -110,31 +110,5 @@ func (w *Workspace) findReach(
 			reach.LeftOut = append(reach.LeftOut, workload.Name)
 		}
 	}
-	return reach, kept, focusOn(numbers, workloads, traces), nil
-}
-
-// focusOn picks a few workloads that between them time every changed function, and shares one full-length
-// long sample out among them. For each function it takes the workload that runs the fewest others, where it weighs most.
-func focusOn(changed []int, workloads []evidence.Workload, traces []collect.Trace) map[string]time.Duration {
-	var picked []int
-	for _, number := range changed {
-		times := func(i int) bool {
-			timed, _ := traces[i].Runs(number)
-			return timed && workloads[i].Kind.Repeats()
-		}
-		narrowest := -1
-		for i := range workloads {
-			if times(i) && (narrowest < 0 || len(traces[i].Timed) < len(traces[narrowest].Timed)) {
-				narrowest = i
-			}
-		}
-		if narrowest >= 0 && !slices.ContainsFunc(picked, times) {
-			picked = append(picked, narrowest)
-		}
-	}
-	focus := map[string]time.Duration{}
-	for _, i := range picked {
-		focus[workloads[i].Name] = catalog.FullLength / time.Duration(len(picked))
-	}
-	return focus
+	return reach, kept, focusOn(numbers, len(unpinned) > 0, workloads, traces), nil
 }

@@ -120,6 +120,9 @@ func factsOf(p evidence.Policy, hosts []evidence.Host) (facts []Fact) {
 			facts = append(facts, Fact{"  build", settings})
 		}
 	}
+	if len(p.TestArgs) > 0 {
+		facts = append(facts, Fact{"test args", strings.Join(p.TestArgs, " ")})
+	}
 	facts = append(facts, configFacts(p.Config)...)
 	goVersions := p.Workers.Candidate.GoVersion
 	if reference := p.Workers.Reference; reference != nil && reference.GoVersion != goVersions {
