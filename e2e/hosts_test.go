@@ -37,7 +37,7 @@ func TestExampleServiceOnASlowerRenamedFork(t *testing.T) {
 		"--candidate", newFork(t).slowCallbacks().replaceAll(upstream, renamed).dir).exits(1).
 		has(evidence.Regression, "BenchmarkTotal/lines=100:wall", "BenchmarkTotal/lines=100:cpu").
 		has(evidence.Pass, "BenchmarkTotal/lines=100:allocs").says(`"unit": "ns/line"`)
-	if v := decode[verdict](live); len(v.Cells) != 5 || len(v.Causes) == 0 || v.Causes[0].Function != "lua.plantedSpin" {
+	if v := decode[verdict](live); len(v.Cells) != 8 || len(v.Causes) == 0 || v.Causes[0].Function != "lua.plantedSpin" {
 		t.Errorf("%+v", v)
 	}
 	if again := embedbench(t, "report --format json", path).exits(1); again.stdout != live.stdout {
@@ -45,7 +45,7 @@ func TestExampleServiceOnASlowerRenamedFork(t *testing.T) {
 	}
 	embedbench(t, "report", path).says("reference "+upstream+" v1.1.1 in ", "(example.com/service)", "Reported by the benchmarks")
 	if run := evidenceOf(t, path); run.Series[0].Method != evidence.Turns || run.Policy.Tests == nil {
-		t.Errorf("%+v", run.Policy)
+		t.Errorf("%+v, tests %+v", run.Series[0].Workload, run.Policy.Tests)
 	}
 }
 
@@ -96,7 +96,7 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t).add("timers_test.go", timers).add("testdata/order.txt", ""), filepath.Join(t.TempDir(), "evidence.jsonl")
 	service.add("offline/main_test.go", "package offline\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n")
-	o := service.run(counted+"--causes=false --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
+	o := service.run(counted+"--causes=false --benchtime 20ms --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
 		allocatingCallbacks().dir).
 		exits(1).has(evidence.Pass, "BenchmarkReset:allocs", "BenchmarkStop:allocs").has(evidence.Regression, "BenchmarkParallel:allocs").
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
@@ -112,7 +112,7 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	if stop := run.Named("BenchmarkStop").Samples.Candidate[0]; stop.UntimedNS == 0 || stop.UntimedNS >= stop.CPUNS {
 		t.Errorf("%+v", stop)
 	}
-	if run.Named("BenchmarkHelper").Method != evidence.BackToBack || run.Named("BenchmarkParallel").Method != evidence.Turns {
+	if run.Named("BenchmarkHelper").Method != evidence.BackToBack || run.Named("BenchmarkParallel").Procs != run.Named("BenchmarkParallel").Long.Procs {
 		t.Errorf("%+v", run.Policy.Workloads)
 	}
 }

@@ -140,7 +140,7 @@ func TestWhateverGoTestRunsRuns(t *testing.T) {
 		t.Errorf("%+v", ticker.Workload)
 	}
 
-	service.run(counted+"--bench Mistakes").refuses("loopless ignores b.N", "its name changes between runs", "breaks: the benchmark fails")
+	service.run(counted+"--bench Mistakes").refuses("loopless ignores b.N", "its name changes between runs", "left its loop while b.Loop was true")
 	service.run(counted + "--test-arg -test.cpu=4").refuses("use --procs")
 	service.run(counted + "--benchtime 5").refuses("such as 5s or 100000x")
 }
@@ -180,7 +180,7 @@ func TestHostAtACommitGivesTheSameBinariesInEveryRun(t *testing.T) {
 		execute(t, service.dir, []string{"EMBEDBENCH_CACHE=" + cache}, binary, append(args, path)...).exits(0)
 		return evidenceOf(t, path).Policy.Workers.Reference.SHA256
 	}
-	if digest() != digest() {
+	if first, second := digest(), digest(); first != second {
 		t.Error("the binaries differ, so no link can be cached")
 	}
 	if left, err := os.ReadDir(filepath.Join(cache, "embedbench-hosts")); err != nil || len(left) > 0 {

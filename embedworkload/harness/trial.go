@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
-	"slices"
+	"runtime/debug"
 	"time"
 )
 
@@ -109,9 +109,8 @@ func (t *Trial) lookAround(job Job) {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	t.LiveBytes = int64(stats.HeapAlloc)
-	if runtime.NumGoroutine() > 1 {
-		t.Goroutines, t.Ticks = hasOtherGoroutines(), worksWhilePaused()
-	}
+	t.Goroutines = runtime.NumGoroutine() > 1 && hasOtherGoroutines()
+	t.Ticks = (t.Goroutines || t.Spawns) && worksWhilePaused()
 }
 
 // hasOtherGoroutines reports whether any goroutine was started by the measured code, and not by what runs that.
@@ -122,15 +121,17 @@ func hasOtherGoroutines() bool {
 	return bytes.Count(stacks, []byte("\ncreated by ")) > len(own.FindAllIndex(stacks, -1))
 }
 
-// worksWhilePaused sleeps three times, and reports whether the process used CPU time in most of them.
+// worksWhilePaused sleeps twice, and reports whether the process used a share of a core both times.
+// Waking up costs CPU time too, up to 0.3 ms in a virtual machine.
 func worksWhilePaused() bool {
-	const nap, idleShare = 6 * time.Millisecond, 40
-	var used [3]time.Duration
-	for i := range used {
+	const nap, busyShare = 12 * time.Millisecond, 0.05
+	debug.FreeOSMemory() // The runtime would otherwise do that meanwhile.
+	for range 2 {
 		before := CPUTime()
 		time.Sleep(nap)
-		used[i] = CPUTime() - before
+		if float64(CPUTime()-before) < busyShare*float64(nap) {
+			return false
+		}
 	}
-	slices.Sort(used[:])
-	return used[1] > nap/idleShare
+	return true
 }

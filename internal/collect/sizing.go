@@ -155,10 +155,12 @@ func (s sizer) shortUnits(all trials) int {
 
 func (s sizer) method(w evidence.Workload, all trials, units int, turn time.Duration) (method evidence.Method, turns int) {
 	fastest := all.fastestUnit()
+	// Without the wait clock, a busy machine looks like sleep. Lua seldom sleeps, so only its long samples allow for that.
+	tellsWaits := s.host.WaitClock || s.recipe.GoCode || w.Long != nil
 	switch slow := fastest > float64(thresholds.slice); {
 	case w.Exclusive != "" || w.Procs > s.host.Procs:
 		return evidence.OneAtATime, 0
-	case all.any(trial.waits), all.any(func(t trial) bool { return t.NoUnitEnds }):
+	case tellsWaits && all.any(trial.waits), all.any(func(t trial) bool { return t.NoUnitEnds }):
 		return evidence.BackToBack, 1
 	case slow && s.recipe.GoCode:
 		// After so long a wait, Go would let a benchmark's other goroutines run before its turn is timed.
@@ -203,7 +205,7 @@ func (s sizer) long(w evidence.Workload, all trials, concurrent bool) *evidence.
 	}
 	long.Batch = s.fit(float64(s.recipe.Sample)/slowest, min(s.recipe.Most, long.Units))
 
-	w.Procs = long.Procs
+	w.Procs, w.Long = long.Procs, long
 	long.Method, long.Turns = s.method(w, all, long.Units, thresholds.longTurn)
 	// Go code can begin to wait at any age, and a goroutine can have a ticker that is too slow for a trial to see.
 	ownClock := s.recipe.GoCode || long.Method == evidence.BackToBack || all.any(func(t trial) bool { return t.Goroutines })

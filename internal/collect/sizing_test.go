@@ -94,7 +94,9 @@ func TestSizing(t *testing.T) {
 			c.candidate.LiveBytes, c.candidate.Collection, c.candidate.bytes = 100e6, ms, 200e3
 		}, "30 x 10000 turns, 1000000 turns"},
 
-		"it sleeps":             {script, func(c *sizingCase) { c.candidate.Asleep = ms / 2 }, "30 x 10000 back_to_back, 1000000 side_by_side"},
+		"it sleeps": {script, func(c *sizingCase) { c.candidate.Asleep = ms / 2 }, "30 x 10000 back_to_back, 1000000 side_by_side"},
+		"it sleeps, or the machine is busy": {script, func(c *sizingCase) { c.candidate.Asleep, c.host.WaitClock = ms/2, false },
+			"30 x 10000 turns, 1000000 side_by_side"},
 		"it ticks":              {benchmark, func(c *sizingCase) { c.reference.Ticks = true }, "20 x 10000 back_to_back, 1000000 side_by_side"},
 		"an engine's goroutine": {script, func(c *sizingCase) { c.candidate.Goroutines = true }, "30 x 10000 turns, 1000000 side_by_side"},
 		"a benchmark's goroutine": {benchmark, func(c *sizingCase) { c.reference.Spawns = true },
