@@ -12,7 +12,7 @@ import (
 // A trialBatch is what one batch of a trial took.
 type trialBatch struct {
 	cost
-	// untimed is the rest of the batch's wall time.
+	// untimed is the rest of the batch's wall time, without the wait for a core.
 	untimed  time.Duration
 	checksum uint64
 }
@@ -28,15 +28,19 @@ func takeTrial(job Job, req Request) Reply {
 	}
 	unit, timer := job.ready(req, likelyUnits)
 	defer timer.finish()
+	whole := newStopwatch(req.WaitClock, true)
+	defer whole.close()
 	run := func(units int) (b trialBatch) {
 		job.stage(units)
 		if !job.Restarts && timer.made.Bytes > 1<<17 {
 			runtime.GC() // A sample starts so too. With one P and no turns, a collection under way would drag on.
 		}
 		timer.cost = cost{}
-		start := time.Now()
+		whole.noteWaits()
+		whole.startClocks()
 		timer.time(func() { b.checksum = job.Run(units) })
-		b.cost, b.untimed = timer.cost, time.Since(start)-timer.wall
+		wall, wait := whole.read()
+		b.cost, b.untimed = timer.cost, max(wall-wait-timer.net(), 0)
 		b.checksum = job.verify(units, b.checksum)
 		return b
 	}
@@ -57,7 +61,8 @@ func takeTrial(job Job, req Request) Reply {
 		trial.Spawns = goroutineID()-before > ownGoroutines
 		trial.Timed, trial.Untimed = max(last.net()-fixed.net(), 1), max(last.untimed-fixed.untimed*3/2, 0)
 		done := max(float64(trial.Timed)/float64(max(req.Span, fixed.net()/2)), float64(trial.Untimed)/float64(2*req.Span))
-		if done >= 1 || units == req.MaxUnits {
+		// A first unit can be several times slower than the rest, so it is enough only if it is very long.
+		if done >= 1 && (units > 1 || done >= 8) || units == req.MaxUnits {
 			break
 		}
 		growth := min(max(2, int(1.5/done)), 100)

@@ -65,19 +65,59 @@ func TestACellMustHoldLateToo(t *testing.T) {
 	}
 }
 
-func TestLaterLongPairsDoEqualWork(t *testing.T) {
-	f := newFake(t)
-	f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
-		if call.Request.Mode == worker.Long && call.Binary.Side == side.Candidate {
-			reply.TotalUnits, reply.WallNS = 700, int64(2*time.Second) // It is cut short.
+func TestOnlyAReferenceThatIsCutShortShortensLaterPairs(t *testing.T) {
+	for slow, want := range map[side.Side]int{side.Candidate: longUnits, side.Reference: 700} {
+		f, asked := newFake(t), 0
+		f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
+			if call.Request.Mode != worker.Long {
+				return nil
+			}
+			if call.Binary.Side == side.Candidate {
+				asked, reply.WallNS = call.Request.MaxUnits, 100*reply.WallNS
+			}
+			if call.Binary.Side == slow {
+				reply.TotalUnits = 700
+			}
+			return nil
 		}
-		return nil
+		_, result := f.sequential(withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)))
+		if asked != want || result.Verdict != evidence.Regression {
+			t.Errorf("a slow %s: %s, and the candidate was last asked for %d units", slow, result.Verdict, asked)
+		}
 	}
-	run, result := f.sequential(withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)))
-	reference, cell := run.Series[0].Late.Samples.Reference, result.Cell("script_0000", metric.Wall)
-	if reference[0].Units != longUnits || reference[1].Units != 700 || cell.Status != evidence.Regression ||
-		*cell.Ratio < 28.5 || *cell.Ratio > 28.6 {
-		t.Errorf("%+v after %+v", cell, reference)
+}
+
+// The machine's speed halves and doubles from round to round. It disturbs the first long pair, which runs apart.
+func TestLongPairsOnAllCoresOfADriftingMachine(t *testing.T) {
+	for name, c := range map[string]struct {
+		// These multiply the candidate's times in the first long pair, and in later ones.
+		firstCPU, firstWall, later float64
+		verdict                    evidence.Status
+		method                     evidence.Method
+	}{
+		"a slow moment":               {1.3, 1.3, 1, evidence.Pass, evidence.Together},
+		"a quick moment hides a cost": {1, 1, 1.4, evidence.Regression, evidence.Together},
+		"the candidate waits":         {1, 3, 3, evidence.Regression, ""},
+	} {
+		f, recipe := newFake(t), withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...))
+		recipe.Policy.Host.WaitClock, recipe.Policy.Workloads[0].Long.Method = true, evidence.OneAtATime
+		f.edit = func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+			cpu, wall := 1.0, 1.0
+			switch {
+			case call.Request.Mode != worker.Long:
+				cpu, wall = float64(1+earlier%2), float64(1+earlier%2)
+			case call.Binary.Side == side.Candidate && earlier == 0:
+				cpu, wall = c.firstCPU, c.firstWall
+			case call.Binary.Side == side.Candidate:
+				cpu, wall = c.later*c.firstCPU/c.firstWall, c.later
+			}
+			reply.CPUNS, reply.WallNS = int64(cpu*float64(reply.CPUNS)), int64(wall*float64(reply.WallNS))
+			return nil
+		}
+		run, result := f.sequential(recipe)
+		if long := run.Series[0].Late.Samples.Candidate; result.Verdict != c.verdict || long[len(long)-1].Method != c.method {
+			t.Errorf("%s: %s after %+v", name, result.Verdict, long)
+		}
 	}
 }
 

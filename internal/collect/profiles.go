@@ -45,7 +45,7 @@ func (s *Sampler) ProfileCPU(
 	req.Mode, req.Shared, req.Span = worker.CPUProfile, false, 0
 	req.MaxUnits = max(1, int(span/profileLayouts/unit)/w.Units) * w.Units
 	if w.IsLong() {
-		req.MaxUnits, count = series.ReachedUnits(), longProfileLayouts
+		req.MaxUnits, count = series.ReachedUnits(side.Both[:]...), longProfileLayouts
 	}
 	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: span + plannedTime(w)}
 	if w.Method == evidence.Turns {
@@ -69,7 +69,7 @@ func (s *Sampler) ProfileHeap(ctx context.Context, series *evidence.Series) (sid
 	req := worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}
 	if series.IsLong() {
 		req = s.requestFor(series.Workload)
-		req.Mode, req.MaxUnits, req.Span = worker.LongHeapProfile, series.ReachedUnits(), 0
+		req.Mode, req.MaxUnits, req.Span = worker.LongHeapProfile, series.ReachedUnits(side.Both[:]...), 0
 	}
 	return s.profileAlone(ctx, series.Workload, req, side.Both[:]...)
 }

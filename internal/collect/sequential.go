@@ -81,7 +81,7 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 			var due []*evidence.Series
 			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
 				if layout.Number == 1 && series.Late != nil {
-					tasks = append(tasks, q.longTask(series, layout))
+					tasks = append(tasks, q.pairTask(series, series.Late, pair{layout.Number, layout}))
 				}
 				// An undecided workload takes the layouts that others need anyway, which spares it links of its own.
 				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) || series.Taken() == layout.Number-1 && q.undecided(series) {
@@ -119,7 +119,7 @@ func (q *sequence) takeLongPairs(ctx context.Context, list []*evidence.Series) e
 	return q.sample(ctx, phase, phase, fewest+1, 1, func(layout Layout) (tasks []task) {
 		for _, series := range list {
 			if series.Late.Taken() == fewest {
-				tasks = append(tasks, q.longTask(series, layout))
+				tasks = append(tasks, q.pairTask(series, series.Late, pair{layout.Number, layout}))
 			}
 		}
 		return tasks
@@ -231,14 +231,12 @@ func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf fun
 	var sharing []*evidence.Series
 	pairs := map[*evidence.Series]pair{}
 	for _, series := range list {
-		p, w := pair{roundOf(series), layout}, atReachedUnits(series)
-		if w.Shared {
+		p := pair{roundOf(series), layout}
+		if series.Shared {
 			sharing, pairs[series] = append(sharing, series), p
 			continue
 		}
-		tasks = append(tasks, q.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
-			return q.takePairs(ctx, q.policy.Seed, w, p)
-		}))
+		tasks = append(tasks, q.pairTask(series, series, p))
 	}
 	for some := range slices.Chunk(sharing, sharers) {
 		tasks = slices.Insert(tasks, 0, task{some, oneLane, func(ctx context.Context, some []*evidence.Series) []taskResult {
@@ -248,24 +246,29 @@ func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf fun
 	return tasks
 }
 
-// longTask takes the long pair that has the layout's number.
-func (q *sequence) longTask(series *evidence.Series, layout Layout) task {
-	w := atReachedUnits(series.Late)
+// pairTask takes a pair for a workload's series, or for its Late one.
+func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
+	w := joined.Workload
+	if w.IsLong() {
+		// The sides do equal work where they can. But a candidate that was cut short keeps its
+		// whole length: with fewer units, it might end before its cost begins.
+		w.Units = joined.ReachedUnits(side.Reference)
+		w.ExtraUnits = w.ExtraUnits * w.Units / joined.Units
+		if gate.WantsTogether(q.policy, series) {
+			w.Method = evidence.Together
+		}
+	}
 	return q.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
-		records, err := q.takePairs(ctx, q.policy.Seed, w, pair{layout.Number, layout})
+		records, err := q.takePairs(ctx, q.policy.Seed, w, p)
 		for i, record := range records {
-			records[i] = evidence.LongSample{Sample: record.(evidence.Sample)}
+			sample := record.(evidence.Sample)
+			if w.Method != joined.Method {
+				sample.Method = w.Method
+			}
+			if records[i] = sample; joined != series {
+				records[i] = evidence.LongSample{Sample: sample}
+			}
 		}
 		return records, err
 	})
-}
-
-// atReachedUnits is a series' workload with no more units than both sides have got through, so that they do the same work.
-func atReachedUnits(series *evidence.Series) evidence.Workload {
-	w := series.Workload
-	if w.IsLong() {
-		w.Units = series.ReachedUnits()
-		w.ExtraUnits = w.ExtraUnits * w.Units / series.Units
-	}
-	return w
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
 // LongUnitLimit bounds the units of a long sample, as go test bounds b.N.
@@ -65,11 +66,13 @@ func (s *Series) Measuring(m metric.Metric) *Series {
 	return s
 }
 
-// ReachedUnits is the most units that every sample so far has run. A long sample can be cut short.
-func (s *Series) ReachedUnits() int {
+// ReachedUnits is the most units that every sample so far of some sides has run. A long sample can be cut short.
+func (s *Series) ReachedUnits(sides ...side.Side) int {
 	units := s.Units
-	for i := range s.Taken() {
-		units = min(units, s.Samples.Candidate[i].Units, s.Samples.Reference[i].Units)
+	for _, of := range sides {
+		for _, sample := range s.Samples.Of(of) {
+			units = min(units, sample.Units)
+		}
 	}
 	return units
 }

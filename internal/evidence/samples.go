@@ -25,6 +25,8 @@ type Sample struct {
 	Round int `json:"round"`
 	// Layout is the number of the layout that ran, or 0 if that is the same as Round.
 	Layout int `json:"layout,omitempty"`
+	// Method is empty unless the sample was taken otherwise than its workload says.
+	Method Method `json:"method,omitempty"`
 	// Ring is how many workers took turns, if more than a pair.
 	Ring     int    `json:"ring,omitempty"`
 	Units    int    `json:"units"`

@@ -60,6 +60,9 @@ func (r rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) o
 	}
 	for i := range pairs {
 		candidate, reference := series.Samples.Candidate[i], series.Samples.Reference[i]
+		if m.IsTime() && candidate.Method != series.Samples.Candidate[pairs-1].Method {
+			continue // Pairs that ran together take the place of the earlier ones. See WantsTogether.
+		}
 		if runtimesOwn(o.workload, m, candidate, reference) {
 			candidate = reference
 		}
@@ -75,6 +78,9 @@ func (r rule) lateCell(p *evidence.Policy, series *evidence.Series, early eviden
 	o := r.observe(series.Late, early.Metric, series.Late.Taken())
 	if ratios := ratiosOf(r.observe(series, early.Metric, series.Taken()).pairs); slices.Min(ratios) > 0 && finite(slices.Max(ratios)) != nil {
 		o.shortNoise = stats.LogError(ratios) * math.Sqrt(float64(len(ratios)))
+	}
+	if early.Metric.IsTime() && ranApart(series.Late) {
+		o.shortNoise = max(o.shortNoise, r.drift(series, early.Metric))
 	}
 	late := r.cellOf(p, series.Late, o)
 	if late.Status == evidence.Inconclusive && late.Mark != evidence.CoarseClock && late.High != nil &&
