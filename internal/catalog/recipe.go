@@ -40,11 +40,13 @@ const scaleOneTime = 80 * time.Millisecond
 
 // Much of a pair's noise comes with the process, so many short samples give a better ratio than few long ones.
 var (
-	coreRecipe = Recipe{Sample: 8 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: 180 * time.Millisecond, LeakShare: 1}
+	coreRecipe = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: 180 * time.Millisecond, LeakShare: 1}
 	// hostRecipe and languageRecipe are for suites that are there for their breadth.
-	hostRecipe     = Recipe{Sample: 2 * time.Millisecond, LeastUnits: 5, Long: 30 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1}
+	hostRecipe = Recipe{
+		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 30 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1,
+	}
 	languageRecipe = Recipe{
-		Sample: 2 * time.Millisecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
+		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
 	}
 	// retainedRecipe is short because the collections and the reading back take as long again.
 	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond}

@@ -64,14 +64,14 @@ func TestSizing(t *testing.T) {
 	}{
 		"a script":     {script, nil, "30 x 10000 turns, 1000000 turns"},
 		"a benchmark":  {benchmark, nil, "20 x 10000 turns, 1000000 side_by_side"},
-		"core":         {synthetic.Named("userdata"), nil, "30 x 8000 turns, 180000 turns"},
-		"language":     {synthetic.Named("lang_op_loops"), nil, "15 x 2000 turns, 20000 turns"},
+		"core":         {synthetic.Named("userdata"), nil, "30 x 10000 turns, 180000 turns"},
+		"language":     {synthetic.Named("lang_op_loops"), nil, "15 x 2500 turns, 20000 turns"},
 		"retained":     {synthetic.Named("retained_states_full"), nil, "15 x 128 turns"},
-		"steps of 64":  {synthetic.Named("state_minimal_gc_churn"), nil, "30 x 8000 turns, 180032 turns"},
+		"steps of 64":  {synthetic.Named("state_minimal_gc_churn"), nil, "30 x 9984 turns, 180032 turns"},
 		"piling up":    {synthetic.Named("state_minimal"), nil, "30 x 1024 turns, 180000 turns"},
 		"memory alone": {script, func(c *sizingCase) { c.Timed = false }, "15 x 3000 turns, 1000000 turns"},
 		"in focus": {synthetic.Named("lang_op_loops"), func(c *sizingCase) { c.Focus = map[string]time.Duration{c.Name: time.Second} },
-			"15 x 2000 turns, 1000000 turns"},
+			"15 x 2500 turns, 1000000 turns"},
 
 		"medium units":  {script, func(c *sizingCase) { c.bothTake(2 * ms) }, "30 x 16 turns, 500 turns"},
 		"long units":    {script, func(c *sizingCase) { c.bothTake(12 * ms) }, "30 x 4 together, 83 together"},
