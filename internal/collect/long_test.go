@@ -156,3 +156,14 @@ func TestLongSamplesMustAgreeInTheirChecksums(t *testing.T) {
 		t.Errorf("%s: %+v", result.Verdict, result.Failures)
 	}
 }
+
+func TestLongSampleFillsItsLengthAfterASlowTrial(t *testing.T) {
+	// The fake's units take 100 µs, so the planned ones take a second.
+	for length, want := range map[time.Duration]int{0: longUnits, time.Second / 2: longUnits, 1500 * ms: 15_000, time.Minute: 2 * longUnits} {
+		recipe := withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...))
+		recipe.Policy.Workloads[0].Long.Length = length
+		if run, _ := newFake(t).sequential(recipe); run.Series[0].Late.Samples.Candidate[0].Units != want {
+			t.Errorf("for %s: %+v, want %d units", length, run.Series[0].Late.Samples.Candidate, want)
+		}
+	}
+}

@@ -40,12 +40,16 @@ type sequence struct {
 	started time.Time
 }
 
-// Sequential takes the first pairs of every workload, each on a layout of its own, follows up any doubt
-// about its long pair, and counts leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
+// Sequential takes the first pairs of every workload, each on a layout of its own, and then its long pair. It follows up
+// any doubt about that, and counts leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
 // With a nil link, every pair runs the sampler's own workers.
 func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leakTime time.Duration) error {
 	q := &sequence{Sampler: s, recorder: r, policy: &r.Out.Run.Policy, link: link}
 	if err := q.takeFirstPairs(ctx); err != nil {
+		return err
+	}
+	ageing := slices.DeleteFunc(r.sound(), func(series *evidence.Series) bool { return series.Late == nil })
+	if err := q.takeLongPairs(ctx, ageing); err != nil {
 		return err
 	}
 	beforeLeaks := s.now()
@@ -77,18 +81,15 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 			return nil
 		}
 		count := min(rounds-q.layouts, max(1, layoutsAtOnce/len(binaries)))
-		err := q.sample(ctx, "linking layouts", "sampling", q.layouts+1, count, func(layout Layout) (tasks []task) {
+		err := q.sample(ctx, "linking layouts", "sampling", q.layouts+1, count, func(layout Layout) []task {
 			var due []*evidence.Series
 			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
-				if layout.Number == 1 && series.Late != nil {
-					tasks = append(tasks, q.pairTask(series, series.Late, pair{layout.Number, layout}))
-				}
 				// An undecided workload takes the layouts that others need anyway, which spares it links of its own.
 				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) || series.Taken() == layout.Number-1 && q.undecided(series) {
 					due = append(due, series)
 				}
 			}
-			return append(tasks, q.pairTasks(due, layout, func(*evidence.Series) int { return layout.Number })...)
+			return q.pairTasks(due, layout, func(*evidence.Series) int { return layout.Number })
 		})
 		if err != nil {
 			return err
@@ -114,7 +115,9 @@ func (q *sequence) takeLongPairs(ctx context.Context, list []*evidence.Series) e
 	if len(list) == 0 {
 		return nil
 	}
-	const phase = "confirming long runs"
+	const phase = "long runs"
+	// The longest go first, so that the lanes end together.
+	slices.SortStableFunc(list, func(a, b *evidence.Series) int { return cmp.Compare(b.Long.Length, a.Long.Length) })
 	fewest := slices.MinFunc(list, func(a, b *evidence.Series) int { return cmp.Compare(a.Late.Taken(), b.Late.Taken()) }).Late.Taken()
 	return q.sample(ctx, phase, phase, fewest+1, 1, func(layout Layout) (tasks []task) {
 		for _, series := range list {
@@ -250,9 +253,13 @@ func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf fun
 func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
 	w := joined.Workload
 	if w.IsLong() {
-		// The sides do equal work where they can. But a candidate that was cut short keeps its
-		// whole length: with fewer units, it might end before its cost begins.
-		w.Units = joined.ReachedUnits(side.Reference)
+		if joined.Taken() > 0 {
+			// The sides do equal work where they can. But a candidate that was cut short keeps its
+			// whole length: with fewer units, it might end before its cost begins.
+			w.Units = joined.ReachedUnits(side.Reference)
+		} else if joined != series {
+			w.Units = filledUnits(series)
+		}
 		w.ExtraUnits = w.ExtraUnits * w.Units / joined.Units
 		if gate.WantsTogether(q.policy, series) {
 			w.Method = evidence.Together

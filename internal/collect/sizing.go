@@ -9,6 +9,7 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/stats"
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
@@ -190,6 +191,18 @@ func (s sizer) longProcs(w evidence.Workload, concurrent bool) int {
 	return w.Procs
 }
 
+// filledUnits is the size of a workload's first long sample. A trial in a slow moment would make that too short to
+// grow old, so it gets more units if the candidate's short samples were quicker.
+func filledUnits(series *evidence.Series) int {
+	var unitTimes []float64
+	for _, s := range series.Samples.Candidate {
+		unitTimes = append(unitTimes, float64(s.NetWallNS())/float64(s.Units))
+	}
+	planned := series.Long.Units
+	filling := sizer{recipe: catalog.RecipeOf(series.Workload)}.fit(float64(series.Long.Length)/stats.Median(unitTimes), evidence.LongUnitLimit)
+	return min(max(filling, planned), evidence.LongStretch*planned)
+}
+
 // long has the candidate work for the whole length, however slow it is: that is a finding, and no reason to see less.
 func (s sizer) long(w evidence.Workload, all trials, concurrent bool) *evidence.Long {
 	length := float64(cmp.Or(s.Benchtime.Time, max(s.recipe.Long, s.Focus[w.Name])))
@@ -200,6 +213,7 @@ func (s sizer) long(w evidence.Workload, all trials, concurrent bool) *evidence.
 	long := &evidence.Long{Units: s.Benchtime.Units, Procs: s.longProcs(w, concurrent)}
 	if long.Units == 0 {
 		long.Units = s.fit(units, evidence.LongUnitLimit)
+		long.Length = time.Duration(float64(long.Units) * all[len(all)-1].unit())
 		planned := max(length, float64(long.Units)*slowest) + all.most(func(t trial) float64 { return float64(t.SetUp) })
 		long.Limit = time.Duration(thresholds.longStretch * planned)
 	}

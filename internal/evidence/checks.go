@@ -68,7 +68,7 @@ func (l Layout) addTo(r *Run) error {
 func (s Sample) check(r *Run, series *Series) (err error) {
 	fits := s.Units <= UnitLimit && (series.Units == 0 || s.Units == series.Units)
 	if series.IsLong() {
-		fits = s.Units <= series.Units
+		fits = s.Units <= LongStretch*series.Units
 	}
 	switch next := len(series.Samples.Of(s.Side)) + 1; {
 	case s.Round != next:

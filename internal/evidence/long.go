@@ -12,13 +12,18 @@ import (
 // LongUnitLimit bounds the units of a long sample, as go test bounds b.N.
 const LongUnitLimit = 1_000_000_000
 
+// LongStretch is how many times its planned units a long sample can have, to fill its length.
+const LongStretch = 2
+
 // Long says how a workload's long samples are taken. They show the costs that come only with a process's age.
 type Long struct {
 	// Only is set if short samples would be untrue or too slow. The workload's own samples are then the long ones.
 	Only bool `json:"only,omitempty"`
-	// Units is the most in a sample. They run in batches of Batch.
+	// Units is the planned size of a sample. They run in batches of Batch.
 	Units int `json:"units"`
 	Batch int `json:"batch"`
+	// Length is how long those should take the candidate, or 0 if the user gave the count.
+	Length time.Duration `json:"length_ns,omitempty"`
 	// Limit is when a worker stops with fewer units, or 0 for never.
 	Limit time.Duration `json:"limit_ns,omitempty"`
 	// Method, Turns and Procs take the place of the workload's.
@@ -66,9 +71,9 @@ func (s *Series) Measuring(m metric.Metric) *Series {
 	return s
 }
 
-// ReachedUnits is the most units that every sample so far of some sides has run. A long sample can be cut short.
+// ReachedUnits is the most units that every sample so far of some sides has run. A long sample can be cut short. There must be one.
 func (s *Series) ReachedUnits(sides ...side.Side) int {
-	units := s.Units
+	units := LongStretch * s.Units
 	for _, of := range sides {
 		for _, sample := range s.Samples.Of(of) {
 			units = min(units, sample.Units)
