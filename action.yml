@@ -27,7 +27,7 @@ inputs:
     description: The name of the uploaded evidence. Each job of a run needs its own.
     default: embedbench-evidence
   go-version:
-    description: The Go that builds the runner and the workers.
+    description: The Go that builds the workers, unless a go.mod asks for a later one.
     default: "1.26"
 
 outputs:
@@ -52,20 +52,31 @@ runs:
         BASE: ${{ inputs.base }}
         PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        ARGS: ${{ inputs.args }}
       run: |
+        refuse() {
+          echo "$1" | tee -a "$GITHUB_STEP_SUMMARY" >&2
+          exit 2
+        }
+        eventBase=$([ "$BASE" = "$PULL_REQUEST_BASE" ] && echo yes || true)
+
         # GitHub merges a pull request into the base branch as it is then, which can be later than the
         # event says. Only against that merge's first parent is the difference the pull request's alone.
-        if [ "$BASE" = "$PULL_REQUEST_BASE" ] && [ -n "$PULL_REQUEST_HEAD" ] &&
+        if [ -n "$eventBase" ] && [ -n "$PULL_REQUEST_HEAD" ] &&
           [ "$(git -C "$ENGINE" rev-parse --verify --quiet 'HEAD^2')" = "$PULL_REQUEST_HEAD" ]; then
           BASE='HEAD^1'
         fi
         if ! commit=$(git -C "$ENGINE" merge-base --end-of-options "$BASE" HEAD); then
-          echo "embedbench found no merge base. Give actions/checkout 'fetch-depth: 0', and outside a pull request set the input 'base'." |
-            tee -a "$GITHUB_STEP_SUMMARY" >&2
-          exit 2
+          refuse "embedbench found no merge base. Give actions/checkout 'fetch-depth: 0', and outside a pull request set the input 'base'."
+        fi
+        # Under pull_request_target, actions/checkout takes the base branch, which would pass against itself.
+        if [ -n "$PULL_REQUEST_HEAD" ] && { [ -n "$eventBase" ] || [ "$commit" = "$(git -C "$ENGINE" rev-parse HEAD)" ]; } &&
+          ! git -C "$ENGINE" merge-base --is-ancestor "$PULL_REQUEST_HEAD" HEAD 2> /dev/null; then
+          refuse "The checkout does not have the pull request's commits. embedbench runs their code, so use the event 'pull_request', and not 'pull_request_target'."
         fi
         echo "commit=$commit" >> "$GITHUB_OUTPUT"
         echo "worker=$(git hash-object --stdin < "$GITHUB_ACTION_PATH/internal/workersource/source.txtar")" >> "$GITHUB_OUTPUT"
+        echo "job=$(printf '%s\n' "$ENGINE" "$ARGS" | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
 
     - uses: actions/setup-go@v6
       id: go
@@ -78,12 +89,17 @@ runs:
       id: cache
       with:
         path: ${{ runner.temp }}/embedbench-cache
-        key: embedbench-${{ runner.os }}-${{ runner.arch }}-${{ steps.go.outputs.go-version }}-${{ inputs.history }}-${{ steps.reference.outputs.commit }}-${{ steps.reference.outputs.worker }}-${{ inputs.history == 'true' && github.sha }}
-        restore-keys: embedbench-${{ runner.os }}-${{ runner.arch }}-${{ steps.go.outputs.go-version }}-${{ inputs.history }}-
+        key: embedbench-${{ runner.os }}-${{ runner.arch }}-${{ steps.go.outputs.go-version }}-${{ inputs.history }}-${{ steps.reference.outputs.job }}-${{ steps.reference.outputs.commit }}-${{ steps.reference.outputs.worker }}-${{ inputs.history == 'true' && github.sha }}
+        restore-keys: |
+          embedbench-${{ runner.os }}-${{ runner.arch }}-${{ steps.go.outputs.go-version }}-${{ inputs.history }}-${{ steps.reference.outputs.job }}-
+          embedbench-${{ runner.os }}-${{ runner.arch }}-${{ steps.go.outputs.go-version }}-${{ inputs.history }}-
 
+    # setup-go sets GOTOOLCHAIN=local. The next two steps undo that, so that a go or toolchain line gets the Go that it asks for.
     - name: Install embedbench
+      id: install
       shell: bash
       env:
+        GOTOOLCHAIN: auto
         GOCACHE: ${{ runner.temp }}/embedbench-cache/go
         GOWORK: "off"
       run: |
@@ -101,6 +117,7 @@ runs:
         ARGS: ${{ inputs.args }}
         EVIDENCE: ${{ runner.temp }}/${{ inputs.artifact }}.jsonl
         GOCACHE: ${{ runner.temp }}/embedbench-cache/go
+        GOTOOLCHAIN: auto
         EMBEDBENCH_CACHE: ${{ runner.temp }}/embedbench-cache
       run: |
         read -r -d '' -a flags <<< "$ARGS" || true

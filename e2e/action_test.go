@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,11 +80,48 @@ func TestAction(t *testing.T) {
 		t.Errorf("summary: %s\n%s", summary, o)
 	}
 
+	// pull_request_target checks out the base branch.
+	f.git("switch", "--quiet", "main")
+	for _, event := range [][]string{{"BASE=" + base, "PULL_REQUEST_BASE=" + base}, {"BASE=main", "PULL_REQUEST_BASE=" + later}} {
+		o, _ := run(f.dir, append(event, "PULL_REQUEST_HEAD="+head)...)
+		o.refuses("pull_request_target")
+	}
+
 	// GitHub's merge commit has the base branch as it is now, and the event as it was.
 	f.git("switch", "--quiet", "--detach", "main")
 	f.git("merge", "--quiet", "--no-ff", "--message=merge", "change")
 	o, _ := run(f.dir, "BASE="+base, "PULL_REQUEST_BASE="+base, "PULL_REQUEST_HEAD="+head)
 	o.exits(1).says("at " + later[:12])
+}
+
+func TestWorkflowsServeAnyCopyAndAnyGo(t *testing.T) {
+	t.Parallel()
+	action := read(t, filepath.Join(checkout, "action.yml"))
+	if strings.Count(action, "GOTOOLCHAIN: auto") != strings.Count(action, "GOCACHE: ") {
+		t.Error("a step that runs Go keeps the GOTOOLCHAIN=local of setup-go")
+	}
+	f := fork{t, t.TempDir()}
+	f.commit("base")
+	cacheKey := func(args string) string {
+		outputs := filepath.Join(t.TempDir(), "outputs")
+		env := []string{"ENGINE=.", "BASE=main", "ARGS=" + args, "GITHUB_OUTPUT=" + outputs, "GITHUB_ACTION_PATH=" + checkout}
+		execute(t, f.dir, env, "bash", "-e", "-o", "pipefail", "-c", actionSteps(t)["reference"]).exits(0)
+		key := regexp.MustCompile(`(?m)^ +key: embedbench-.*`).FindString(action)
+		for line := range strings.Lines(read(t, outputs)) {
+			name, value, _ := strings.Cut(line, "=")
+			key = strings.ReplaceAll(key, "steps.reference.outputs."+name, value)
+		}
+		return key
+	}
+	if cacheKey("--shard 1/2") == cacheKey("--shard 2/2") {
+		t.Error("jobs with other args share a cache key, so only one of them is ever saved")
+	}
+	examples, _ := filepath.Glob(filepath.Join(checkout, "examples", "*.yml"))
+	for _, path := range examples {
+		if strings.Contains(read(t, path), module) {
+			t.Errorf("%s installs by module path, which a copy under another name does not have", path)
+		}
+	}
 }
 
 func TestActionOnAService(t *testing.T) {

@@ -76,6 +76,30 @@ func TestKeptFilesStillOpen(t *testing.T) {
 		"--expect-candidate-version", "v1.1.0").refuses("expected: v1.1.0 found: v1.1.2")
 }
 
+func TestFilesOfTheSecondReleaseStillOpen(t *testing.T) {
+	t.Parallel()
+	// Its entry for a locked cell did nothing, and so that cell still fails.
+	embedbench(t, "report", kept("rule2/compare.jsonl")).exits(1).says("compile_execute:bytes 1.09 exceeded", "lua_to_go:bytes 3.1 in force")
+	embedbench(t, "report", kept("rule2/benchmarks.jsonl")).exits(0).says("BenchmarkTotal/lines=1")
+	embedbench(t, "report", kept("rule2/qualify.jsonl")).exits(0).says("SMOKE RUN")
+	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"),
+		"--manifest", kept("rule2/manifest.json")).refuses("SHA-256")
+	f, results := newFork(t).allocatingCallbacks(), filepath.Join(t.TempDir(), "history")
+	f.run("compare --benchtime 5ms --config", kept("rule2/embedbench.yaml"), "--candidate", f.dir).exits(0).says("2 accepted costs", "rule ")
+
+	check(t, os.CopyFS(results, os.DirFS(kept("rule2/history"))))
+	earlier, _ := filepath.Glob(filepath.Join(results, "*.jsonl"))
+	base := f.commit("base")
+	f.fatterTables().commit("tables")
+	f.run("history " + base + ".. --benchtime 5ms --results " + results + quick).exits(0)
+	for i, path := range earlier {
+		embedbench(t, "report", path).exits(1).says("REGRESSION", "lua_to_go:bytes")
+		if read(t, path) != read(t, kept("rule2/history/"+filepath.Base(path))) || len(earlier) < 2 {
+			t.Errorf("file %d of %d has changed", i, len(earlier))
+		}
+	}
+}
+
 func TestBenchstatComparesTheSides(t *testing.T) {
 	t.Parallel()
 	path := write(t, filepath.Join(t.TempDir(), "bench.txt"),

@@ -23,11 +23,15 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
+      - uses: actions/checkout@v6
+        with:
+          repository: embedbench/embedbench
+          path: embedbench
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
           cache: false
-      - run: go install github.com/embedbench/embedbench/cmd/embedbench@main
+      - run: go install -C embedbench ./cmd/embedbench
       - uses: actions/download-artifact@v8
         with:
           pattern: shard-*

@@ -2,6 +2,7 @@ package main
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,7 @@ func words[S ~string](list []S) []string {
 	return plain
 }
 
-func workloadNames() []string { return evidence.Names(catalog.InSuite(catalog.All)) }
+var workloadNames = sync.OnceValue(func() []string { return evidence.Names(catalog.InSuite(catalog.All)) })
 
 func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag,

@@ -20,6 +20,7 @@ import (
 // Each flag is declared once here, so that it means the same in every command.
 
 func (s *invocation) formatFlag(c *cobra.Command, formats []report.Format) {
+	s.formats[c] = formats
 	c.Flags().Var(value{"format", func(text string) error {
 		s.format = report.Format(text)
 		return suggest.Check("format", s.format, formats)

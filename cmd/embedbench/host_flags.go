@@ -70,21 +70,6 @@ func (s *invocation) skipTestsFlag(c *cobra.Command) {
 		"do not run the packages' tests before their benchmarks")
 }
 
-// checkBenchmarkFlags refuses flags that would do nothing, with --package or without it.
-func (s *invocation) checkBenchmarkFlags(c *cobra.Command) error {
-	idle := []string{"bench", "host", "reference-host", "skip-tests", "test-arg"}
-	advice := "is for Go benchmarks; select them with --package ./..."
-	if s.settings.Benchmarks.On() {
-		idle, advice = []string{"suite", "script", "profile", "worker"}, "cannot go with --package; make that another run"
-	}
-	for _, name := range idle {
-		if c.Flags().Changed(name) {
-			return fmt.Errorf("--%s %s", name, advice)
-		}
-	}
-	return nil
-}
-
 // namedEngine is the value of an engine's flag. For Go benchmarks, one that was not given is empty: the host keeps its own.
 func (s *invocation) namedEngine(c *cobra.Command, flag, spec string) string {
 	if s.settings.Benchmarks.On() && !c.Flags().Changed(flag) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/plan"
 	"github.com/embedbench/embedbench/internal/progress"
 	"github.com/embedbench/embedbench/internal/report"
@@ -23,19 +25,31 @@ type invocation struct {
 	stdout, stderr io.Writer
 	format         report.Format
 	settings       plan.Settings
+	// args is the command line, with its flags spelt out.
+	args []string
 	// given are the flags on the command line. Others may have come from the settings file.
 	given []string
 	// selections has that of each command which takes scripts.
 	selections map[*cobra.Command]*catalog.Selection
+	// formats has those that each command can print.
+	formats map[*cobra.Command][]report.Format
+	// accepted are the settings file's accept entries, if the command takes them.
+	accepted []evidence.Acceptance
+	// dryRun, which only tests set, gets a command's plan in place of its being carried out.
+	dryRun *json.Encoder
 	// shown is the document that the command printed, if any.
 	shown *report.Document
 }
 
 func newInvocation(stdout, stderr io.Writer) *invocation {
-	return &invocation{stdout: stdout, stderr: stderr, format: report.Text, selections: map[*cobra.Command]*catalog.Selection{}, settings: plan.Settings{
-		Runner: runnerVersion(), Meter: progress.New(stderr, isTerminal(stderr)), Seed: 1,
-		Options: collect.Options{Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}},
-	}}
+	return &invocation{
+		stdout: stdout, stderr: stderr, format: report.Text,
+		selections: map[*cobra.Command]*catalog.Selection{}, formats: map[*cobra.Command][]report.Format{},
+		settings: plan.Settings{
+			Runner: runnerVersion(), Meter: progress.New(stderr, isTerminal(stderr)), Seed: 1,
+			Options: collect.Options{Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}},
+		},
+	}
 }
 
 func isTerminal(w io.Writer) bool {
@@ -53,10 +67,10 @@ func carryOut[Plan, Outcome any](
 	s *invocation, c *cobra.Command,
 	run func(*plan.Workspace, context.Context, Plan) (Outcome, error), p Plan, layOut func(Outcome) *report.Document,
 ) error {
-	if err := s.checkBenchmarkFlags(c); err != nil {
-		return err
-	}
 	s.settings.AllCores = !c.Flags().Changed("procs")
+	if s.dryRun != nil {
+		return s.dryRun.Encode(p)
+	}
 	outcome, err := plan.Within(s.settings, func(w *plan.Workspace) (Outcome, error) { return run(w, c.Context(), p) })
 	if err != nil {
 		return err

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/plan"
@@ -19,9 +16,7 @@ func listCommand(s *invocation) *cobra.Command {
   embedbench list --function strRep --engine v1.1.2`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
-			if p.Function == "" && slices.Contains(s.given, "engine") {
-				return errors.New("every engine has the same workloads; drop --engine, or name one of its functions with --function")
-			} else if p.Function == "" {
+			if p.Function == "" {
 				return carryOut(s, c, (*plan.Workspace).List, p.Selection, report.OfWorkloads)
 			}
 			p.Engine = s.namedEngine(c, "engine", p.Engine)

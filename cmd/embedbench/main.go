@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -41,23 +40,23 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	// A closed pipe is then a failed write, after which the run still cleans up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	code := newInvocation(os.Stdout, os.Stderr).run(ctx, os.Args[1:])
 	stop()
 	os.Exit(code)
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	s := newInvocation(stdout, stderr)
+func (s *invocation) run(ctx context.Context, args []string) int {
 	root := rootCommand(s)
-	root.SetArgs(spelledOut(root, args))
+	s.args = spelledOut(root, args)
+	root.SetArgs(s.args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted; samples already written are kept")
 	}
 	if summaryErr := s.summarize(command, err); summaryErr != nil {
-		fmt.Fprintf(stderr, "embedbench: cannot add to the job summary: %v\n", summaryErr)
+		fmt.Fprintf(s.stderr, "embedbench: cannot add to the job summary: %v\n", summaryErr)
 	}
-	complain := func(err error) { fmt.Fprintf(stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n")) }
+	complain := func(err error) { fmt.Fprintf(s.stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n")) }
 	if err != nil {
 		complain(err)
 		return exitCannotCompare

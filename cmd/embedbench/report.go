@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -36,6 +37,7 @@ A limit that is not given stays as the run had it.`,
 			if result == nil {
 				return unfinished
 			}
+			asked.Accepted = s.accepted
 			if err := rejudge(result, asked, c.Flags().Changed("max-cv")); err != nil {
 				return err
 			}
@@ -54,10 +56,17 @@ func rejudge(result *gate.Result, asked evidence.Gates, hasMaxCV bool) error {
 	if hasMaxCV {
 		gates.MaxCV = asked.MaxCV
 	}
-	if !hasMaxCV && len(asked.Ceilings)+len(asked.Overrides) == 0 {
+	if !hasMaxCV && len(asked.Ceilings)+len(asked.Overrides)+len(asked.Accepted) == 0 {
 		return nil
 	}
 	gates.Ceilings, gates.Overrides = map[metric.Metric]float64{}, slices.Concat(gates.Overrides, asked.Overrides)
+	if len(asked.Accepted) > 0 && result.Policy.Rule.Kind != evidence.Sequential {
+		return errors.New("accept entries apply only to the evidence of a comparison; drop --config")
+	}
+	if err := gate.CheckAccepted(asked.Accepted, result.Policy.Workloads); err != nil {
+		return fmt.Errorf("the settings file: %w", err)
+	}
+	gates.Accepted = gate.WithAccepted(gates.Accepted, asked.Accepted)
 	maps.Copy(gates.Ceilings, result.Policy.Gates.Ceilings)
 	maps.Copy(gates.Ceilings, asked.Ceilings)
 	return result.Rejudge(gates)

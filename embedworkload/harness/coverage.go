@@ -15,27 +15,64 @@ const (
 	briefDeadline = time.Second
 )
 
+// A tracer sorts the functions that run by whether the job's timer is on.
+type tracer struct {
+	Coverage
+	// batch has the functions that were timed in the running batch.
+	batch   []int
+	running bool
+}
+
+// sortMarks files the functions that have run since its last call.
+func (t *tracer) sortMarks() {
+	if t.running {
+		t.batch = append(t.batch, marks.Take()...)
+	} else {
+		t.SetUp = append(t.SetUp, marks.Take()...)
+	}
+}
+
+func (t *tracer) startTimer() {
+	t.sortMarks()
+	t.running = true
+}
+
+func (t *tracer) stopTimer() {
+	t.sortMarks()
+	t.running = false
+}
+
+func (t *tracer) resetTimer() {
+	t.sortMarks()
+	t.SetUp, t.batch = append(t.SetUp, t.batch...), nil
+}
+
 // traceCoverage lists the functions of a coverage build that a job runs. Its batches start at
 // req.Units and double, up to req.MaxUnits, for about coverageTime.
 func traceCoverage(job Job, req Request) Reply {
-	var c Coverage
+	t := &tracer{}
+	if !req.Brief { // A brief batch can be left running.
+		jobTimer = t
+		defer func() { jobTimer = nil }()
+	}
 	start, startCPU := time.Now(), CPUTime()
 	hasTime := func() bool { return CPUTime()-startCPU < coverageTime && time.Since(start) < coverageWallTime }
 	for units := req.Units; units == req.Units || units <= req.MaxUnits && hasTime(); units *= 2 {
 		job.stage(units)
-		c.SetUp = append(c.SetUp, marks.Take()...)
+		t.startTimer()
 		checksum, done := runWithin(job, units, req.Brief)
-		c.Timed = append(c.Timed, marks.Take()...)
-		if c.Partial = !done; c.Partial {
+		t.stopTimer()
+		t.Timed, t.batch = append(t.Timed, t.batch...), nil
+		if t.Partial = !done; t.Partial {
 			break
 		}
 		job.verify(units, checksum)
-		c.SetUp = append(c.SetUp, marks.Take()...)
+		t.sortMarks()
 	}
-	slices.Sort(c.SetUp)
-	slices.Sort(c.Timed)
-	c.SetUp, c.Timed = slices.Compact(c.SetUp), slices.Compact(c.Timed)
-	return Reply{Coverage: c}
+	slices.Sort(t.SetUp)
+	slices.Sort(t.Timed)
+	t.SetUp, t.Timed = slices.Compact(t.SetUp), slices.Compact(t.Timed)
+	return Reply{Coverage: t.Coverage}
 }
 
 // runWithin runs a batch. A brief one is left running at its deadline, and is then not done.

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"runtime"
-	"time"
 )
 
 // A heap is what is alive on the Go heap at one moment.
@@ -23,25 +22,15 @@ func liveHeap(job Job) heap {
 // LiveBytes is the size of all that is alive on the Go heap.
 func LiveBytes() int64 { return liveHeap(Job{}).bytes }
 
-// goroutineGrace is how long a goroutine may outlive its unit without counting as left running.
-const goroutineGrace = 250 * time.Millisecond
-
-// settle waits for the goroutines beyond so many to end, as long as goroutineGrace, and counts those left.
-func settle(expected int) int {
-	for start := time.Now(); runtime.NumGoroutine() > expected && time.Since(start) < goroutineGrace; {
-		time.Sleep(time.Millisecond)
-	}
-	return runtime.NumGoroutine()
-}
-
 // countLeaks counts what a batch leaves alive while the job stays open. The collector stays on whatever
 // the job's mode, as nothing here is timed. With req.Output, it profiles what is kept between the two counts.
 func countLeaks(job Job, req Request) Reply {
 	var before, after heap
-	var atStart, goroutinesBefore, goroutinesAfter int
-	start := func() { atStart = runtime.NumGoroutine() }
+	var running census
+	var goroutinesLeft int
+	start := func() { running = takeCensus() }
 	first := func() {
-		goroutinesBefore = settle(atStart)
+		running = settledCensus(running)
 		before = liveHeap(job)
 		if req.Output != "" {
 			runtime.MemProfileRate = 1
@@ -49,7 +38,7 @@ func countLeaks(job Job, req Request) Reply {
 	}
 	second := func() {
 		runtime.MemProfileRate = 0
-		goroutinesAfter = settle(goroutinesBefore)
+		goroutinesLeft = settledCensus(running).beyond(running)
 		after = liveHeap(job)
 		if req.Output != "" {
 			writeHeapProfile(req.Output, 1)
@@ -70,8 +59,9 @@ func countLeaks(job Job, req Request) Reply {
 	}
 	reply.Leftovers = Leftovers{
 		Objects: after.objects - before.objects, Bytes: after.bytes - before.bytes,
-		Goroutines: int64(goroutinesAfter - goroutinesBefore),
+		Goroutines: int64(goroutinesLeft),
 	}
 	runtime.KeepAlive(job)
+	runtime.KeepAlive(running) // It is in the first count of the heap.
 	return reply
 }

@@ -34,18 +34,13 @@ type meter struct {
 	cpuAt  time.Duration
 }
 
-// measuring is the meter whose work is under way, or nil.
-var measuring *meter
-
 // time runs a part of the interval.
 func (m *meter) time(work func()) {
-	m.earlier, measuring = m.cost, m
+	m.earlier, jobTimer = m.cost, m
 	m.start()
 	work()
-	if m.running {
-		m.stop()
-	}
-	measuring = nil
+	m.stopTimer()
+	jobTimer = nil
 }
 
 // start and stop read the allocation counters outside the stopwatch, as that stops the world.
@@ -90,45 +85,34 @@ func (m *meter) report(reply *Reply) {
 	reply.PeakRSS = peakRSS()
 }
 
-// StopTimer leaves what a job does next out of its time and its allocations.
-// Like the three functions after it, it does nothing outside a measured interval.
-func StopTimer() {
-	if m := measuring; m != nil && m.running {
+func (m *meter) stopTimer() {
+	if m.running {
 		m.stop()
 	}
 }
 
-// StartTimer ends what StopTimer began.
-func StartTimer() {
-	if m := measuring; m != nil && !m.running {
+func (m *meter) startTimer() {
+	if !m.running {
 		stoppedAt := m.cpuAt
 		m.start()
 		m.stoppedCPU += m.cpuAt - stoppedAt
 	}
 }
 
-// ResetTimer forgets what the running batch has cost so far.
-func ResetTimer() {
-	if m := measuring; m != nil {
-		m.cost = m.earlier
-		if m.running {
-			m.start()
-		} else {
-			m.cpuAt = CPUTime()
-		}
+func (m *meter) resetTimer() {
+	m.cost = m.earlier
+	if m.running {
+		m.start()
+	} else {
+		m.cpuAt = CPUTime()
 	}
 }
 
-// Elapsed is the running batch's wall time so far, without any wait for a turn or a core.
-// ok is false outside a measured interval.
-func Elapsed() (elapsed time.Duration, ok bool) {
-	m := measuring
-	if m == nil {
-		return 0, false
-	}
+// elapsed is the running batch's wall time so far, without any wait for a turn or a core.
+func (m *meter) elapsed() time.Duration {
 	if m.running {
 		m.readStopwatch()
 		m.resume()
 	}
-	return m.net() - m.earlier.net(), true
+	return m.net() - m.earlier.net()
 }

@@ -41,6 +41,8 @@ type Request struct {
 	Garbage int `json:"garbage"`
 	// Brief has batches take a fifth of their usual time, and coverage at most a second.
 	Brief bool `json:"brief"`
+	// ListsFiles asks which files a script opens.
+	ListsFiles bool `json:"lists_files"`
 	// Output is the file that a profile goes to.
 	Output string `json:"output"`
 
@@ -119,6 +121,8 @@ type Reply struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Files has the SHA-256 of a script and of each file that it loaded.
 	Files map[string]string `json:"files,omitempty"`
+	// Accessed has a line for each file that a script opened and each command that it ran, as "open NAME" or "run COMMAND".
+	Accessed []string `json:"accessed,omitempty"`
 	// ChangesInputs is set if a script has changed its globals or arguments.
 	ChangesInputs bool `json:"changes_inputs,omitempty"`
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // peakRSS is the most bytes that the process has had resident, without the pages of its
@@ -16,6 +17,16 @@ func peakRSS() int64 {
 		_, _ = fmt.Sscan(string(rest), &amount)
 		return amount
 	}
+	code := kibibytes("RssFile")
+	if runsFromTmpfs() {
+		code += kibibytes("RssShmem") // Linux counts the files there as shared memory.
+	}
 	// Some sandboxes keep no high-water mark.
-	return (max(kibibytes("VmHWM"), kibibytes("VmRSS")) - kibibytes("RssFile")) << 10
+	return (max(kibibytes("VmHWM"), kibibytes("VmRSS")) - code) << 10
+}
+
+func runsFromTmpfs() bool {
+	const tmpfsMagic = 0x01021994
+	var filesystem syscall.Statfs_t
+	return syscall.Statfs("/proc/self/exe", &filesystem) == nil && filesystem.Type == tmpfsMagic
 }

@@ -1,11 +1,12 @@
 package harness
 
 import (
-	"bytes"
 	"fmt"
+	"maps"
 	"regexp"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"time"
 )
 
@@ -120,10 +121,8 @@ func (t *Trial) lookAround(job Job) {
 
 // hasOtherGoroutines reports whether any goroutine was started by the measured code, and not by what runs that.
 func hasOtherGoroutines() bool {
-	stacks := make([]byte, 256<<10)
-	stacks = stacks[:runtime.Stack(stacks, true)]
-	own := regexp.MustCompile(`\ncreated by (testing\.|os/signal\.|\S+/embedworkload/(harness|gobench)\.)`)
-	return bytes.Count(stacks, []byte("\ncreated by ")) > len(own.FindAllIndex(stacks, -1))
+	own := regexp.MustCompile(`^(testing\.|os/signal\.|\S+/embedworkload/(harness|gobench)\.)`)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(takeCensus())), func(creator string) bool { return !own.MatchString(creator) })
 }
 
 // worksWhilePaused sleeps twice, and reports whether the process used a share of a core both times.

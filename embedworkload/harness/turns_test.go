@@ -2,6 +2,7 @@ package harness
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -69,6 +70,21 @@ func TestOnlyGoroutinesThatStayAreLeftOver(t *testing.T) {
 		t.Errorf("%d of 10 brief goroutines", left)
 	}
 	if left := sample(t, "leaks", 10, stay).Leftovers.Goroutines; left != 10 {
+		t.Errorf("%d of 10 goroutines that stay", left)
+	}
+}
+
+func TestGoroutinesThatEndHideNoLeak(t *testing.T) {
+	released := make(chan struct{})
+	for range 10 {
+		go func() { <-released }()
+	}
+	release := sync.OnceFunc(func() { close(released) })
+	leak := func() {
+		release()
+		go func() { <-t.Context().Done() }()
+	}
+	if left := sample(t, "leaks", 10, leak).Leftovers.Goroutines; left != 10 {
 		t.Errorf("%d of 10 goroutines that stay", left)
 	}
 }

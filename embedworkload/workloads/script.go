@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type script struct {
 	sources map[string][]byte
 	// files holds the SHA-256 of the script and of each Lua file that it loaded.
 	files map[string]string
+	// accessed has the lines of Reply.Accessed. It is nil unless the runner asks for them.
+	accessed map[string]bool
 
 	// state is the latest that was opened, and cancel ends its context.
 	state  *lua.LState
@@ -56,6 +59,9 @@ func userScript(req harness.Request) workload {
 		}
 		if s.FreshState {
 			s.sources = map[string][]byte{}
+		}
+		if req.ListsFiles {
+			s.accessed = map[string]bool{}
 		}
 		if req.Mode == "sample" || req.Mode == "long" {
 			s.heapBefore = harness.LiveBytes()
@@ -103,6 +109,9 @@ func (s *script) open() {
 	s.state = s.fullState()
 	s.captureOutput()
 	s.interceptLoading()
+	if s.accessed != nil {
+		s.noteAccesses()
+	}
 	s.state.SetField(s.state.GetGlobal("os"), "exit", s.state.NewFunction(func(state *lua.LState) int {
 		s.exited = true
 		state.RaiseError("os.exit")
@@ -189,6 +198,7 @@ func (s *script) complete(j *harness.Job) {
 	j.Transcribe = func(units int) (string, uint64) { return s.transcribe(*j, units) }
 	j.Complete = func(reply *harness.Reply) {
 		reply.Files, reply.ChangesInputs = s.files, s.RestoreInputs || s.pristine.changed()
+		reply.Accessed = slices.Sorted(maps.Keys(s.accessed))
 		if s.heapBefore > 0 {
 			s.pristine = snapshot{}
 			reply.RetainedBytes = harness.LiveBytes() - s.heapBefore

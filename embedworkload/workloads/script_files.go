@@ -22,6 +22,7 @@ func (s *script) source(name string) ([]byte, error) {
 	if text, ok := s.sources[name]; ok {
 		return text, nil
 	}
+	s.noteAccess("open", name)
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -106,4 +107,35 @@ func (s *script) interceptLoading() {
 			".lua beside the script, and no --prelude has put the module in package.preload"))
 		return 1
 	}))
+}
+
+// mostAccesses keeps the list within a reply's limit. A script that opens more files has no list that is whole.
+const mostAccesses = 2000
+
+func (s *script) noteAccess(verb, name string) {
+	if len(s.accessed) >= mostAccesses {
+		verb, name = "run", "more than are listed"
+	}
+	if s.accessed != nil {
+		s.accessed[verb+" "+name] = true
+	}
+}
+
+// noteAccesses wraps the library functions that open a file or run a command.
+func (s *script) noteAccesses() {
+	for _, access := range []struct{ library, function, verb string }{
+		{"io", "open", "open"}, {"io", "lines", "open"}, {"io", "input", "open"}, {"io", "popen", "run"}, {"os", "execute", "run"},
+	} {
+		function, ok := field(s.state.GetGlobal(access.library), access.function).(*lua.LFunction)
+		if !ok {
+			continue
+		}
+		original := function.GFunction
+		function.GFunction = func(state *lua.LState) int {
+			if name, named := state.Get(1).(lua.LString); named {
+				s.noteAccess(access.verb, string(name))
+			}
+			return original(state)
+		}
+	}
 }

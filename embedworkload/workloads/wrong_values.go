@@ -39,31 +39,35 @@ func wrongNumber(where string, read lua.LValue, expected float64) {
 	wrongValue(where, spell(read), spell(lua.LNumber(expected)))
 }
 
-// values lists what one unit folds.
-func (u unit) values(i int) (list []string) {
+// values lists what one unit folds, and returns its checksum.
+func (u unit) values(i int) (list []string, sum checksum) {
 	trace = &list
 	defer func() { trace = nil }()
-	u(i)
-	return list
+	sum = u(i)
+	return list, sum
 }
 
 // locateWrongValue runs units again one by one, and fails at the first value that differs.
 // It returns if there is none.
 func locateWrongValue(units int, do, want unit) {
 	for i := range units {
-		read, expected := do.values(i), want.values(i)
+		// Each unit runs only once here: an engine with a data race can be right one time and wrong the next.
+		read, sum := do.values(i)
+		expected, rightSum := want.values(i)
+		if sum == rightSum {
+			continue
+		}
 		at, missing := firstNotIn(read, expected), firstNotIn(expected, read)
-		if at < 0 && missing < 0 && do(i) != want(i) { // The right values, in the wrong places.
-			at = 0
-			for at < len(read)-1 && read[at] == expected[at] {
-				at++
+		for k := 0; at < 0 && missing < 0 && k < len(read); k++ { // The right values may be in the wrong places.
+			if read[k] != expected[k] {
+				at, missing = k, k
 			}
-			missing = at
 		}
-		if at >= 0 || missing >= 0 {
-			where := fmt.Sprintf("value %d of the %d that unit %d reads", max(at, missing)+1, len(expected), i)
-			wrongValue(where, valueAt(read, at), valueAt(expected, missing))
+		if at < 0 && missing < 0 {
+			harness.Failf("wrong checksum: a value that unit %d reads differs from the right one by too little to show", i)
 		}
+		where := fmt.Sprintf("value %d of the %d that unit %d reads", max(at, missing)+1, len(expected), i)
+		wrongValue(where, valueAt(read, at), valueAt(expected, missing))
 	}
 }
 

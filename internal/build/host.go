@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,6 +59,12 @@ type HostRequest struct {
 func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest) (h *Host, err error) {
 	if tool.Settings.CgoEnabled == "" {
 		tool.Tool = tool.With("CGO_ENABLED=" + tool.UserCgo)
+	}
+	for _, m := range r.Source.Mains {
+		if version.Compare("go"+m.GoVersion, tool.Version) > 0 {
+			return nil, fmt.Errorf("the go.mod of %s asks for Go %s, and this is %s; install that Go, or set GOTOOLCHAIN=auto "+
+				"to have it downloaded", m.Path, m.GoVersion, tool.Version)
+		}
 	}
 	h = &Host{Module: r.Source.HostModule, Engine: r.Engine, Side: r.Side, request: r, named: r.Engine != nil}
 	if h.workspace, err = newHostWorkspace(tool, r.Source, r.Dir); err != nil {
@@ -120,6 +127,15 @@ func (h *Host) chooseEngine(ctx context.Context, patterns []string) ([]listedPac
 // Path is the folder that has the host's files. For a commit, it is a temporary one.
 func (h *Host) Path() string { return h.request.Source.Path }
 
+// KeepsEngine reports whether the engine is the host's own, and not one that the user named.
+func (h *Host) KeepsEngine() bool { return !h.named }
+
+// GoMod is the path of the host's go.mod in the user's folder.
+func (h *Host) GoMod() string {
+	up, _ := filepath.Rel(h.Path(), h.request.Source.Mains[0].Dir)
+	return filepath.Join(h.Module.Dir, up, "go.mod")
+}
+
 // FilesDigest identifies all that the host's benchmarks can read in its module, but for one folder.
 func (h *Host) FilesDigest(except string) (string, error) {
 	return h.request.Source.FilesDigest(except)
@@ -136,6 +152,10 @@ func (h *Host) Compile(ctx context.Context) (worker.Binary, error) {
 			return worker.Binary{}, err
 		}
 		program, err := os.ReadFile(out)
+		if err == nil && !hasHooks(program) {
+			err = fmt.Errorf("the %s's test binary of %s lacks embedbench's hooks in package testing: Go did not take that package "+
+				"from %s; unset GOROOT, or name a plain installation with --build go=PATH", h.Side, p.ImportPath, h.workspace.tool.Root)
+		}
 		if err == nil && h.named && p.linksEngine && !bytes.Contains(program, []byte(stampOf(h.Engine))) {
 			err = fmt.Errorf("the %s's test binary of %s does not link %s, so it would prove nothing", h.Side,
 				p.ImportPath, h.Engine)

@@ -34,8 +34,12 @@ func withHooks(text []byte) ([]byte, error) {
 		}
 		text = slices.Insert(text, at+strings.LastIndexByte(declaration, ' ')+2, []byte("own")...)
 	}
+	text = bytes.Replace(text, []byte("\npackage testing"), []byte("\npackage testing; import embedbenchTestlog \"internal/testlog\""), 1)
 	return append(text, testingHooks...), nil
 }
+
+// hasHooks reports whether a test binary was built with the copy of package testing that withHooks makes.
+func hasHooks(program []byte) bool { return bytes.Contains(program, []byte("EMBEDBENCH_ACCESS_LOG")) }
 
 // withUnitEnds has a test file import package gobench, and call its EndUnit at the top of each
 // benchmark loop. It leaves a file with a syntax error to the compiler.

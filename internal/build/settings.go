@@ -119,12 +119,13 @@ func NewToolchain(ctx context.Context, tool *gotool.Tool, given []string, scratc
 }
 
 // goFlags are the flags of go build for one layout, where 0 is the linker's own order. pgo is the path of
-// the profile. Without a build ID, the bytes are the same whether the go command ran the linker or a Relinker did.
+// the profile. With a fixed build ID, the bytes are the same whether the go command ran the linker or a Relinker did.
+// An empty one would leave out the UUID that macOS asks for.
 func (t Toolchain) goFlags(layout int64, pgo, ownTag string, linkerFlags ...string) []string {
 	if t.Settings.PGO == "" {
 		pgo = "off"
 	}
-	linkerFlags = slices.Concat([]string{"-s -w -buildid=", t.Settings.LDFlags}, linkerFlags,
+	linkerFlags = slices.Concat([]string{"-s -w -buildid=embedbench", t.Settings.LDFlags}, linkerFlags,
 		[]string{fmt.Sprint("-randlayout=", layout)})
 	flags := []string{
 		"-buildvcs=false", "-pgo=" + pgo, "-tags=" + t.Settings.TagsWith(ownTag),

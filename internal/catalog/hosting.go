@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
 // InputLimit bounds a JSON or YAML file, in bytes.
@@ -125,18 +126,8 @@ func decodeYAML(text []byte) (value any, err error) {
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
 		return nil, cmp.Or(err, fmt.Errorf("line %d: a second document starts here", second.Line))
 	}
-	keepAsText(&document)
-	err = document.Decode(&value)
-	return value, err
-}
-
-// keepAsText has dates and the keys of mappings read as the strings that they are in JSON.
-func keepAsText(node *yaml.Node) {
-	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge"
-		if isKey || child.Tag == "!!timestamp" {
-			child.Tag = "!!str"
-		}
-		keepAsText(child)
+	if err := yamlfile.CheckAliases(&document); err != nil {
+		return nil, err
 	}
+	return yamlfile.Value(&document)
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +17,10 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 		{"a.yml", "<<: {n: 1.5}\nday: 2024-01-02\n1: [true, null]\n", want},
 		{"a.json", "{\n\"n\": 1,\n}", "line 3"},
 		{"a.yaml", "n: 1\n---\nn: 2\n", "a second document"},
-		{"a.yaml", "n: 1\nn: 2\n", "already defined"},
+		{"a.yaml", "n: 1\nn: 2\n", "duplicate of line 1"},
+		{"a.yaml", "<<: [{n: 1.5, 1: 0}, {n: 2, day: &d 2024-01-02}]\n1: [true, null]\nday: *d\n", want},
+		{"a.yaml", "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a,", 2000) + "]", "aliases written out"},
+		{"a.yaml", "a: &a [*a]", "aliases written out"},
 		{"a.yaml", "n: .inf\n", "unsupported value"},
 		{"a.yaml", "# nothing\n", "it is empty"},
 		{"a.json", strings.Repeat(" ", InputLimit) + "1", "limit of 16 MiB"},
@@ -29,5 +33,18 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 		if string(input.Value) != c.want && (err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%.80q: got %s and %v, want %s", c.text, input.Value, err, c.want)
 		}
+	}
+}
+
+// A mapping that takes quadratic time would need minutes.
+func TestMappingWithManyKeys(t *testing.T) {
+	const keys = 300_000
+	var text strings.Builder
+	for i := range keys {
+		fmt.Fprintf(&text, "k%d: %d\n", i, i)
+	}
+	value, err := decodeYAML([]byte(text.String()))
+	if fields, _ := value.(map[string]any); len(fields) != keys || fields["k7"] != 7 {
+		t.Errorf("%d keys, %v", len(fields), err)
 	}
 }

@@ -23,6 +23,8 @@ type Recipe struct {
 	GoCode bool
 	// Brief is set for one of the many small workloads, which `measure` and a coverage build give less time.
 	Brief bool
+	// Skippable is set if a reference that gets the workload wrong has it skipped. An old engine has bugs that were fixed later.
+	Skippable bool
 	// LeakShare is the part of --leak-time that a screening count may take.
 	LeakShare float64
 
@@ -69,6 +71,7 @@ func RecipeOf(w evidence.Workload) Recipe {
 	if !ok {
 		r = recipesOfSuites[entry.Suite]
 	}
+	r.Skippable = entry.Suite == Host || entry.Suite == Language
 	r.Step, r.Most, r.Guess = 1, evidence.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
 	switch w.GCMode {
 	case evidence.GCEvery64:

@@ -26,7 +26,9 @@ func Script(name, path string) evidence.Workload {
 // A ScriptEntry is a Lua file or a folder of them, with script flags of its own. For those
 // that it leaves empty, it takes the run's.
 type ScriptEntry struct {
-	File                    string
+	File string
+	// Name, if set, is that of the workload. The entry is then one file.
+	Name                    string
 	Globals, Preludes, Args []string
 	Call                    string
 	Context, FreshState     *bool
@@ -57,6 +59,7 @@ func (e ScriptEntry) String() string {
 			words = append(words, flag+" "+value)
 		}
 	}
+	add("name", e.Name)
 	add("global", e.Globals...)
 	add("prelude", e.Preludes...)
 	add("call", e.Call)
@@ -79,10 +82,15 @@ func (s Selection) findScripts() ([]evidence.Workload, error) {
 		return nil, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; " +
 			"name one with --script")
 	}
-	var scripts []evidence.Workload
-	owners := map[string]string{evidence.MinimalProgram: "a built-in figure"}
+	found := scriptList{owners: map[string]string{evidence.MinimalProgram: "a built-in figure"}, ofFile: map[string][]evidence.Workload{}}
 	for _, e := range entries {
-		owners[e.Name] = "a built-in workload"
+		found.owners[e.Name] = "a built-in workload"
+	}
+	// A file that has an entry of its own is left out of its folder's.
+	namedAlone := map[string]bool{}
+	for _, entry := range listed {
+		path, _ := filepath.Abs(entry.File)
+		namedAlone[path] = true
 	}
 	var hosting evidence.Hosting
 	for i, entry := range listed {
@@ -92,57 +100,84 @@ func (s Selection) findScripts() ([]evidence.Workload, error) {
 				return nil, err
 			}
 		}
-		files, err := scriptFiles(entry.File)
+		files, isFolder, err := scriptFiles(entry.File)
 		if err != nil {
 			return nil, fmt.Errorf("--script: %w", err)
+		} else if isFolder && entry.Name != "" {
+			return nil, fmt.Errorf("%s is a folder, so its scripts cannot all have the name %s; give each file an entry", entry.File, entry.Name)
 		}
 		for _, file := range files {
-			name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-			_, suffix, _ := strings.Cut(name, "@")
-			switch owner, taken := owners[name]; {
-			case owner == file, slices.Contains(hosting.Preludes, file):
+			if isFolder && namedAlone[file] || slices.Contains(hosting.Preludes, file) {
 				continue
-			case taken:
-				return nil, fmt.Errorf("the script %s has the same name as %s; rename it", file, owner)
-			case name == "" || !utf8.ValidString(file) || slices.Contains(Profiles, suffix):
-				return nil, fmt.Errorf("%q cannot name a workload; give it a UTF-8 name that does not end in @PROFILE", file)
 			}
-			owners[name] = file
-			script := Script(name, file)
-			script.Hosting = hostingOf(file, hosting)
-			scripts = append(scripts, script)
+			if err := found.add(file, entry.Name, hostingOf(file, hosting)); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return scripts, nil
+	if len(listed) > 0 && len(found.scripts) == 0 {
+		return nil, errors.New("every script is a --prelude too, and so no workload; name the Lua file to measure with --script")
+	}
+	return found.scripts, nil
+}
+
+// A scriptList gives each script a name of its own.
+type scriptList struct {
+	scripts []evidence.Workload
+	// owners says what has each name, and ofFile has the scripts of each file.
+	owners map[string]string
+	ofFile map[string][]evidence.Workload
+}
+
+// add lists a file, unless it is there with the same hosting. Without a name it gets the file's,
+// and from its second time on a number too: price, price#2.
+func (l *scriptList) add(file, name string, hosting evidence.Hosting) error {
+	earlier := l.ofFile[file]
+	if slices.ContainsFunc(earlier, func(w evidence.Workload) bool {
+		return reflect.DeepEqual(w.Hosting, hosting) && (name == "" || name == w.Name)
+	}) {
+		return nil
+	}
+	if name == "" {
+		if name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)); len(earlier) > 0 && l.owners[name] == file {
+			name = fmt.Sprintf("%s#%d", name, len(earlier)+1)
+		}
+	}
+	_, suffix, _ := strings.Cut(name, "@")
+	switch owner, taken := l.owners[name]; {
+	case taken:
+		return fmt.Errorf("the script %s has the same name as %s; rename it, or give it a scripts entry with a name", file, owner)
+	case name == "" || !utf8.ValidString(file) || slices.Contains(Profiles, suffix):
+		return fmt.Errorf("%q cannot name a workload; give it a UTF-8 name that does not end in @PROFILE", file)
+	}
+	script := Script(name, file)
+	script.Hosting = hosting
+	l.owners[name], l.ofFile[file], l.scripts = file, append(earlier, script), append(l.scripts, script)
+	return nil
 }
 
 // scriptFiles takes a file as it is, and of a folder the Lua files at its top.
 // Modules that scripts require can sit in subfolders, or start with an underscore.
-func scriptFiles(path string) ([]string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+func scriptFiles(path string) (files []string, isFolder bool, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, false, err
 	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w; name a .lua file or a folder of them", err)
+		return nil, false, fmt.Errorf("%w; name a .lua file or a folder of them", err)
 	case info.Mode().IsRegular():
-		return []string{path}, nil
+		return []string{path}, false, nil
 	}
 	listing, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	var files []string
 	for _, item := range listing {
 		name := item.Name()
 		if !item.IsDir() && strings.EqualFold(filepath.Ext(name), ".lua") && name[0] != '.' && name[0] != '_' {
 			files = append(files, filepath.Join(path, name))
 		}
 	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s has no .lua file at its top; name the folder that holds the scripts", path)
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s has no .lua file at its top; name the folder that holds the scripts", path)
 	}
-	return files, nil
+	return files, true, err
 }

@@ -48,11 +48,10 @@ func FitsLeakCount(w evidence.Workload, leakTime time.Duration) bool {
 	return leakUnits(w.GrossUnit, gate.TellingUnits, 0, leakTime) >= gate.TellingUnits
 }
 
-// forLeakCount has a workload's processes run alone. A Go benchmark can be paused for a count only on one P.
+// forLeakCount has a workload's processes run alone, on one P. With several, the Go runtime keeps
+// threads and goroutines for later use as chance has it, and a Go benchmark could not be paused.
 func forLeakCount(w evidence.Workload) evidence.Workload {
-	if w.Method = ""; w.Kind == evidence.Benchmark {
-		w.Procs = 1
-	}
+	w.Method, w.Procs = "", 1
 	return w
 }
 

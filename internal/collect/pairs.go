@@ -71,7 +71,28 @@ func (s *Sampler) takePairs(
 ) ([]evidence.Record, error) {
 	ring := s.ringOf(w, func(round int) [2]side.Side { return seed.Sides(w.Name, round) }, pairs...)
 	replies, err := s.runRing(ctx, ring)
+	if err == nil && w.IsLong() {
+		err = checkPrinting(ring, replies)
+	}
 	return recordsOf(seed, ring, replies, err, pairs...)
+}
+
+// checkPrinting refuses a long pair in which only the candidate prints for its units. A program that
+// logs its errors and carries on can get much faster by failing.
+func checkPrinting(ring worker.Ring, replies []worker.Reply) error {
+	const leastLines, unitsPerLine = 4, 4
+	var bySide side.Pair[worker.Reply]
+	for i, reply := range replies {
+		*bySide.At(ring.Calls[i].Binary.Side) = reply
+	}
+	candidate, reference := bySide.Candidate, bySide.Reference
+	expected := reference.Printed.Lines * max(candidate.TotalUnits, reference.TotalUnits) / reference.TotalUnits
+	if candidate.Printed.Lines-expected < max(leastLines, candidate.TotalUnits/unitsPerLine) {
+		return nil
+	}
+	return fmt.Errorf("%s: the candidate printed %d lines in %d units and the reference %d, so it may be failing and carrying on; "+
+		"mend that, or if the lines are meant, discard them while it is measured%s",
+		ring.Workload.Name, candidate.Printed.Lines, candidate.TotalUnits, reference.Printed.Lines, candidate.Printed.Tail)
 }
 
 // takeSharedPairs takes a pair of each of some workloads, all in the same two processes. The first one's coin seats them.

@@ -273,3 +273,26 @@ func TestUnitTimeLeavesOutOnlyTheWait(t *testing.T) {
 		t.Errorf("a unit of 8 µs reads as %s", got)
 	}
 }
+
+func TestLeaksAreCountedOnOneP(t *testing.T) {
+	f, recipe := newFake(t), synthetic.New(evidence.Sequential, synthetic.Named("lang_api_parallel_states"))
+	recipe.Policy.Workloads[0].Procs, recipe.Policy.Gates.Leaks = 2, map[string]metric.LeakLimit{}
+	f.sequential(recipe)
+	if last := f.rings[len(f.rings)-1]; last.Calls[0].Request.Mode != worker.Leaks || last.Workload.Procs != 1 {
+		t.Errorf("%+v", last)
+	}
+}
+
+func TestOverrunMakesTheVerdictCertain(t *testing.T) {
+	f, recipe := newFake(t), synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)
+	recipe.Policy.Overruns = []evidence.Overrun{{Workload: "growth_strings", Reference: time.Millisecond, Limit: time.Second}}
+	f.edit = func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+		if call.Binary.Side == side.Candidate { // It stays about its ceiling, and so undecided.
+			reply.WallNS = reply.WallNS * int64(100+earlier%3*10) / 100
+		}
+		return nil
+	}
+	if run, result := f.sequential(recipe); result.Verdict != evidence.Regression || run.Series[0].Taken() > 2*gate.MinPairs {
+		t.Errorf("%s after %d pairs", result.Verdict, run.Series[0].Taken())
+	}
+}

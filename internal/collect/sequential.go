@@ -151,7 +151,7 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 		})
 
 		elapsed, limit := q.now().Sub(q.started), maxTime
-		if len(failing)+len(q.recorder.Out.Run.Failures) == 0 {
+		if len(failing)+len(q.recorder.Out.Run.Failures) == 0 && !gate.FailsByOverrun(q.policy) {
 			certainAfter = 0
 		} else {
 			certainAfter = cmp.Or(certainAfter, elapsed)

@@ -37,7 +37,9 @@ type Sizing struct {
 type Sized struct {
 	Workloads []evidence.Workload
 	Overruns  []evidence.Overrun
-	Failures  []evidence.Failure
+	// Skipped are those that the reference gets wrong.
+	Skipped  []evidence.Skip
+	Failures []evidence.Failure
 }
 
 // A subject is a workload on its way to a size.
@@ -47,6 +49,8 @@ type subject struct {
 	short, long trials
 	overrun     *evidence.Overrun
 	err         error
+	// referenceFault is what the reference got wrong, if err is that.
+	referenceFault error
 }
 
 // Size tries each workload, and gives it the units and methods that suit it on this machine.
@@ -74,6 +78,8 @@ func (s *Sampler) Size(ctx context.Context, workloads []evidence.Workload, sizin
 	})
 	for _, t := range subjects {
 		switch {
+		case t.referenceFault != nil && t.sizer.recipe.Skippable:
+			sized.Skipped = append(sized.Skipped, evidence.Skip{Workload: t.Name, Reason: "the reference gets it wrong: " + inBrief(t.referenceFault)})
 		case t.err != nil:
 			sized.Failures = append(sized.Failures, evidence.Failure{Workload: t.Name, Error: t.err.Error()})
 		case t.overrun != nil:
@@ -142,6 +148,9 @@ func (s *Sampler) try(ctx context.Context, t *subject) (all trials, err error) {
 			t.Hosting.RestoreInputs = true // Putting them back takes time, which the trial must have in it.
 			return s.try(ctx, t)
 		}
+		if fault, wrong := errors.AsType[worker.WrongError](err); wrong && of == side.Reference {
+			t.referenceFault = fault
+		}
 		if err != nil || t.overrun != nil {
 			return nil, err
 		}
@@ -193,9 +202,11 @@ func (s *Sampler) checkCompany(ctx context.Context, w evidence.Workload, tried t
 	if err != nil {
 		return clash{err}
 	}
-	for _, name := range slices.Sorted(maps.Keys(replies[0].Opened)) {
-		if other, both := replies[1].Opened[name]; both && other.Written {
-			return clash{fmt.Errorf("each of its processes writes %s", name)}
+	files := slices.Collect(maps.Values(replies[0].Accesses.Files))
+	for _, path := range slices.Sorted(maps.Keys(replies[1].Accesses.Files)) {
+		// Each side can have a folder of its own. Two processes of one side would still meet there.
+		if file := replies[1].Accesses.Files[path]; file.Written && slices.Contains(files, file) {
+			return clash{fmt.Errorf("each of its processes writes %s", file.Name)}
 		}
 	}
 	return nil
@@ -224,9 +235,14 @@ func isolateClashes(subjects []*subject) (isolated []*subject) {
 		})
 		if t.err != nil {
 			failed[benchmark{t.Package, t.Base}] = true
-			t.Exclusive, t.err = fmt.Sprintf("%.300s", strings.Join(strings.Fields(t.err.Error()), " ")), nil
+			t.Exclusive, t.err = inBrief(t.err), nil
 			isolated = append(isolated, t)
 		}
 	}
 	return isolated
+}
+
+// inBrief is an error as one short line.
+func inBrief(err error) string {
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(err.Error()), " "))
 }

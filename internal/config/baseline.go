@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -14,25 +16,66 @@ import (
 // presentation are the keys that cannot change a verdict.
 var presentation = []string{"format", "output", "overwrite", "out", "results", "causes", "cpu-time"}
 
-// Against compares the file with the reference's copy of it, whose path is empty if the reference can have none.
-// It returns what evidence keeps of that, which is nil if neither file exists, and the file's accept entries.
-func (f *File) Against(copyPath string) (*evidence.Config, []evidence.Acceptance) {
-	record, accepted, baseline := &evidence.Config{}, slices.Clone(f.Accept), f
+// A Baseline has the settings that have landed. An accepted cost or an expected gain that they have too has lapsed.
+type Baseline struct {
+	// Path is where the reference has its copy of the file, or empty if it can have none.
+	Path string
+	// AtUpgrade is the file as it was when a host that both sides share got its engine, or nil.
+	AtUpgrade *File
+}
+
+// CanLapse reports whether the file has anything that a Baseline could make lapse.
+func (f *File) CanLapse() bool { return len(f.Accept)+len(f.Values("expect")) > 0 }
+
+// Values are those of a key, if the file has it.
+func (f *File) Values(key string) []string {
+	if at := slices.IndexFunc(f.Flags, func(flag Flag) bool { return flag.Name == key }); at >= 0 {
+		return f.Flags[at].Values
+	}
+	return nil
+}
+
+// expects reports whether the file claims this very gain.
+func (f *File) expects(gain evidence.Override) bool {
+	return slices.ContainsFunc(f.Values("expect"), func(value string) bool {
+		text, sameCell := strings.CutPrefix(value, gain.Cell()+"=")
+		ratio, _ := strconv.ParseFloat(text, 64)
+		return sameCell && ratio == gain.Ceiling
+	})
+}
+
+// Against compares the file with a baseline. It returns what evidence keeps of that, which is nil if neither
+// has a file. It also returns the gates with the file's accept entries, and without its expected gains that have lapsed.
+func (f *File) Against(b Baseline, gates evidence.Gates) (*evidence.Config, evidence.Gates) {
+	record, baseline := &evidence.Config{}, f
 	if f.Exists {
 		record.Path = f.Path
 	}
-	if copyPath != "" {
+	landed := []*File{cmp.Or(b.AtUpgrade, &File{})}
+	if b.Path != "" {
 		var err error
-		if baseline, err = Read(copyPath); err != nil {
+		if baseline, err = Read(b.Path); err != nil {
 			baseline = &File{}
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			record.Unreadable = strings.TrimPrefix(err.Error(), copyPath+": ")
+			record.Unreadable = strings.TrimPrefix(err.Error(), b.Path+": ")
 		}
-		for i, a := range accepted {
-			accepted[i].Lapsed = slices.ContainsFunc(baseline.Accept, a.Same)
+		landed = append(landed, baseline)
+	}
+	gates.Accepted = slices.Clone(f.Accept)
+	for i, a := range gates.Accepted {
+		gates.Accepted[i].Lapsed = slices.ContainsFunc(landed, func(other *File) bool { return slices.ContainsFunc(other.Accept, a.Same) })
+	}
+	claimed := gates.Expected
+	gates.Expected = nil
+	for _, gain := range claimed {
+		if gain.FromFile && slices.ContainsFunc(landed, func(other *File) bool { return other.expects(gain) }) {
+			record.LapsedGains = append(record.LapsedGains, gain.Cell())
+		} else {
+			gates.Expected = append(gates.Expected, gain)
 		}
 	}
+
 	ours, theirs := f.gates(), baseline.gates()
 	keys := slices.Concat(slices.Collect(maps.Keys(ours)), slices.Collect(maps.Keys(theirs)))
 	slices.Sort(keys)
@@ -42,9 +85,9 @@ func (f *File) Against(copyPath string) (*evidence.Config, []evidence.Acceptance
 		}
 	}
 	if !f.Exists && len(record.Differences) == 0 {
-		return nil, nil
+		return nil, gates
 	}
-	return record, accepted
+	return record, gates
 }
 
 // gates spells out each setting that a verdict can depend on, by its key.
@@ -59,7 +102,8 @@ func (f *File) gates() map[string]string {
 		settings["accept "+a.Cell()] = fmt.Sprintf("%g: %s", a.Ratio, a.Reason)
 	}
 	for _, s := range f.Scripts {
-		settings["scripts "+s.File] = s.String()
+		key := "scripts " + s.File
+		settings[key] = strings.TrimPrefix(settings[key]+"; "+s.String(), "; ")
 	}
 	return settings
 }

@@ -57,11 +57,28 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the settings file: %w", err)
 	}
+	return Parse(path, text)
+}
+
+// Parse is Read for a file's content.
+func Parse(path string, text []byte) (*File, error) {
 	f := &File{Path: path, Exists: true}
 	if err := f.parse(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
+}
+
+// Keys lists all that the file sets: its Flags, and then its two lists, each with a value for every entry.
+func (f *File) Keys() []Flag {
+	keys := slices.Clone(f.Flags)
+	if len(f.Accept) > 0 {
+		keys = append(keys, Flag{Name: "accept", Values: make([]string, len(f.Accept))})
+	}
+	if len(f.Scripts) > 0 {
+		keys = append(keys, Flag{Name: "scripts", Values: make([]string, len(f.Scripts))})
+	}
+	return keys
 }
 
 // Dir is the folder that the file's paths are relative to.
@@ -98,17 +115,9 @@ func (f *File) parse(text []byte) error {
 
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
-// followed is the node that an alias stands for, or else the node itself.
-func followed(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
 // valueOf reads one plain value.
 func valueOf(node *yaml.Node, key string) (string, error) {
-	if node = followed(node); node.Kind != yaml.ScalarNode || isNull(node) {
+	if node = yamlfile.Followed(node); node.Kind != yaml.ScalarNode || isNull(node) {
 		return "", yamlfile.At(node, fmt.Errorf("%s needs a plain value here; write one, in quotes if it has brackets or a #", key))
 	}
 	return node.Value, nil
@@ -117,7 +126,7 @@ func valueOf(node *yaml.Node, key string) (string, error) {
 // valuesOf reads a value, a list of them, or a mapping, whose entries become KEY=VALUE.
 func valuesOf(node *yaml.Node, key string) (values []string, err error) {
 	items := []*yaml.Node{node}
-	if node = followed(node); node.Kind != yaml.ScalarNode {
+	if node = yamlfile.Followed(node); node.Kind != yaml.ScalarNode {
 		items = node.Content
 	}
 	for i, item := range items {

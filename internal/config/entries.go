@@ -22,7 +22,7 @@ func entriesOf[T any](list *yaml.Node, key string, read func(*yaml.Node) (T, err
 		return nil, yamlfile.At(list, fmt.Errorf("%s must be a list; start each entry with a dash", key))
 	}
 	for _, node := range list.Content {
-		entry, err := read(followed(node))
+		entry, err := read(yamlfile.Followed(node))
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +52,7 @@ func acceptanceOf(node *yaml.Node) (a evidence.Acceptance, err error) {
 		}
 	}
 	a = evidence.Acceptance{
-		Workload: followed(fields["workload"]).Value, Metric: metric.Metric(strings.ToLower(values["metric"])),
+		Workload: yamlfile.Followed(fields["workload"]).Value, Metric: metric.Metric(strings.ToLower(values["metric"])),
 		Reason: values["reason"], Line: node.Line,
 	}
 	if err := suggest.Check("metric", a.Metric, metric.Gateable()); err != nil {
@@ -81,7 +81,7 @@ func scriptOf(node *yaml.Node) (s catalog.ScriptEntry, err error) {
 		return s, err
 	}
 	fields, err := yamlfile.Fields(node, "a scripts entry", []string{"file"},
-		"global", "prelude", "call", "arg", "context", "fresh-state")
+		"name", "global", "prelude", "call", "arg", "context", "fresh-state")
 	if err != nil {
 		return s, err
 	}
@@ -109,7 +109,7 @@ func scriptOf(node *yaml.Node) (s catalog.ScriptEntry, err error) {
 		return &on
 	}
 	s = catalog.ScriptEntry{
-		File: text("file"), Globals: list("global"), Preludes: list("prelude"), Args: list("arg"), Call: text("call"),
+		File: text("file"), Name: text("name"), Globals: list("global"), Preludes: list("prelude"), Args: list("arg"), Call: text("call"),
 		Context: onOrOff("context"), FreshState: onOrOff("fresh-state"),
 	}
 	return s, errors.Join(faults...)

@@ -29,6 +29,11 @@ func (p Policy) addTo(r *Run) error {
 	case p.Rule.Version == 0:
 		p = p.migrated()
 	}
+	if p.Rule.Version < 3 {
+		for i := range p.Gates.Accepted {
+			p.Gates.Accepted[i].SparesLocked = true
+		}
+	}
 	byName, list := map[string]*Series{}, []*Series{}
 	for _, w := range p.Workloads {
 		if byName[w.Name] != nil {

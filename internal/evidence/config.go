@@ -14,6 +14,8 @@ type Config struct {
 	Differences []Difference `json:"differences,omitempty"`
 	// Idle names the cells outside the run that the file has a ceiling or a claim for.
 	Idle []string `json:"idle,omitempty"`
+	// LapsedGains names the cells whose expected gain is in the baseline, and so was not asked for again.
+	LapsedGains []string `json:"lapsed_gains,omitempty"`
 	// Unreadable, if set, is why that copy counts as empty.
 	Unreadable string `json:"unreadable,omitempty"`
 }
@@ -36,6 +38,8 @@ type Acceptance struct {
 	Line int `json:"line"`
 	// Lapsed is set if the reference's settings have the same entry. The cost is then in the baseline, and the entry does nothing.
 	Lapsed bool `json:"lapsed,omitempty"`
+	// SparesLocked is set in evidence from before rule version 3, where an entry did nothing to a locked cell.
+	SparesLocked bool `json:"-"`
 }
 
 // Cell is the name of the cell, as WORKLOAD:METRIC.

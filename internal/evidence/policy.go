@@ -154,6 +154,9 @@ type Override struct {
 	FromFile bool `json:"-"`
 }
 
+// Cell is the name of the cell, as WORKLOAD:METRIC.
+func (o Override) Cell() string { return o.Workload + ":" + string(o.Metric) }
+
 // An Allowance is one line of a budget, in nanoseconds, bytes or objects.
 type Allowance struct {
 	Workload string        `json:"workload"`

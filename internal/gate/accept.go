@@ -10,9 +10,9 @@ import (
 )
 
 // acceptedFor is the ratio of a cell's entry, or 0 if it has none or that has lapsed.
-func acceptedFor(g evidence.Gates, workload string, m metric.Metric) float64 {
+func acceptedFor(g evidence.Gates, w evidence.Workload, m metric.Metric) float64 {
 	for _, a := range g.Accepted {
-		if a.Workload == workload && a.Metric == m && !a.Lapsed {
+		if a.Workload == w.Name && a.Metric == m && !a.Lapsed && (!a.SparesLocked || !slices.Contains(w.Locked, m)) {
 			return a.Ratio
 		}
 	}
@@ -61,4 +61,19 @@ func (r *Result) AcceptedCosts() (costs []evidence.AcceptedCost) {
 		costs = append(costs, cost)
 	}
 	return costs
+}
+
+// WithAccepted lays entries over those of a run, cell by cell. One that the run had found lapsed stays so.
+func WithAccepted(own, entries []evidence.Acceptance) []evidence.Acceptance {
+	all := slices.Clone(own)
+	for _, a := range entries {
+		at := slices.IndexFunc(all, func(earlier evidence.Acceptance) bool { return earlier.Cell() == a.Cell() })
+		if at < 0 {
+			all = append(all, a)
+		} else {
+			a.Lapsed = all[at].Lapsed && a.Same(all[at])
+			all[at] = a
+		}
+	}
+	return all
 }

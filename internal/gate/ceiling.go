@@ -43,8 +43,8 @@ func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling 
 	if !Selects(g, m) || !AnyRatioGate(g) && g.Leaks == nil {
 		return 0, locked
 	}
-	if ceiling = g.Ceilings[m]; ceiling > 0 && !locked {
-		ceiling = max(ceiling, acceptedFor(g, w.Name, m))
+	if ceiling = g.Ceilings[m]; ceiling > 0 {
+		ceiling = max(ceiling, acceptedFor(g, w, m))
 	}
 	for _, o := range g.Overrides {
 		if o.Workload == w.Name && o.Metric == m {
@@ -101,7 +101,7 @@ func Applicable(g evidence.Gates, workloads []evidence.Workload, exists func(str
 	idle := func(o evidence.Override) bool {
 		outside := o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
 		if outside {
-			dropped = append(dropped, fmt.Sprintf("%s:%s", o.Workload, o.Metric))
+			dropped = append(dropped, o.Cell())
 		}
 		return outside
 	}

@@ -55,7 +55,7 @@ func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metri
 		cell.Mark = evidence.TooSlow
 	} else {
 		limit := g.Leaks[m.LeakKey()]
-		limit.Tolerance = max(limit.Tolerance, acceptedFor(g, series.Name, m))
+		limit.Tolerance = max(limit.Tolerance, acceptedFor(g, series.Workload, m))
 		r.judgeLeak(&cell, limit, set, confirmed)
 	}
 	if !Selects(g, m) {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
@@ -154,6 +155,11 @@ func overrunCell(g evidence.Gates, o evidence.Overrun) evidence.Cell {
 		cell.Status = evidence.Regression
 	}
 	return cell
+}
+
+// FailsByOverrun reports whether a workload that the candidate did not finish is a regression.
+func FailsByOverrun(p *evidence.Policy) bool {
+	return slices.ContainsFunc(p.Overruns, func(o evidence.Overrun) bool { return overrunCell(p.Gates, o).Status == evidence.Regression })
 }
 
 func finite(x float64) *float64 {

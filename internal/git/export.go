@@ -13,6 +13,9 @@ import (
 // Export makes a new repository at dir with one commit checked out, byte for byte, with its
 // submodules. It returns the folders of the submodules whose commits this machine lacks.
 func (r Repository) Export(ctx context.Context, commit, dir string) (missing []string, err error) {
+	if err := checkVersion(ctx); err != nil {
+		return nil, err
+	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o755), os.Mkdir(dir, 0o755)); err != nil {
 		return nil, fmt.Errorf("%w; move it away, as a commit is checked out there", err)
 	}

@@ -9,8 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/embedbench/embedbench/internal/system"
 )
@@ -53,6 +56,21 @@ func runWith(ctx context.Context, dir string, env []string, args ...string) (str
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
+// Oldest is the first git that can check a commit out as Export does.
+const Oldest = "2.31"
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+`)
+
+// checkVersion refuses a git before Oldest.
+func checkVersion(ctx context.Context) error {
+	text, err := run(ctx, ".", "version")
+	if found := versionNumber.FindString(text); found != "" && semver.Compare("v"+found, "v"+Oldest) < 0 {
+		return fmt.Errorf("this is git %s, and naming a commit needs git %s or later; upgrade it, or check the commit out "+
+			"in a folder of its own and name that", found, Oldest)
+	}
+	return err
+}
+
 // A Repository is a working tree.
 type Repository struct {
 	// Root has no symbolic links.
@@ -74,6 +92,8 @@ func (r Repository) Commit(ctx context.Context, ref string) (string, error) {
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return commit, err
+	case checkVersion(ctx) != nil:
+		return "", checkVersion(ctx)
 	case r.IsShallow(ctx):
 		return "", fmt.Errorf("%s is a shallow clone that lacks %q; "+
 			"fetch it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` "+
@@ -189,4 +209,26 @@ func (r Repository) FirstParents(ctx context.Context, base, tip string, most int
 		entries = append(entries, LogEntry{name, subject})
 	}
 	return entries, err
+}
+
+// LastEdit finds the latest commit, up to ref, that changed a line of a file which matches an extended regular expression.
+// Adding the file does not count. An empty ref is the working tree, whose own change is uncommitted.
+func (r Repository) LastEdit(ctx context.Context, ref, path, pattern string) (commit string, uncommitted bool) {
+	edits := []string{"--diff-filter=M", "--no-textconv", "--no-ext-diff", "-G" + pattern}
+	if ref == "" {
+		ref = "HEAD"
+		if changed, _ := run(ctx, r.Root, slices.Concat([]string{"diff", "--name-only"}, edits, []string{ref, "--", path})...); changed != "" {
+			return "", true
+		}
+	}
+	commit, _ = run(ctx, r.Root, slices.Concat([]string{"log", "-1", "--format=%H", "--no-show-signature", "--no-patch",
+		"--first-parent", "--diff-merges=first-parent"}, edits, []string{"--end-of-options", ref, "--", path})...)
+	commit, _, _ = strings.Cut(commit, "\n")
+	return commit, false
+}
+
+// FileAt is the content that a file, given by its absolute path, has in a commit.
+func (r Repository) FileAt(ctx context.Context, commit, path string) (string, error) {
+	relative, _ := Inside(r.Root, path)
+	return run(ctx, r.Root, "cat-file", "blob", commit+":"+filepath.ToSlash(relative))
 }

@@ -22,12 +22,13 @@ import (
 // Oldest is the first Go that can build the worker.
 const Oldest = "go1.24"
 
-// kept are the settings that say where modules come from, where caches are, and what cgo compiles with.
-// None changes what a build without cgo produces.
+// kept are the settings that say where modules come from and where caches are. None changes what a build produces.
 var kept = []string{
 	"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE", "GOVCS", "GOAUTH",
-	"GOPATH", "GOMODCACHE", "GOCACHE", "GOCACHEPROG", "CC", "CXX",
+	"GOPATH", "GOMODCACHE", "GOCACHE", "GOCACHEPROG",
 }
+
+var savedSetting = regexp.MustCompile(`(?m)^[A-Z_0-9]+=[^\r\n]*`)
 
 // A Tool is the user's Go toolchain.
 type Tool struct {
@@ -67,7 +68,7 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 	}
 	t := &Tool{command: command, scratch: scratch, env: env}
 	out, err := t.Run(ctx, scratch,
-		append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED"}, kept...)...)
+		append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED", "GOENV"}, kept...)...)
 	var settings map[string]string
 	if err == nil {
 		err = json.Unmarshal(out, &settings)
@@ -85,11 +86,14 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 	t.UserFlags, t.UserCgo = settings["GOFLAGS"], settings["CGO_ENABLED"]
 	t.command = filepath.Join(settings["GOROOT"], "bin", "go")
 	t.linker = filepath.Join(settings["GOTOOLDIR"], "link")
-	t.env = slices.DeleteFunc(system.ToolEnvironment(), func(setting string) bool {
+	// What `go env -w` has saved for cgo stays, under the environment's own values.
+	saved, _ := os.ReadFile(settings["GOENV"])
+	t.env = slices.DeleteFunc(slices.Concat(savedSetting.FindAllString(string(saved), -1), system.ToolEnvironment()), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return strings.HasPrefix(name, "GO") && !strings.Contains(name, "_") || strings.HasPrefix(name, "GO_")
 	})
-	t.env = append(t.env, "GOENV=off", "GOWORK=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOTMPDIR="+scratch)
+	// An overlay must name the files of GOROOT as go does, which would otherwise see through a symbolic link.
+	t.env = append(t.env, "GOROOT="+t.Root, "GOENV=off", "GOWORK=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOTMPDIR="+scratch)
 	for _, name := range kept {
 		t.env = append(t.env, name+"="+settings[name])
 	}

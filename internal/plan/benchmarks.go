@@ -24,6 +24,8 @@ type Benchmarks struct {
 	Pattern  string
 	// Hosts are each a folder or DIR@REF. An empty candidate is the current folder, and an empty reference the candidate's.
 	Hosts side.Pair[string]
+	// HostGiven is set if the command line names the candidate's.
+	HostGiven bool
 	// TestArgs are passed to the test binaries whenever they run.
 	TestArgs []string
 	// SkipTests leaves out the packages' tests, which stand in for a checksum.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
@@ -53,9 +54,8 @@ type checkedComparison struct {
 	// cells counts the ratio cells of every shard.
 	cells int
 	// idle names the cells outside the run that the settings file has a ceiling or a claim for.
-	idle []string
-	// baseline is where the reference has its copy of the settings file, or "" if it can have none.
-	baseline string
+	idle     []string
+	baseline config.Baseline
 	// findsReach has the run find what differs between the engines, and which workloads run that.
 	findsReach bool
 	// focus lengthens the long samples of some workloads. A run that finds its reach works that out instead.
@@ -112,7 +112,10 @@ func (w *Workspace) Compare(ctx context.Context, c Comparison) (*gate.Result, er
 	if err != nil {
 		return nil, err
 	}
-	checked.findsReach, checked.baseline = true, w.referenceConfig(ctx, both)
+	checked.findsReach = true
+	if checked.baseline, err = w.baselineOf(ctx, both); err != nil {
+		return nil, err
+	}
 	return w.compare(ctx, checked, both)
 }
 
@@ -136,8 +139,8 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	}
 	// Memory counts depend on neither the layout nor the scheduler.
 	timed := slices.ContainsFunc(metric.Ratios(), func(m metric.Metric) bool { return m.IsTime() && gate.Selects(c.Gates, m) })
-	policy.Gates, policy.Shard = c.Gates, c.Shard
-	policy.Config, policy.Gates.Accepted = w.Config.Against(c.baseline)
+	policy.Shard = c.Shard
+	policy.Config, policy.Gates = w.Config.Against(c.baseline, c.Gates)
 	if policy.Config != nil {
 		policy.Config.Idle = c.idle
 	}
@@ -153,7 +156,10 @@ func (w *Workspace) compare(ctx context.Context, c checkedComparison, both side.
 	if err != nil {
 		return nil, err
 	}
-	policy.Workloads, policy.Overruns = sized.Workloads, sized.Overruns
+	policy.Workloads, policy.Overruns, policy.Skipped = sized.Workloads, sized.Overruns, append(policy.Skipped, sized.Skipped...)
+	if len(sized.Skipped) > 0 && len(sized.Skipped) == len(runnable) && c.Shard == nil {
+		return nil, nothingRunnable(policy)
+	}
 	for i := range policy.Workloads {
 		s := &policy.Workloads[i]
 		s.ExtraUnits = int(math.Ceil(c.ExtraWork[s.Name] * float64(s.Units)))

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
+	"github.com/embedbench/embedbench/internal/build"
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -24,9 +26,12 @@ func (w *Workspace) fitted(c Comparison, selected []evidence.Workload) (g eviden
 	offered, _ := unfiltered.Workloads()
 	known := slices.Concat(selected, offered, builtIn)
 	names := evidence.Names(known)
+	// Any other name may be that of a script or a benchmark which this run does not have.
+	misspelt := func(name string) bool {
+		return !slices.Contains(names, name) && suggest.IsNear(name, evidence.Names(builtIn))
+	}
 	for _, a := range w.Config.Accept {
-		// Any other name may be that of a script or a benchmark which this run does not have.
-		if !slices.Contains(names, a.Workload) && suggest.IsNear(a.Workload, evidence.Names(builtIn)) {
+		if misspelt(a.Workload) {
 			return g, nil, fmt.Errorf("%s: line %d: %w", w.Config.Path, a.Line, suggest.Unknown("workload", a.Workload, names))
 		}
 	}
@@ -34,7 +39,7 @@ func (w *Workspace) fitted(c Comparison, selected []evidence.Workload) (g eviden
 		return g, nil, fmt.Errorf("%s: %w", w.Config.Path, err)
 	}
 	g, dropped = gate.Applicable(c.Gates, selected, func(workload string) bool {
-		return w.OtherWorkloads || slices.Contains(names, workload)
+		return w.OtherWorkloads && !misspelt(workload) || slices.Contains(names, workload)
 	})
 	return g, dropped, nil
 }
@@ -51,6 +56,39 @@ func folderOf(b *builtSide, ofHost bool) sourceFolder {
 		return sourceFolder{b.host.Module.Dir, b.host.Path(), b.host.Module.Ref != ""}
 	}
 	return sourceFolder{b.engine.Dir, b.engine.PackageDir, b.engine.Ref != ""}
+}
+
+// baselineOf finds the settings that have landed, which make those of this run lapse.
+func (w *Workspace) baselineOf(ctx context.Context, both side.Pair[*builtSide]) (b config.Baseline, err error) {
+	b.Path = w.referenceConfig(ctx, both)
+	if host := both.Reference.host; host != nil && host.KeepsEngine() && w.Benchmarks.Hosts.Reference == "" && w.Config.CanLapse() {
+		b.AtUpgrade, err = w.configAtUpgrade(ctx, host)
+	}
+	return b, err
+}
+
+// configAtUpgrade is the settings file as it was when a host's go.mod last changed its engine, or nil if it never has.
+// What the file accepted by then was the cost of that upgrade, or of an earlier one.
+func (w *Workspace) configAtUpgrade(ctx context.Context, host *build.Host) (*config.File, error) {
+	repository, err := git.Open(ctx, host.Module.Dir)
+	if err != nil {
+		return nil, nil
+	}
+	engineLines := regexp.QuoteMeta(host.Engine.Module) + "|" + regexp.QuoteMeta(host.Module.EnginePackage)
+	commit, uncommitted := repository.LastEdit(ctx, host.Module.Ref, host.GoMod(), engineLines)
+	switch {
+	case uncommitted:
+		return w.Config, nil
+	case commit == "" && repository.IsShallow(ctx):
+		return nil, fmt.Errorf("%s is a shallow clone, so it does not show whether the entries of %s date from an earlier upgrade "+
+			"of the engine; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`", repository.Root, w.Config.Path)
+	case commit == "":
+		return nil, nil
+	}
+	path, _ := filepath.Abs(w.Config.Path)
+	text, _ := repository.FileAt(ctx, commit, path)
+	earlier, _ := config.Parse(w.Config.Path, []byte(text)) // A file that was missing or broken accepted nothing.
+	return earlier, nil
 }
 
 // referenceConfig is where the reference has its copy of the settings file, or "" if it is a release.

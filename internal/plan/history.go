@@ -3,8 +3,10 @@ package plan
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -192,12 +194,18 @@ func (h *historian) measure(ctx context.Context, batch []*visit) error {
 
 func (h *historian) sample(ctx context.Context, v *visit) error {
 	c, seed := v.look.comparison, h.Seed
-	c.Output = Output{Path: h.store.path(v.revision, v.look), Overwrite: true}
+	// The file gets its name once it is written, as another run can be at the same commit.
+	path := h.store.path(v.revision, v.look)
+	c.Output = Output{Path: path + "." + rand.Text() + ".partial", Flag: "--results"}
+	defer os.Remove(c.Output.Path)
 	h.Seed += v.look.seedOffset
 	defer func() { h.Seed = seed }()
 	result, err := h.compare(ctx, c, h.against(v.side))
 	if err == nil {
-		v.results, v.Evidence = append(v.results, result), append(v.Evidence, filepath.Base(c.Output.Path))
+		err = os.Rename(c.Output.Path, path)
+	}
+	if err == nil {
+		v.results, v.Evidence = append(v.results, result), append(v.Evidence, filepath.Base(path))
 		h.store.measured++
 	}
 	return err

@@ -40,14 +40,17 @@ type look struct {
 // closerPairs keeps a closer look within the layouts that are cached.
 const closerPairs = 30
 
+// Ratios differ a little between processors. A first look from another one will do, as CI runs on several.
+// The verdict, and the closer looks that confirm a change, are taken on this kind of processor.
+
 // verdictLook is an ordinary compare.
 func (h *historian) verdictLook() *look {
 	c := h.comparison
 	c.findsReach = true
-	stated := evidence.Policy{Gates: c.Gates}
-	stated.Config, stated.Gates.Accepted = h.Config.Against(c.baseline)
+	var stated evidence.Policy
+	stated.Config, stated.Gates = h.Config.Against(c.baseline, c.Gates)
 	limits, _ := json.Marshal(stated)
-	return &look{name: "verdict", comparison: c, decides: true, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime)}
+	return &look{name: "verdict", comparison: c, decides: true, depends: fmt.Sprint(string(limits), c.MaxTime, c.LeakTime, h.sampler.Host.CPU)}
 }
 
 // focusOnAgeing gives every commit full-length long samples of the workloads whose cost at the tip comes only with age.
@@ -84,7 +87,7 @@ func (h *historian) closerLook(workloads []string) *look {
 	closer.comparison.workloads = slices.DeleteFunc(slices.Clone(h.comparison.workloads), func(w evidence.Workload) bool {
 		return !slices.Contains(workloads, w.Name)
 	})
-	closer.seedOffset, closer.depends = 1, fmt.Sprint(closer.depends, evidence.Names(closer.comparison.workloads))
+	closer.seedOffset, closer.depends = 1, fmt.Sprint(closer.depends, h.sampler.Host.CPU, evidence.Names(closer.comparison.workloads))
 	return closer
 }
 
@@ -104,13 +107,12 @@ func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, erro
 	if err := makeIgnoredFolder(dir); err != nil {
 		return nil, fmt.Errorf("%w; choose another folder with --results", err)
 	}
-	// A script's digest is known once it has run.
-	_, scripts, err := l.startPolicy(subjectsOf(l.against(l.reference)), l.comparison.workloads)
+	_, own, err := l.startPolicy(subjectsOf(l.against(l.reference)), l.comparison.workloads)
 	if err != nil {
 		return nil, err
 	}
-	scripts = slices.DeleteFunc(scripts, func(w evidence.Workload) bool { return w.Kind != evidence.Script })
-	sized, err := l.sampler.Size(ctx, scripts, collect.Sizing{NoLong: true})
+	own = slices.DeleteFunc(own, func(w evidence.Workload) bool { return w.Kind != evidence.Script && w.Kind != evidence.Benchmark })
+	inputs, err := l.sampler.InputsDigest(ctx, own, collect.Sizing{Benchtime: l.comparison.Benchtime})
 
 	base, c, host := l.reference, l.comparison, l.sampler.Host
 	program := base.subject.SHA256
@@ -121,13 +123,10 @@ func (l *lineage) openStore(ctx context.Context, dir string) (*resultStore, erro
 		program, err = program+files, errors.Join(err, unreadable)
 	}
 	shared := fmt.Sprintln(evidence.RuleVersion, workersource.Digest(), l.tool.Version, program, base.engine.Digest,
-		base.settings.Portable(), host.OS, host.Arch, host.CPU, host.Procs, host.Pinned, host.WaitClock, l.BackToBack, l.Seed,
-		c.Pairs, c.Gates.Metrics, c.IgnoreScriptOutput, l.Benchmarks.SkipTests, l.Benchmarks.TestArgs, c.Benchtime, l.AllCores)
+		base.settings.Portable(), host.OS, host.Arch, host.Procs, host.Pinned, host.WaitClock, l.BackToBack, l.Seed,
+		c.Pairs, c.Gates.Metrics, c.IgnoreScriptOutput, l.Benchmarks.SkipTests, l.Benchmarks.TestArgs, c.Benchtime, l.AllCores, inputs)
 	for _, w := range c.workloads {
 		shared += fmt.Sprintln(w.Name, w.Digest)
-	}
-	for _, script := range sized.Workloads {
-		shared += fmt.Sprintln(script.Name, script.Digest)
 	}
 	return &resultStore{dir: dir, shared: shared}, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -63,7 +64,7 @@ func (l *lineage) start(ctx context.Context, c Comparison, label string) error {
 		return err
 	})
 	if err == nil {
-		l.comparison.baseline = l.referenceConfig(ctx, l.against(l.reference))
+		l.comparison.baseline, err = l.baselineOf(ctx, l.against(l.reference))
 	}
 	return err
 }
@@ -71,7 +72,14 @@ func (l *lineage) start(ctx context.Context, c Comparison, label string) error {
 func (l *lineage) buildReference(ctx context.Context) (err error) {
 	if l.Benchmarks.On() {
 		source, err := engine.Open(ctx, l.repo)
+		if err != nil && !errors.Is(err, engine.ErrNoEngine) {
+			return err
+		}
 		l.variesHost = err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(source.Modules[0].Files)), engine.DeclaresState)
+	}
+	if l.variesHost && l.Benchmarks.HostGiven && !sameFolder(l.Benchmarks.Hosts.Candidate, l.repo) {
+		return fmt.Errorf("--repo %s holds no engine, so its commits are the host, and --host would do nothing; drop --host, "+
+			"or name the engine's folder with --repo", l.repo)
 	}
 	if l.reference, err = l.sideAt(ctx, side.Reference, l.first); err != nil {
 		return err
@@ -95,3 +103,9 @@ func (l *lineage) against(candidate *builtSide) side.Pair[*builtSide] {
 
 // inOneLine is an error as the reason for skipping a commit.
 func inOneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +17,11 @@ var errCannotWrite = errors.New("cannot write the evidence")
 type Output struct {
 	Path      string
 	Overwrite bool
+	// Flag is the one that chose the Path, or empty for --output.
+	Flag string
 }
+
+func (o Output) flag() string { return cmp.Or(o.Flag, "--output") }
 
 // check refuses early, before any work, what create would refuse.
 func (o Output) check() error {
@@ -48,7 +53,7 @@ func (o Output) create() (*evidenceFile, error) {
 	if errors.Is(err, fs.ErrExist) {
 		return nil, o.exists()
 	} else if err != nil {
-		return nil, fmt.Errorf("%w: %w; choose another --output", errCannotWrite, err)
+		return nil, fmt.Errorf("%w: %w; choose another %s", errCannotWrite, err, o.flag())
 	}
 	if system.LockedByAnother(file) {
 		return nil, errors.Join(fmt.Errorf("%w: another run is writing %s; choose another --output", errCannotWrite, o.Path), file.Close())
@@ -58,19 +63,20 @@ func (o Output) create() (*evidenceFile, error) {
 			return nil, errors.Join(err, file.Close())
 		}
 	}
-	return &evidenceFile{file: file}, nil
+	return &evidenceFile{file: file, flag: o.flag()}, nil
 }
 
 // An evidenceFile takes each write whole or not at all.
 type evidenceFile struct {
 	file    *os.File
+	flag    string
 	written int64
 }
 
 func (f *evidenceFile) Write(lines []byte) (int, error) {
 	if _, err := f.file.Write(lines); err != nil {
 		_ = f.file.Truncate(f.written) // Leave whole lines, if the file still lets us.
-		return 0, fmt.Errorf("%w: %w; free some space or choose another --output", errCannotWrite, err)
+		return 0, fmt.Errorf("%w: %w; free some space or choose another %s", errCannotWrite, err, f.flag)
 	}
 	f.written += int64(len(lines))
 	return len(lines), nil

@@ -18,6 +18,7 @@ import (
 	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/provenance"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/suggest"
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
@@ -81,7 +82,11 @@ func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result,
 	if err != nil {
 		return nil, err
 	}
-	q.Gates, _ = gate.Applicable(q.Gates, workloads, func(string) bool { return true })
+	builtIn := evidence.Names(catalog.BuiltIn())
+	var idle []string
+	q.Gates, idle = gate.Applicable(q.Gates, workloads, func(name string) bool {
+		return slices.Contains(builtIn, name) || !suggest.IsNear(name, builtIn)
+	})
 	required := evidence.Names(catalog.InSuite(catalog.Core))
 	err = errors.Join(q.applyManifest(), gate.CheckQualification(q.Gates, q.Runs, workloads, required),
 		gate.CheckGates(q.Gates, workloads), q.Output.check())
@@ -102,6 +107,9 @@ func (w *Workspace) Qualify(ctx context.Context, q Qualification) (*gate.Result,
 		return nil, err
 	} else if len(runnable) == 0 {
 		return nil, nothingRunnable(policy)
+	}
+	if policy.Config != nil {
+		policy.Config.Idle = idle
 	}
 	policy.Gates, policy.Scale, policy.Required = q.Gates, q.Scale, required
 	policy.Workloads = w.sampler.AtScale(runnable, q.Scale)

@@ -14,6 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/build"
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/engine"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gotool"
@@ -197,7 +198,7 @@ func (w *Workspace) startPolicy(subjects side.Pair[*provenance.Subject], workloa
 		TestArgs: w.Benchmarks.TestArgs,
 		Rule:     evidence.Rule{Version: evidence.RuleVersion},
 	}
-	policy.Config, _ = w.Config.Against("")
+	policy.Config, _ = w.Config.Against(config.Baseline{}, evidence.Gates{})
 	baseline := subjects.Candidate
 	for _, of := range side.Both {
 		if s := subjects.Of(of); s != nil {

@@ -35,7 +35,7 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 		return c.Standing == evidence.Lapsed || c.Standing == evidence.Unneeded
 	}) {
 		accepted.Caption = "Remove the entries that have lapsed or are no longer needed. " +
-			"One lapses, and does nothing, once the reference's settings have it too."
+			"One lapses, and does nothing, once its cost is in the reference."
 	}
 	if inForce > 0 {
 		d.Headline += "; " + counted(inForce, "accepted cost")
@@ -57,6 +57,10 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 	if len(config.Idle) > 0 {
 		d.note("The settings have a ceiling or an expected gain for cells that this run does not judge: %s.",
 			someOf(config.Idle, len(config.Idle)))
+	}
+	if len(config.LapsedGains) > 0 {
+		d.note("These expected gains have lapsed, as the reference has them already, so remove them from the settings: %s.",
+			someOf(config.LapsedGains, len(config.LapsedGains)))
 	}
 	if config.Unreadable != "" {
 		d.note("The reference's settings count as empty, since they cannot be read: %s.", config.Unreadable)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -30,8 +32,18 @@ func HasWaitClock() bool {
 // CPUModel names the processor, if the system does.
 func CPUModel() string {
 	text, _ := os.ReadFile("/proc/cpuinfo")
-	if match := regexp.MustCompile(`(?m)^model name\s*: (.*)$`).FindSubmatch(text); match != nil {
-		return string(match[1])
+	return modelIn(string(text))
+}
+
+// modelIn reads /proc/cpuinfo. On Arm that has no name, but numbers for the maker and for each kind of core.
+func modelIn(cpuinfo string) string {
+	if match := regexp.MustCompile(`(?m)^model name\s*: (.*)$`).FindStringSubmatch(cpuinfo); match != nil {
+		return match[1]
 	}
-	return ""
+	var numbers []string
+	for _, match := range regexp.MustCompile(`(?m)^CPU (implementer|part)\s*: (.*)$`).FindAllStringSubmatch(cpuinfo, -1) {
+		numbers = append(numbers, match[1]+" "+match[2])
+	}
+	slices.Sort(numbers)
+	return strings.Join(slices.Compact(numbers), ", ")
 }

@@ -17,10 +17,18 @@ const (
 	logTail      = 4 << 10
 )
 
+// Printed describes a worker's output.
+type Printed struct {
+	Lines int
+	// Tail is its end, ready to follow an error message.
+	Tail string
+}
+
 // A boundedLog keeps the end of a worker's output, and stops one that floods it.
 type boundedLog struct {
 	tail        []byte
 	size, limit int64
+	lines       int
 	abort       context.CancelCauseFunc
 }
 
@@ -28,6 +36,7 @@ func (l *boundedLog) Write(text []byte) (int, error) {
 	if l.size += int64(len(text)); l.size > l.limit {
 		l.abort(fmt.Errorf("it printed more than %s; take the printing out of the engine", humanize.IBytes(uint64(l.limit))))
 	}
+	l.lines += bytes.Count(text, []byte("\n"))
 	l.tail = append(l.tail, text...)
 	l.tail = l.tail[:copy(l.tail, l.tail[max(0, len(l.tail)-logTail):])]
 	return len(text), nil

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,9 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/system"
 )
+
+// panicExit is the exit code of a Go program that panics.
+const panicExit = 2
 
 // A process is one running worker.
 type process struct {
@@ -77,13 +81,12 @@ func (p *process) command() (*exec.Cmd, error) {
 	if !ok {
 		return nil, errors.New("its package has no tests on this side; restore them, or leave the package out of --package")
 	}
-	args := []string{"-test.run=^$", "-test.bench=.", "-test.benchtime=1x"}
+	cmd := tests.command(p.ctx, "-test.run=^$", "-test.bench=.", "-test.benchtime=1x")
+	cmd.Env = append(cmd.Env, p.limits.Environment()...)
 	if call.Request.ListsFiles {
 		p.fileLog = fmt.Sprintf("%s.%d.%d.files", tests.Path, w.Order, p.seat)
-		args = append(args, "-test.testlogfile="+p.fileLog)
+		cmd.Env = append(cmd.Env, "EMBEDBENCH_ACCESS_LOG="+p.fileLog)
 	}
-	cmd := tests.command(p.ctx, args...)
-	cmd.Env = append(cmd.Env, p.limits.Environment()...)
 	return cmd, nil
 }
 
@@ -159,6 +162,8 @@ func (p *process) wait() error {
 	_ = system.KillTree(p.cmd.Process) // Whatever it left running.
 	state := p.cmd.ProcessState
 	switch unanswered := len(p.replies) < len(p.rings); {
+	case p.ctx.Err() == nil && state.ExitCode() == panicExit:
+		return WrongError{fmt.Errorf("it crashed with a panic (%w)", exit)}
 	case exit != nil || p.ctx.Err() != nil:
 		return cmp.Or(context.Cause(p.ctx), fmt.Errorf("it crashed or was killed (%w)", exit))
 	case system.PeakMemory(state) > p.limits.Memory:
@@ -173,8 +178,13 @@ func (p *process) wait() error {
 	}
 	first := &p.replies[0]
 	first.Started, first.CPUNS = p.started, cmp.Or(first.CPUNS, int64(state.UserTime()+state.SystemTime()))
+	first.Printed = Printed{Lines: p.log.lines, Tail: p.log.String()}
 	if p.fileLog != "" {
-		first.Opened = openedFiles(p.fileLog, p.cmd.Dir, p.started)
+		text, _ := os.ReadFile(p.fileLog)
+		first.Accessed = strings.Split(string(text), "\n")
+	}
+	if p.call(0).Request.ListsFiles {
+		first.Accesses = accessesOf(first.Accessed, p.cmd.Dir, p.started)
 	}
 	return nil
 }

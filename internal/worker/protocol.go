@@ -47,8 +47,8 @@ type Request struct {
 	Span time.Duration `json:"span_ns,omitempty"`
 	// Shared has the worker give the CPU time of its interval, as its process may serve other workloads too.
 	Shared bool `json:"shared,omitempty"`
-	// ListsFiles asks which files a Go benchmark opens. Noting them slows it.
-	ListsFiles bool `json:"-"`
+	// ListsFiles asks for the Accesses of a script or a Go benchmark. Noting them slows it.
+	ListsFiles bool `json:"lists_files,omitempty"`
 	// ExtraUnits are timed but not counted.
 	ExtraUnits int `json:"extra_units,omitempty"`
 	// Garbage is how many bytes to allocate and drop just before the interval.
@@ -67,6 +67,9 @@ func (r Request) isLong() bool {
 
 // ErrNoBenchmark is in the error for a Go benchmark that its process did not have.
 var ErrNoBenchmark = errors.New("there is no such benchmark")
+
+// A WrongError is that of work which gave a wrong result, raised an error or panicked. It is not the machine's doing.
+type WrongError struct{ error }
 
 // A wireRequest is all that a worker reads.
 type wireRequest struct {
@@ -140,8 +143,11 @@ type Reply struct {
 	// NoBenchmark is set if the benchmark never came up in its process.
 	NoBenchmark bool `json:"no_benchmark"`
 
-	// Opened has the files that a benchmark opened, if the request asked for them, by the names that it used.
-	Opened map[string]OpenedFile `json:"-"`
+	// Accessed has the lines that Accesses is read from, if the request asked for them.
+	Accessed []string `json:"accessed"`
+	Accesses Accesses `json:"-"`
+	// Printed is what the process wrote to its standard output and error.
+	Printed Printed `json:"-"`
 	// Started is when the runner started the process.
 	Started time.Time `json:"-"`
 }
@@ -219,7 +225,7 @@ func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
 	case reply.Protocol != evidence.SuiteProtocol:
 		return Reply{}, fmt.Errorf("it speaks suite protocol %d, not %d; %s", reply.Protocol, evidence.SuiteProtocol, rebuild)
 	case reply.Error != "":
-		return Reply{}, errors.New(reply.Error[:min(len(reply.Error), logTail)])
+		return Reply{}, WrongError{errors.New(reply.Error[:min(len(reply.Error), logTail)])}
 	case reply.NoBenchmark:
 		return Reply{}, ErrNoBenchmark
 	case req.Mode == Describe && reply.Description == nil:

@@ -47,7 +47,7 @@ func Parse(text []byte) (document yaml.Node, err error) {
 	case !errors.Is(decoder.Decode(&second), io.EOF):
 		return document, fmt.Errorf("line %d: a second YAML document starts here; remove the --- line", second.Line)
 	}
-	return document, nil
+	return document, CheckAliases(&document)
 }
 
 // At puts a node's line before an error, which may be nil.

@@ -1,0 +1,1 @@
+function price() return 250 end
