@@ -11,6 +11,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/system"
 )
 
 // This file has the ways in which something old, or something that nobody was told of, could decide a verdict.
@@ -54,10 +55,16 @@ func BenchmarkData(b *testing.B) {
 func TestTwoHistoriesShareAFolder(t *testing.T) {
 	t.Parallel()
 	f, base := dearSines(t)
-	args := strings.Fields("history " + base + ".. --benchtime 300ms" + quick + "--results " + t.TempDir())
-	_, first := start(t, f.dir, nil, binary, args...)
-	execute(t, f.dir, nil, binary, args...).exits(0)
-	first().exits(0)
+	results := t.TempDir()
+	history := "history " + base + ".. --benchtime 5ms" + quick + "--results " + results
+	f.run(history).exits(0)
+	// The file now looks as if another run had begun to write it.
+	paths, _ := filepath.Glob(filepath.Join(results, "*.jsonl"))
+	file, err := os.Create(paths[0])
+	check(t, err)
+	defer file.Close()
+	system.LockedByAnother(file)
+	f.run(history).exits(0).says("1 new file")
 }
 
 func TestEngineThatCannotBeReadIsNoHost(t *testing.T) {
