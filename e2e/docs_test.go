@@ -27,7 +27,9 @@ shift
 case $command in
 build) set -- --layouts 2 "$@" ;;
 qualify) set -- --scale 0.0001 --warmups 0 "$@" ;;
-compare) set -- --benchtime 10ms --metrics bytes,allocs,leaked_objects --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;;
+compare)
+	case "$*" in *--filter*) ;; *) set -- --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;; esac
+	set -- --benchtime 10ms --metrics bytes,allocs,leaked_objects "$@" ;;
 bisect | history) set -- --benchtime 10ms --metrics bytes,allocs "$@" ;;
 explain) set -- --benchtime 10ms --cpu-time 100ms "$@" ;;
 calibrate) set -- --benchtime 10ms --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
