@@ -17,23 +17,6 @@ import (
 
 const leaksOnly = "compare --metrics leaked_objects,leaked_bytes "
 
-func TestRealCoroutineLeak(t *testing.T) {
-	t.Parallel()
-	const line = leaksOnly + "--filter coroutine_context "
-	o := embedbench(t, line+"--format json --candidate v1.1.0").exits(1).has(evidence.Regression, "coroutine_context:leaked_objects")
-	if kept := o.cell("coroutine_context:leaked_objects").Candidate; kept < 1.9 || kept > 2.2 {
-		t.Errorf("%v objects a coroutine", kept)
-	}
-	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.(*LState).NewThread" ||
-		causes[0].File != "state.go" || causes[0].Line == 0 {
-		t.Errorf("causes: %+v", causes)
-	}
-	embedbench(t, line+"--candidate v1.1.2").exits(0)
-	embedbench(t, line+"--candidate v1.1.0 --reference v1.1.0").exits(0).says("on both sides")
-	embedbench(t, line+"--candidate v1.1.0 --leak-tolerance 3 --leak-byte-tolerance 1000").exits(0)
-	embedbench(t, "compare --metrics retained --filter coroutine --leaks=false --candidate v1.1.0").exits(0)
-}
-
 func TestPlantedLeaks(t *testing.T) {
 	t.Parallel()
 	// This script's unit is one Load too, at a tenth of the cost of compile_execute's.
@@ -86,14 +69,6 @@ func TestExplainAcrossARenamedModule(t *testing.T) {
 		exits(0).says("plantedSpin")
 	embedbench(t, "explain retained_repeated_records --cpu-time 100ms --candidate", newFork(t).fatterTables().dir).
 		exits(0).says("Extra bytes retained per unit", "lua.newLTable table.go:")
-}
-
-func TestExplainBlamesNothingForAnEngineAgainstItself(t *testing.T) {
-	t.Parallel()
-	if o := embedbench(t, "explain string_build --candidate v1.1.1 --cpu-time 300ms --format json").
-		exits(0); len(decode[verdict](o).Causes) > 0 {
-		t.Error(o)
-	}
 }
 
 func TestTinyAllocationsAreCountedInFull(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
@@ -52,7 +51,7 @@ func TestSlowCallback(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).slowCallbacks()
 	defer f.untouched()()
-	o := embedbench(t, "compare --pairs 15 --filter ^lua_to_go$ --format json --candidate", f.dir).exits(1)
+	o := embedbench(t, "compare --pairs 15 --filter ^lua_to_go$ --format json --candidate", f.dir, fullLength).exits(1)
 	o.has(evidence.Regression, "lua_to_go:wall", "lua_to_go:cpu").has(evidence.Pass, "lua_to_go:allocs")
 	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.plantedSpin" || causes[0].File != "planted.go" {
 		t.Errorf("causes: %+v", causes)
@@ -139,62 +138,6 @@ func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
 	}
 }
 
-func TestRefusalsSayWhatToDo(t *testing.T) {
-	t.Parallel()
-	execute(t, t.TempDir(), []string{"PATH="}, binary, "compare", "--candidate", "v1.1.2").refuses("no Go toolchain", "install")
-	execute(t, t.TempDir(), []string{"GOPROXY=off"}, binary, "compare", "--candidate", "v1.99.0").refuses("v1.99.0", "go list -m -versions")
-	embedbench(t, "compare --candidate", newFork(t).add("broken.go", "package lua\nvar x int = missing\n").dir).
-		refuses("does not compile", "broken.go:2", "undefined: missing")
-	embedbench(t, "compare --candidate", "").refuses("want a release")
-	for line, want := range map[string]string{
-		"":                                                 "name a command",
-		"compare":                                          "holds no GopherLua engine",
-		"compare --candidate 1.1.2":                        "name a release (v1.1.2)",
-		"compare v1.1.2":                                   "takes only flags",
-		"compare --candidat v1.1.2":                        `did you mean "--candidate"`,
-		"compare --filter nothing":                         "`embedbench list`",
-		"compare --filter (":                               "regular expression",
-		"compare --suite cor":                              `did you mean "core"`,
-		"compare --format xml":                             "unknown format",
-		"compare --metrics bites":                          `did you mean "bytes"`,
-		"compare --metrics retained --filter ^a":           "no selected workload is measured",
-		"compare --max-cpu-ratio NaN":                      "want a ratio",
-		"compare --max-bytes-ratio=-1":                     "want a ratio",
-		"compare --max-allocs-ratio 1e300":                 "want a ratio",
-		"compare --timeout 0":                              "want a duration",
-		"compare --max-memory 1":                           "want a size",
-		"compare --jobs 1000":                              "share cores",
-		"compare --shard 5/4":                              "want I/N",
-		"compare --output no/such/file":                    "create it first",
-		"compare --ceiling compile_execute:cpu=2":          "locked",
-		"compare --metrics bytes --ceiling userdata:cpu=1": "would do nothing",
-		"compare --pairs 14":                               "want a count",
-		"qualify --runs 0":                                 "want a count",
-		"qualify -scale -1":                                "want a factor",
-		"qualify --max-cv Inf":                             "want a share",
-		"explain lua_to_og":                                `did you mean "lua_to_go"`,
-		"report nothing.jsonl":                             "no such file",
-	} {
-		embedbench(t, line).refuses(want)
-	}
-}
-
-func TestListVersionHelpAndCompletion(t *testing.T) {
-	t.Parallel()
-	embedbench(t, "list").exits(0).says(workloadsIn(catalog.All, 0), "api_unique_record cpu")
-	embedbench(t, "list --suite core").exits(0).says("23 workloads")
-	embedbench(t, "--version").exits(0).says("suite protocol 5")
-	for _, command := range []string{"", "compare", "build", "qualify", "report", "measure", "explain", "bisect", "calibrate", "list"} {
-		embedbench(t, command+" --help").exits(0).says("Examples: embedbench " + command)
-	}
-	for line, want := range map[string]string{
-		"explain lua_t": "lua_to_go", "bisect user": "userdata", "compare --filter api_d": "api_dense",
-		"compare --metrics bytes,le": "bytes,leaked_objects", "compare --ceiling state_full:b": "state_full:bytes=",
-	} {
-		embedbench(t, "__complete "+line).exits(0).says(want)
-	}
-}
-
 func TestCalibrate(t *testing.T) {
 	t.Parallel()
 	trust := decode[struct {
@@ -213,4 +156,10 @@ func TestUndecidedIsNeverAPass(t *testing.T) {
 	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --causes=false --max-cpu-ratio 1 "+
 		"--max-operation-wall-ratio 1 --max-time 1ms").
 		exits(3, 1).says("Undecided cells", "raise --max-time")
+}
+
+func TestEngineThatDoesNotCompile(t *testing.T) {
+	t.Parallel()
+	embedbench(t, "compare --candidate", newFork(t).add("broken.go", "package lua\nvar x int = missing\n").dir).
+		refuses("does not compile", "broken.go:2", "undefined: missing")
 }

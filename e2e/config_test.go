@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 const teamSettings = "reference: .@main\nfilter: ^lua_to_go$\nmetrics: [allocs]\ncauses: no\n"
@@ -57,59 +55,6 @@ func TestEntriesLapseInAnotherCheckout(t *testing.T) {
 	// Two engines in one repository share its file, which says nothing of either.
 	forkAt(t, ours.path("old"))
 	ours.run("compare --candidate engine --reference old").exits(0).says("no longer needed")
-}
-
-func TestAcceptedLeak(t *testing.T) {
-	t.Parallel()
-	entry := "{workload: coroutine_context, metric: leaked_objects, reason: Known., ratio: "
-	line := "compare --candidate v1.1.0 --filter coroutine_context --metrics leaked_objects --causes=false --config"
-	embedbench(t, line, script(t, "a.yaml", "accept: ["+entry+"2.5}]")).exits(0).says("+2.50 in force Known.")
-	embedbench(t, line, script(t, "a.yaml", "accept: ["+entry+"1.5}]")).exits(1).says("exceeded")
-}
-
-func TestSettingsPathsAreRelativeToTheFile(t *testing.T) {
-	t.Parallel()
-	f := fork{t, t.TempDir()}.add("ci/rules/price.lua", "function price(order) return order.count * rate.tea end").
-		add("ci/rules/plain.lua", "return 1").add("ci/order.json", `{"count": 2}`).add("ci/rate.yaml", "tea: 3").
-		add("ci/perf.yaml", "\ufeffcandidate: v1.1.2\r\nmetrics: allocs\r\nleaks: Off\r\ncontext: true\r\nruns: 20\r\noutput: run.jsonl\r\n"+
-			"ceiling: {\"state_full:bytes\": 1.5}\r\nscripts:\r\n  - file: rules/price.lua\r\n    call: price\r\n    arg: order.json\r\n"+
-			"    global: {rate: rate.yaml}\r\n  - file: rules/plain.lua\r\n    context: false\r\n")
-	f.run("compare --config ci/perf.yaml --format json").exits(0).has(evidence.Pass, "price:allocs", "plain:allocs")
-	if w := evidenceOf(t, f.path("ci/run.jsonl")).Policy.Workloads; !w[0].Hosting.Context || w[1].Hosting.Context {
-		t.Errorf("%+v", w)
-	}
-	f.run("compare --config ci/perf.yaml --filter plain --overwrite").exits(0).says("does not judge: state_full:bytes")
-	f.add("ci/perf.yaml", read(t, f.path("ci/perf.yaml"))+"expect: prise:allocs=0.5\r\n")
-	f.run("compare --config ci/perf.yaml --overwrite").refuses(`did you mean "price"`)
-	f.run("list --config ci/perf.yaml --script ci/rules/plain.lua").exits(0).says("1 workload")
-}
-
-func TestWrongSettingsAreRefused(t *testing.T) {
-	t.Parallel()
-	entry := func(fields string) string { return "\naccept:\n  - {" + fields + "}" }
-	for text, want := range map[string]string{
-		"seed: 2\nmax-byte-ratio: 2":  `line 2: unknown key "max-byte-ratio"; did you mean "max-bytes-ratio"?`,
-		"Filter: x":                   `did you mean "filter"?`,
-		"filter: [a, b]":              "line 1: filter takes one value",
-		"filter:":                     "line 1: filter needs a plain value",
-		"seed: 1\nseed: 2":            "duplicate of line 1",
-		"max-cpu-ratio: 1,2":          "line 1: invalid argument",
-		"leaks: maybe":                "want true or false",
-		"ceiling: state_ful:bytes=2":  `did you mean "state_full"`,
-		"expect: userdata:alloc=0.5":  `did you mean "allocs"`,
-		"scripts:\n  - path: a.lua":   `line 2: unknown key "path"`,
-		"accept:\n\t- workload: none": "indent it with spaces",
-		entry("workload: userdata, metric: wall, ratio: 2"):                   `line 3: an accept entry lacks the key "reason"`,
-		entry("workload: userdata, metric: wall, ratio: 2, reason: ' '"):      "the reason is empty",
-		entry("workload: userdata, metric: wall, ratio: .nan, reason: x"):     "is no ratio",
-		entry("workload: userdata, metric: retained, ratio: 2, reason: x"):    "unknown metric of userdata",
-		entry("workload: userdate, metric: wall, ratio: 2, reason: x"):        `line 3: unknown workload "userdate"`,
-		entry("workload: compile_execute, metric: wall, ratio: 2, reason: x"): "compile_execute:wall is locked",
-	} {
-		fork{t, t.TempDir()}.add("embedbench.yaml", text).run("compare --candidate v1.1.2").refuses(want)
-	}
-	fork{t, t.TempDir()}.add("embedbench.yml", "seed: 2").run("list").refuses("rename it to embedbench.yaml")
-	fork{t, t.TempDir()}.add("embedbench.yaml", "nonsense").run("list --config /dev/null").exits(0)
 }
 
 func TestGains(t *testing.T) {

@@ -241,3 +241,14 @@ func TestEveryWorkloadOnEveryRelease(t *testing.T) {
 			says(workloadsIn(catalog.All, 0))
 	}
 }
+
+// privateModules are settings for a module cache that keeps made-up versions out of
+// the real one. It is filled from the given proxies first, and then from the real one.
+func privateModules(t *testing.T, proxies string) []string {
+	cache := t.TempDir()
+	setting := func(name string) string { return strings.TrimSpace(execute(t, cache, nil, "go", "env", name).stdout) }
+	env := []string{"GOMODCACHE=" + cache + "/modules", "GOSUMDB=off", "GOPROXY=" + proxies + "file://" +
+		setting("GOMODCACHE") + "/cache/download," + setting("GOPROXY")}
+	t.Cleanup(func() { execute(t, cache, env, "go", "clean", "-modcache").exits(0) })
+	return env
+}

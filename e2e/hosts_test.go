@@ -11,6 +11,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // newService is a temporary copy of the example, which embeds v1.1.1.
@@ -44,7 +45,7 @@ func TestExampleServiceOnASlowerRenamedFork(t *testing.T) {
 		t.Errorf("report differs from the run: %s", again)
 	}
 	embedbench(t, "report", path).says("reference "+upstream+" v1.1.1 in ", "(example.com/service)", "Reported by the benchmarks")
-	if run := evidenceOf(t, path); run.Series[0].Method != evidence.Turns || run.Policy.Tests == nil {
+	if run := evidenceOf(t, path); run.Series[0].Method != workload.Turns || run.Policy.Tests == nil {
 		t.Errorf("%+v, tests %+v", run.Series[0].Workload, run.Policy.Tests)
 	}
 }
@@ -112,7 +113,7 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	if stop := run.Named("BenchmarkStop").Samples.Candidate[0]; stop.UntimedNS == 0 || stop.UntimedNS >= stop.CPUNS {
 		t.Errorf("%+v", stop)
 	}
-	if run.Named("BenchmarkHelper").Method != evidence.BackToBack || run.Named("BenchmarkParallel").Procs != run.Named("BenchmarkParallel").Long.Procs {
+	if run.Named("BenchmarkHelper").Method != workload.BackToBack || run.Named("BenchmarkParallel").Procs != run.Named("BenchmarkParallel").Long.Procs {
 		t.Errorf("%+v", run.Policy.Workloads)
 	}
 }

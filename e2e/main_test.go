@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -27,6 +28,9 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		return
+	}
 	var err error
 	if shared, err = os.MkdirTemp("", "e2e-"); err != nil {
 		log.Fatal(err)
@@ -71,10 +75,25 @@ func (o result) String() string {
 	return fmt.Sprintf("%s\nexit %d\n%.6000s\n%s", o.command, o.code, o.stdout, o.stderr)
 }
 
+// fullLength, among a command's arguments, leaves its long runs at their default length.
+const fullLength = "(full length)"
+
+// withShortLongRuns cuts long runs from up to a second to 5 ms, unless the test is about their length.
+func withShortLongRuns(args []string) []string {
+	if slices.Contains(args, fullLength) || slices.Contains(args, "--benchtime") ||
+		len(args) == 0 || !slices.Contains([]string{"compare", "bisect", "history", "explain", "calibrate"}, args[0]) {
+		return slices.DeleteFunc(args, func(arg string) bool { return arg == fullLength })
+	}
+	return slices.Insert(args, 1, "--benchtime=5ms")
+}
+
 // start runs a command with a temporary folder of its own, which it must leave empty.
 func start(tb testing.TB, dir string, env []string, name string, args ...string) (*exec.Cmd, func() result) {
 	tb.Helper()
 	var stdout, stderr bytes.Buffer
+	if name == binary {
+		args = withShortLongRuns(args)
+	}
 	cmd, temporary := exec.Command(name, args...), tb.TempDir()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	cmd.Env = slices.Concat(cmd.Environ(), []string{"TMPDIR=" + temporary}, env)
@@ -179,7 +198,7 @@ func workloadsIn(suite string, scripts int) string {
 // evidenceOf reads an evidence file that is complete.
 func evidenceOf(tb testing.TB, path string) *evidence.Run {
 	tb.Helper()
-	run, err := evidence.Read(strings.NewReader(read(tb, path)))
+	run, err := evidence.Read(strings.NewReader(read(tb, path)), evidence.Decode)
 	check(tb, err)
 	return run
 }
@@ -213,3 +232,5 @@ func read(tb testing.TB, path string) string {
 	check(tb, err)
 	return string(text)
 }
+
+const module = "github.com/embedbench/embedbench"

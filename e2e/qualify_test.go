@@ -135,34 +135,6 @@ func TestEveryLayoutIsVerifiedAndUsed(t *testing.T) {
 	qualify().refuses("the SHA-256 of", "reference-layout-3")
 }
 
-func TestLooserRulesQualifyNothing(t *testing.T) {
-	t.Parallel()
-	for flags, want := range map[string]bool{"": true, "--max-cv 0": false, "--max-bytes-ratio 2": false, "--max-bytes-ratio 1.05": true} {
-		if o := embedbench(t, "report --format json "+flags, kept("schema2-qualify-full.jsonl")).
-			exits(0); decode[verdict](o).Qualified != want {
-			t.Errorf("%s: want qualified %v", flags, want)
-		}
-	}
-}
-
-func TestGatedQualificationLeavesNothingOut(t *testing.T) {
-	t.Parallel()
-	manifest := claims{"manifest": released(t, "manifest.json")}
-	manifest.qualify(t, "-runs 14").refuses("at least 15")
-	manifest.qualify(t, "-filter state").refuses("whole core suite")
-	manifest.qualify(t, "-suite host").refuses("whole core suite")
-	manifest.qualify(t, "-expect-reference-version v1.1.0").refuses("expected: v1.1.0 found: v1.1.1")
-	manifest.qualify(t, "-expect-candidate-sum h1:x").refuses("the release's sum")
-	for _, on := range []string{
-		"-max-cv 0.05", "-max-cpu-ratio 9", "-max-operation-wall-ratio 9", "-max-bytes-ratio 9", "-max-allocs-ratio 9",
-		"-max-retained-ratio 9", "-ceiling userdata:cpu=2", "-leaks",
-	} {
-		manifest.qualify(t, smoke+on).refuses("a gate is on")
-	}
-	bare := claims{"candidate": released(t, "candidate"), "reference": released(t, "reference")}
-	bare.qualify(t, brief).refuses("--expect-candidate-sha256", "--expect-reference-sum")
-}
-
 func TestSmokeRunNeedsNoToolsAndQualifiesNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

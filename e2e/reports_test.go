@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/embedbench/embedbench/internal/evidence"
 )
 
 func cellNames(o result) (names []string) {
@@ -40,50 +38,11 @@ func TestFourShardsGiveTheCellsOfOneRun(t *testing.T) {
 	embedbench(t, "report", append(files, files[0])...).refuses("given twice")
 }
 
-func TestJobSummaryWhateverTheOutcome(t *testing.T) {
-	t.Parallel()
-	summary := write(t, filepath.Join(t.TempDir(), "summary.md"), "earlier step\n")
-	for line, want := range map[string]string{
-		"compare --candidate v1.1.2" + quick:                       "## embedbench: PASS",
-		"compare --candidate v1.1.2 --max-bytes-ratio 0.5" + quick: "## embedbench: REGRESSION",
-		"compare --candidate <b>":                                  "could not compare\n\n    candidate: \"<b>\"",
-		"compare --max-cpu-ratio x":                                "    invalid argument",
-	} {
-		execute(t, t.TempDir(), []string{"GITHUB_STEP_SUMMARY=" + summary}, binary, strings.Fields(line)...)
-		if text := read(t, summary); !strings.HasPrefix(text, "earlier step\n") || !strings.Contains(text, want) {
-			t.Errorf("want %q in:\n%s", want, text)
-		}
-	}
-}
-
 // kept is a file as an earlier release wrote it. Never regenerate these: add new ones.
 func kept(name string) string { return filepath.Join(checkout, "e2e", "testdata", name) }
 
-func TestKeptFilesStillOpen(t *testing.T) {
+func TestSettingsAndHistoryOfTheSecondReleaseStillWork(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "report", kept("schema2-compare.jsonl")).exits(1).says("coroutine_context leaked_objects", "NewThread", "go_to_lua wall")
-	embedbench(t, "report", kept("schema2-compare-full-pass.jsonl")).exits(0).says("PASS: 156 gated cells and 54 leak cells", "retaken")
-	embedbench(t, "report", kept("schema2-compare-full-regression.jsonl")).exits(1).says("REGRESSION in 4 of 210 gated cells")
-	embedbench(t, "report", kept("schema2-qualify-full.jsonl")).exits(0).says("PASS: 92 gated cells and 30 leak cells")
-	embedbench(t, "measure --engine v1.1.2 --filter ^retained_dense_tables$ --format json --budget", kept("format1-budget-full.yaml")).
-		exits(1).has(evidence.Pass, "retained_dense_tables:retained").has(evidence.Regression, "state_full:bytes")
-	embedbench(t, "report", kept("schema2-qualify.jsonl")).exits(0).says("SMOKE RUN")
-	embedbench(t, "report", kept("schema2-measure.jsonl")).exits(0).says("within budget")
-	embedbench(t, "measure --engine v1.1.2 --filter ^state_full$ --format json --budget", kept("format1-budget.yaml")).
-		exits(0, 1).cell("state_full:bytes")
-	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"),
-		"--manifest", kept("format1-manifest.json"),
-		"--expect-candidate-version", "v1.1.0").refuses("expected: v1.1.0 found: v1.1.2")
-}
-
-func TestFilesOfTheSecondReleaseStillOpen(t *testing.T) {
-	t.Parallel()
-	// Its entry for a locked cell did nothing, and so that cell still fails.
-	embedbench(t, "report", kept("rule2/compare.jsonl")).exits(1).says("compile_execute:bytes 1.09 exceeded", "lua_to_go:bytes 3.1 in force")
-	embedbench(t, "report", kept("rule2/benchmarks.jsonl")).exits(0).says("BenchmarkTotal/lines=1")
-	embedbench(t, "report", kept("rule2/qualify.jsonl")).exits(0).says("SMOKE RUN")
-	embedbench(t, "qualify"+smoke+"--candidate", released(t, "candidate"), "--reference", released(t, "reference"),
-		"--manifest", kept("rule2/manifest.json")).refuses("SHA-256")
 	f, results := newFork(t).allocatingCallbacks(), filepath.Join(t.TempDir(), "history")
 	f.run("compare --benchtime 5ms --config", kept("rule2/embedbench.yaml"), "--candidate", f.dir).exits(0).says("2 accepted costs", "rule ")
 

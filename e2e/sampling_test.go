@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // timed judges wall time alone, on the fewest layouts.
@@ -17,24 +18,24 @@ func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 	t.Parallel()
 	slow := newFork(t).slowCallbacks().dir
 	long := script(t, "long.lua", "return function() for i = 1, 3e5 do if i % 60 == 0 then type(i) end end end")
-	for flags, want := range map[string]evidence.Method{
-		"--filter ^userdata$ --procs 2":                      evidence.BackToBack,
-		"--filter ^userdata$ --pin=false --wait-clock=false": evidence.Turns,
-		"--filter long --script " + long:                     evidence.Together,
+	for flags, want := range map[string]workload.Method{
+		"--filter ^userdata$ --procs 2":                      workload.BackToBack,
+		"--filter ^userdata$ --pin=false --wait-clock=false": workload.Turns,
+		"--filter long --script " + long:                     workload.Together,
 	} {
 		path := filepath.Join(t.TempDir(), "evidence.jsonl")
 		embedbench(t, timed+flags+" --candidate", slow, "--output", path).exits(1)
 		run := evidenceOf(t, path)
 		host, w := run.Policy.Host, run.Series[0]
-		if want == evidence.Together && (!host.Pinned || !host.WaitClock || w.Units > 15) {
-			want = evidence.Turns // This machine cannot tell the wait, or is so fast that the units are short.
+		if want == workload.Together && (!host.Pinned || !host.WaitClock || w.Units > 15) {
+			want = workload.Turns // This machine cannot tell the wait, or is so fast that the units are short.
 		}
 		off := strings.Contains(flags, "--pin=false")
 		if w.Method != want || off && (host.Pinned || host.WaitClock || w.Samples.Candidate[0].WaitNS != 0) {
 			t.Errorf("%s: method %s on %+v", flags, w.Method, host)
 		}
 		// Two workers on one core must each have waited for the other, and have left that out.
-		if sample := w.Samples.Reference[0]; want == evidence.Together && (sample.WaitNS == 0 || sample.NetWallNS() > sample.CPUNS*2) {
+		if sample := w.Samples.Reference[0]; want == workload.Together && (sample.WaitNS == 0 || sample.NetWallNS() > sample.CPUNS*2) {
 			t.Errorf("%s: %+v", flags, sample)
 		}
 	}

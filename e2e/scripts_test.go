@@ -111,33 +111,6 @@ func TestUnitTooSlowForALeakCount(t *testing.T) {
 		exits(3).says("Too slow for a telling leak count", "Pass --leak-time")
 }
 
-func TestScriptsAsHostsKeepThem(t *testing.T) {
-	t.Parallel()
-	folder := fork{t, t.TempDir()}.
-		add("health.lua", "if obj.status.readyReplicas == obj.spec.replicas then return {status = \"Healthy\"} end\nreturn "+
-			"{status = \"Progressing\"}\n").
-		add("deployment.yaml", "spec: {replicas: 3}\nstatus: {readyReplicas: 3}\n").
-		add("route.lua", "function request(ctx) return ctx.path:match(\"^/api/(%w+)\") end\n").
-		add("request.json", `{"path": "/api/orders/7"}`).
-		add("audit.lua", "local log = require 'log' return function() log.info(tenant) end").
-		add("host/stubs.lua", "tenant = 'a' package.preload.log = function() return {info = assert} end")
-	folder.run(scripted + "--script health.lua --global obj=deployment.yaml").exits(0).says("Scripts ran without a context")
-	folder.run(scripted + "--script route.lua --call request --arg request.json --context --fresh-state").exits(0).
-		says("under a cancellable context, each unit in a new state, each unit a call of request")
-	folder.run(scripted + "--script audit.lua --prelude host/stubs.lua").exits(0)
-	for flags, want := range map[string][]string{
-		"--script health.lua":                      {"reads the global obj", "--global", "--prelude"},
-		"--script audit.lua":                       {"--prelude"},
-		"--script route.lua":                       {"only defines functions", "--call"},
-		"--script route.lua --call requests":       {"no function requests"},
-		"--script route.lua --arg request.json":    {"--call"},
-		"--script health.lua --global obj=no.yaml": {"no.yaml", "JSON or YAML"},
-		"--context": {"--script"},
-	} {
-		folder.run(scripted + flags).refuses(want...)
-	}
-}
-
 func TestInputsDoNotDrift(t *testing.T) {
 	t.Parallel()
 	folder := fork{t, t.TempDir()}.add("in.json", `{"n": 1, "list": [1], "gone": true}`).

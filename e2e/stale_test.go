@@ -130,22 +130,6 @@ func TestExpectedGainLapses(t *testing.T) {
 	f.run("compare --expect lua_to_go:allocs=0.6").exits(3)
 }
 
-func TestMisspeltClaimIsRefusedWhateverIsSelected(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"lua_to_og", "nonsense"} {
-		fork{t, t.TempDir()}.add("embedbench.yaml", "expect: "+name+":allocs=0.5").
-			run("compare --candidate v1.1.2 --suite core" + quick).refuses("unknown selected workload")
-	}
-}
-
-func TestEachEntryOfAFileIsAWorkload(t *testing.T) {
-	t.Parallel()
-	f := fork{t, t.TempDir()}.add("rules/a.lua", "function sound() return 1 end function broken() error('out of tea') end").
-		add("embedbench.yaml", "scripts: [rules, {file: rules/a.lua, call: sound}, {file: rules/a.lua, call: broken}]")
-	f.run("compare --candidate v1.1.2 --metrics allocs --benchtime 9x --format json").refuses("a#2", "out of tea").has(evidence.Pass, "a:allocs")
-	f.edit("embedbench.yaml", "call: broken", "call: broken, name: other").run("list --filter other").exits(0).says("1 workload")
-}
-
 func TestWorkloadThatTheReferenceGetsWrong(t *testing.T) {
 	t.Parallel()
 	const old, both = upstream + "@v0.0.0-20220504180219-658193537a64", "compare --metrics allocs --benchtime 1ms --format json --filter "

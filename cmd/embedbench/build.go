@@ -7,32 +7,24 @@ import (
 
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/outcome"
-	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/qualify"
 	"github.com/embedbench/embedbench/internal/report"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-func buildCommand(s *invocation) *cobra.Command {
-	p := plan.Build{Layouts: gate.MinPairs}
-	c := &cobra.Command{
-		Use:     "build --out DIR",
-		Short:   "Write both workers and their manifest, for qualify",
-		Example: `  embedbench build --candidate v1.1.2 --out workers`,
-		Args:    noArguments,
-		RunE: func(c *cobra.Command, _ []string) error {
-			if p.Out == "" {
-				return errors.New("name the folder for the workers with --out DIR")
-			}
-			return carryOut(s, c, (*plan.Workspace).Build, p, func(m outcome.Manifest) *report.Document {
-				return report.OfManifest(m, p.Out)
-			})
-		},
+func buildCommand(c *command) {
+	c.Use, c.Short = "build --out DIR", "Write both workers and their manifest, for qualify"
+	c.Example = `  embedbench build --candidate v1.1.2 --out workers`
+	o := qualify.BuildOptions{Layouts: gate.MinPairs}
+	c.RunE = func(*cobra.Command, []string) error {
+		if o.Out == "" {
+			return errors.New("name the folder for the workers with --out DIR")
+		}
+		return carryOut(c, qualify.Build, o, func(m outcome.Manifest) *report.Document { return report.OfManifest(m, o.Out) })
 	}
-	engineFlags(c, &p.Engines)
-	c.Flags().StringVar(&p.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")
-	c.Flags().Var(counts(1, 1000).into(&p.Layouts), "layouts", "links of each worker to write, one for each run of qualify")
-	overwriteFlag(c, &p.Overwrite)
-	s.buildFlags(c, side.Both[:]...)
-	s.formatFlag(c, report.Formats)
-	return c
+	c.engineFlags()
+	c.Flags().StringVar(&o.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")
+	c.Flags().Var(counts(1, 1000).into(&o.Layouts), "layouts", "links of each worker to write, one for each run of qualify")
+	c.overwriteFlag()
+	c.buildFlags(side.Both[:]...)
 }

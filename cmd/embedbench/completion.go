@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 func words[S ~string](list []S) []string {
@@ -18,9 +18,9 @@ func words[S ~string](list []S) []string {
 	return plain
 }
 
-var workloadNames = sync.OnceValue(func() []string { return evidence.Names(catalog.InSuite(catalog.All)) })
+var workloadNames = sync.OnceValue(func() []string { return workload.Names(catalog.InSuite(catalog.All)) })
 
-func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
+func (c *command) complete(flag string, directive cobra.ShellCompDirective, choices func(typed string) []string) {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag,
 		func(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
 			for _, choice := range choices(typed) {
@@ -32,13 +32,13 @@ func complete(c *cobra.Command, flag string, directive cobra.ShellCompDirective,
 		}))
 }
 
-func offer(c *cobra.Command, flag string, choices []string) {
-	complete(c, flag, cobra.ShellCompDirectiveDefault, func(string) []string { return choices })
+func (c *command) offer(flag string, choices []string) {
+	c.complete(flag, cobra.ShellCompDirectiveDefault, func(string) []string { return choices })
 }
 
 // offerList completes the last item of a list with commas.
-func offerList(c *cobra.Command, flag string, items []string) {
-	complete(c, flag, cobra.ShellCompDirectiveNoSpace, func(typed string) (choices []string) {
+func (c *command) offerList(flag string, items []string) {
+	c.complete(flag, cobra.ShellCompDirectiveNoSpace, func(typed string) (choices []string) {
 		for _, item := range items {
 			choices = append(choices, typed[:strings.LastIndex(typed, ",")+1]+item)
 		}
@@ -46,11 +46,11 @@ func offerList(c *cobra.Command, flag string, items []string) {
 	})
 }
 
-func offerCells(c *cobra.Command, flag string) {
-	complete(c, flag, cobra.ShellCompDirectiveNoSpace, func(string) (choices []string) {
+func (c *command) offerCells(flag string) {
+	c.complete(flag, cobra.ShellCompDirectiveNoSpace, func(string) (choices []string) {
 		for _, w := range catalog.InSuite(catalog.All) {
 			for _, m := range w.Ratios() {
-				choices = append(choices, w.Name+":"+string(m)+"=")
+				choices = append(choices, m.Of(w.Name)+"=")
 			}
 		}
 		return choices

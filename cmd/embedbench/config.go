@@ -13,9 +13,9 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/metric"
-	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // displaced has the keys of the settings file that give way to a flag on the command line, besides its own.
@@ -27,89 +27,76 @@ var displaced = map[string][]string{
 	"budget": {"write-budget"}, "write-budget": {"budget"},
 }
 
-// meantForCompare lists the keys that a command takes only from a file which --config names.
-func meantForCompare(c *cobra.Command) (keys []string) {
-	switch c.Name() {
-	case "qualify": // Its sides are binaries, and its suite is fixed.
-		keys = []string{"candidate", "reference", "suite", "filter"}
-	case "report": // Evidence has the limits of its run.
-		keys = []string{"ceiling", "max-cv", "accept"}
-		for _, m := range metric.Ratios() {
-			keys = append(keys, m.Spec().Flag)
-		}
-	}
-	return keys
-}
-
-// withConfig has a command take the flags that the command line leaves out from the settings file.
-func (s *invocation) withConfig(c *cobra.Command) {
+// configFlag has a command take the flags that the command line leaves out from the settings file.
+func (c *command) configFlag() {
 	var path string
 	c.Flags().Var(nonEmpty("FILE", &path, "a settings file, or /dev/null for none"), "config",
 		"take other flags from this file (default: "+config.Name+", if there is one)")
-	c.PersistentPreRunE = func(c *cobra.Command, args []string) error {
-		r, overridden, err := commandLine(c, s.args)
+	c.PersistentPreRunE = func(_ *cobra.Command, args []string) error {
+		r, overridden, err := commandLine(c.Command, c.args)
 		if err != nil {
 			return err
 		} else if len(overridden) > 0 {
-			fmt.Fprintf(s.stderr, "only the last value counts of %s\n", strings.Join(overridden, ", "))
+			fmt.Fprintf(c.stderr, "only the last value counts of %s\n", strings.Join(overridden, ", "))
 		}
-		s.given = slices.Sorted(maps.Keys(r.values))
-		setAside := s.displacedKeys(args)
+		c.given = slices.Sorted(maps.Keys(r.values))
+		setAside := c.displacedKeys(args)
 		if path != "" {
-			s.settings.Config, err = config.Read(path)
+			c.request.File, err = config.Read(path)
 		} else {
-			s.settings.Config, err = config.Find()
-			setAside = append(setAside, meantForCompare(c)...)
+			c.request.File, err = config.Find()
+			setAside = append(setAside, c.onlyFromNamedFile...)
 		}
 		if err != nil {
 			return err
 		}
-		return s.applyConfig(r, s.settings.Config, setAside)
+		c.request.Config, _ = c.request.File.Against(config.Baseline{}, evidence.Gates{})
+		return c.applyConfig(r, c.request.File, setAside)
 	}
 }
 
 // displacedKeys lists the keys that give way to the command line's flags, or to a built-in workload that it names.
-func (s *invocation) displacedKeys(args []string) (keys []string) {
-	for _, name := range s.given {
+func (c *command) displacedKeys(args []string) (keys []string) {
+	for _, name := range c.given {
 		keys = append(keys, displaced[name]...)
 	}
-	if len(args) == 1 && slices.Contains(evidence.Names(catalog.BuiltIn()), args[0]) && !slices.Contains(s.given, "package") {
+	if len(args) == 1 && slices.Contains(workload.Names(catalog.BuiltIn()), args[0]) && !slices.Contains(c.given, "package") {
 		keys = append(keys, benchmarkKeys...)
 	}
 	return keys
 }
 
 // takes reports whether a command has any use for a key with these values.
-func (s *invocation) takes(c *cobra.Command, key string, values []string) bool {
+func (c *command) takes(key string, values []string) bool {
 	switch key {
 	case "scripts":
-		return s.selections[c] != nil
+		key = "script"
 	case "accept":
-		return slices.Contains([]string{"compare", "bisect", "history", "report"}, c.Name())
+		return c.takesAccept
 	case "format": // One that no command has is left for the flag to refuse.
-		format := report.Format(strings.Join(values, ","))
-		return slices.Contains(s.formats[c], format) || !slices.Contains(report.SampleFormats, format)
+		format := render.Format(strings.Join(values, ","))
+		return slices.Contains(c.formats, format) || !slices.Contains(render.SampleFormats, format)
 	}
 	return c.Flags().Lookup(key) != nil
 }
 
 // applyConfig sets the flags that the command line has left out, and names the keys that it does not use.
-func (s *invocation) applyConfig(r request, file *config.File, setAside []string) error {
-	c, known := r.command, knownKeys(r.command.Root())
+func (c *command) applyConfig(r flagValues, file *config.File, setAside []string) error {
+	known := knownKeys(c.Root())
 	var taken []config.Flag
 	var unused []string
 	for _, setting := range file.Keys() {
 		switch err := suggest.Check("key", setting.Name, known); {
 		case err != nil:
 			return fmt.Errorf("%s: line %d: %w", file.Path, setting.Line, err)
-		case slices.Contains(s.given, setting.Name):
-		case slices.Contains(setAside, setting.Name) || !s.takes(c, setting.Name, setting.Values):
+		case slices.Contains(c.given, setting.Name):
+		case slices.Contains(setAside, setting.Name) || !c.takes(setting.Name, setting.Values):
 			unused = append(unused, setting.Name)
 		default:
 			taken, r.values[setting.Name] = append(taken, setting), setting.Values
 		}
 	}
-	idle, err := r.checkPreconditions(s.given)
+	idle, err := r.checkPreconditions(c.given)
 	if err != nil {
 		return err
 	}
@@ -118,9 +105,9 @@ func (s *invocation) applyConfig(r request, file *config.File, setAside []string
 		case slices.Contains(idle, setting.Name):
 			unused = append(unused, setting.Name)
 		case setting.Name == "scripts":
-			s.selections[c].ScriptEntries = file.LocatedScripts()
+			c.request.Selection.ScriptEntries = file.LocatedScripts()
 		case setting.Name == "accept":
-			s.accepted = file.Accept
+			c.request.Gates.Accepted = file.Accept
 		default:
 			if err := setFlag(c.Flags(), c.Flags().Lookup(setting.Name), file, setting.Values); err != nil {
 				return fmt.Errorf("%s: line %d: %w", file.Path, setting.Line, err)
@@ -128,16 +115,16 @@ func (s *invocation) applyConfig(r request, file *config.File, setAside []string
 		}
 	}
 	if len(unused) > 0 {
-		fmt.Fprintf(s.stderr, "%s: not used in this run: %s\n", file.Path, strings.Join(unused, ", "))
+		fmt.Fprintf(c.stderr, "%s: not used in this run: %s\n", file.Path, strings.Join(unused, ", "))
 	}
 
-	s.settings.OtherWorkloads = slices.ContainsFunc(slices.Concat(s.given, unused), func(name string) bool {
+	c.request.OtherWorkloads = slices.ContainsFunc(slices.Concat(c.given, unused), func(name string) bool {
 		return slices.Contains([]string{"script", "scripts", "package", "bench"}, name)
 	})
-	b := &s.settings.Benchmarks
-	b.HostGiven = slices.Contains(s.given, "host")
-	if b.On() && !slices.Contains(s.given, "package") && b.Hosts.Candidate == "" {
-		b.Hosts.Candidate = file.Dir() // The file's packages are relative to the file too.
+	b := &c.benchmarks
+	b.HostGiven = slices.Contains(c.given, "host")
+	if len(b.Packages) > 0 && !slices.Contains(c.given, "package") && b.Host == "" {
+		b.Host = file.Dir() // The file's packages are relative to the file too.
 	}
 	return nil
 }

@@ -3,117 +3,117 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/plan"
-	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // Each flag is declared once here, so that it means the same in every command.
 
-func (s *invocation) formatFlag(c *cobra.Command, formats []report.Format) {
-	s.formats[c] = formats
-	c.Flags().Var(value{"format", func(text string) error {
-		s.format = report.Format(text)
-		return suggest.Check("format", s.format, formats)
-	}, func() string { return string(s.format) }}, "format", "what to print: "+strings.Join(words(formats), ", "))
-	offer(c, "format", words(formats))
+func (c *command) formatFlag() {
+	c.Flags().Var(value{kind: "format", set: func(text string) error {
+		c.format = render.Format(text)
+		return suggest.Check("format", c.format, c.formats)
+	}, show: func() string { return string(c.format) }}, "format", "what to print: "+strings.Join(words(c.formats), ", "))
+	c.offer("format", words(c.formats))
 }
 
-func (s *invocation) workerFlags(c *cobra.Command) {
-	flags, limits := c.Flags(), &s.settings.Limits
-	flags.Uint64Var((*uint64)(&s.settings.Seed), "seed", 1, "seed for the order of samples and the link layouts")
+func (c *command) workerFlags() {
+	flags, limits := c.Flags(), &c.settings.Limits
+	flags.Uint64Var((*uint64)(&c.request.Seed), "seed", 1, "seed for the order of samples and the link layouts")
 	flags.Var(durations.into(&limits.Timeout), "timeout", "limit on one worker process")
 	flags.Var(sizes.into(&limits.Memory), "max-memory", "limit on one worker's resident memory")
 	flags.Var(counts(1, 256).into(&limits.Procs), "procs", "GOMAXPROCS of each worker; unless given, Go benchmarks with goroutines get every core")
-	flags.Var(counts(1, 1024).or0().into(&s.settings.Jobs), "jobs",
+	flags.Var(counts(1, 1024).or0().into(&c.settings.Jobs), "jobs",
 		"cores to sample on at once (default: every free performance core)")
-	flags.BoolVar(&s.settings.Pin, "pin", true, "hold workers to their cores, where the system can")
-	flags.BoolVar(&s.settings.WaitClock, "wait-clock", true,
+	flags.BoolVar(&c.settings.Pin, "pin", true, "hold workers to their cores, where the system can")
+	flags.BoolVar(&c.settings.WaitClock, "wait-clock", true,
 		"leave the wait for a core out of wall time, where the system tells it")
 }
 
-func (s *invocation) pairFlags(c *cobra.Command) {
-	c.Flags().BoolVar(&s.settings.BackToBack, "back-to-back", false,
+// pairFlags are the workerFlags of a command that has two sides.
+func (c *command) pairFlags() {
+	c.workerFlags()
+	c.Flags().BoolVar(&c.settings.BackToBack, "back-to-back", false,
 		"run whole samples one after the other, in place of short turns")
 }
 
-func engineFlag(c *cobra.Command, name string, spec *string, fallback, usage string) {
+func (c *command) engineFlag(name string, of side.Side, fallback, usage string) {
+	spec := &c.request.Versions.At(of).Engine
 	*spec = fallback
 	c.Flags().Var(nonEmpty("ENGINE", spec, "a release (v1.1.2), module@version, a folder, or DIR@REF"), name, usage)
 }
 
-func engineFlags(c *cobra.Command, specs *side.Pair[string]) {
-	engineFlag(c, "candidate", &specs.Candidate, ".", "the engine to judge: a release, module@version, a folder, or DIR@REF")
-	engineFlag(c, "reference", &specs.Reference, "", "the engine to judge it against (default: the frozen gopher-lua v1.1.1)")
+func (c *command) engineFlags() {
+	c.engineFlag("candidate", side.Candidate, ".", "the engine to judge: a release, module@version, a folder, or DIR@REF")
+	c.engineFlag("reference", side.Reference, "", "the engine to judge it against (default: the frozen gopher-lua v1.1.1)")
 }
 
-func suiteFlags(c *cobra.Command, selection *catalog.Selection, suite string) {
+func (c *command) suiteFlags(suite string) {
 	usage := "built-in workloads: core, host, language, several with commas, or all"
 	if suite == "" {
 		usage += " (default: all, or none with --script)"
 	}
-	c.Flags().StringVar(&selection.Suite, "suite", suite, usage)
-	c.Flags().StringVar(&selection.Filter, "filter", "", "run only the workloads whose names match this `REGEXP`")
-	offerList(c, "suite", catalog.Suites)
-	offer(c, "filter", workloadNames())
+	c.Flags().StringVar(&c.request.Selection.Suite, "suite", suite, usage)
+	c.Flags().StringVar(&c.request.Selection.Filter, "filter", "", "run only the workloads whose names match this `REGEXP`")
+	c.offerList("suite", catalog.Suites)
+	c.offer("filter", workloadNames())
 }
 
-func (s *invocation) scriptFlags(c *cobra.Command, selection *catalog.Selection) {
-	s.selections[c] = selection
-	c.Flags().StringArrayVar(&selection.Scripts, "script", nil,
-		"your own workload: a Lua `FILE`, or a folder of them (repeatable)")
-	flags, f := c.Flags(), &selection.ScriptFlags
+func (c *command) scriptFlags() {
+	c.Flags().StringArrayVar(&c.request.Selection.Scripts, "script", nil,
+		"your own workload: a Lua `FILE`, or a folder of them")
+	flags, f := c.Flags(), &c.request.Selection.ScriptFlags
 	flags.StringArrayVar(&f.Globals, "global", nil,
-		"`NAME=FILE`: a JSON or YAML file becomes a global of each script (repeatable)")
+		"`NAME=FILE`: a JSON or YAML file becomes a global of each script")
 	flags.StringArrayVar(&f.Preludes, "prelude", nil,
-		"a Lua `FILE` to run before each script, in place of the host's modules (repeatable)")
+		"a Lua `FILE` to run before each script, in place of the host's modules")
 	flags.StringVar(&f.Call, "call", "", "a script's chunk is set-up, and a unit is one call of the function `NAME`")
-	flags.StringArrayVar(&f.Args, "arg", nil, "a JSON or YAML `FILE` with an argument of --call (repeatable)")
+	flags.StringArrayVar(&f.Args, "arg", nil, "a JSON or YAML `FILE` with an argument of --call")
 	flags.BoolVar(&f.Context, "context", false, "run scripts under a cancellable context")
 	flags.BoolVar(&f.FreshState, "fresh-state", false, "give each unit of a script a new state")
 }
 
-func (s *invocation) selectionFlags(c *cobra.Command, selection *catalog.Selection) {
-	suiteFlags(c, selection, "")
-	s.scriptFlags(c, selection)
-	c.Flags().StringSliceVar(&selection.Profiles, "profile", nil, "lua.Options `NAME`: default, small or growable (repeatable)")
-	offer(c, "profile", catalog.Profiles)
+func (c *command) selectionFlags() {
+	c.suiteFlags("")
+	c.scriptFlags()
+	c.Flags().StringSliceVar(&c.request.Selection.Profiles, "profile", nil, "lua.Options `NAME`: default, small or growable")
+	c.offer("profile", catalog.Profiles)
 }
 
-func repoFlag(c *cobra.Command, repo *string) {
+func (c *command) repoFlag(repo *string) {
 	c.Flags().StringVar(repo, "repo", ".", "the engine's `DIR` in a git repository, or with --package that of the host module")
 }
 
-func overwriteFlag(c *cobra.Command, overwrite *bool) {
-	c.Flags().BoolVar(overwrite, "overwrite", false, "replace output that exists")
+func (c *command) overwriteFlag() {
+	c.Flags().BoolVar(&c.request.Output.Overwrite, "overwrite", false, "replace output that exists")
 }
 
-func outputFlags(c *cobra.Command, output *plan.Output) {
-	c.Flags().StringVar(&output.Path, "output", "", "write the evidence to this `FILE`")
-	overwriteFlag(c, &output.Overwrite)
+func (c *command) outputFlags() {
+	c.Flags().StringVar(&c.request.Output.Path, "output", "", "write the evidence to this `FILE`")
+	c.overwriteFlag()
 }
 
-func stoppingFlags(c *cobra.Command, pairs *int, maxTime *time.Duration) {
-	c.Flags().Var(counts(gate.MinPairs, collect.MostPairs).or0().into(pairs), "pairs",
+func (c *command) stoppingFlags() {
+	c.Flags().Var(counts(gate.MinPairs, collect.MostPairs).or0().into(&c.request.Pairs), "pairs",
 		"least pairs of each workload; more give sharper ratios (default: 15 to 30, by workload)")
-	c.Flags().Var(durations.or0().into(maxTime), "max-time",
+	c.Flags().Var(durations.or0().into(&c.request.MaxTime), "max-time",
 		"stop sampling undecided workloads after this long (default: 1m, or 3 times the first pairs)")
 }
 
-func benchtimeFlag(c *cobra.Command, benchtime *evidence.Benchtime) {
+func (c *command) benchtimeFlag() {
+	benchtime := &c.request.Benchtime
 	c.Flags().Var(value{kind: "DURATION|Nx", set: func(text string) (err error) {
-		*benchtime = evidence.Benchtime{}
+		*benchtime = workload.Benchtime{}
 		if count, isCount := strings.CutSuffix(text, "x"); isCount {
-			benchtime.Units, err = counts(1, evidence.LongUnitLimit).read(count)
+			benchtime.Units, err = counts(1, workload.LongUnitLimit).read(count)
 		} else {
 			benchtime.Time, err = durations.read(text)
 		}
@@ -125,14 +125,14 @@ func benchtimeFlag(c *cobra.Command, benchtime *evidence.Benchtime) {
 }
 
 // oneWorkload takes a command's argument as the only workload of a selection.
-func (s *invocation) oneWorkload(c *cobra.Command, selection *catalog.Selection) {
-	s.scriptFlags(c, selection)
+func (c *command) oneWorkload() {
+	c.scriptFlags()
 	c.ValidArgs = workloadNames()
-	c.Args = func(c *cobra.Command, args []string) error {
+	c.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" {
 			return fmt.Errorf("name one workload, as in `%s lua_to_go`; `embedbench list` shows them", c.CommandPath())
 		}
-		selection.Suite, selection.Only = catalog.All, args[0]
+		c.request.Selection.Suite, c.request.Selection.Only = catalog.All, args[0]
 		return nil
 	}
 }

@@ -26,14 +26,14 @@ type dryRun struct {
 
 func try(t *testing.T, settings string, args ...string) dryRun {
 	var out, stderr bytes.Buffer
-	s := newInvocation(&out, &stderr)
-	s.dryRun = json.NewEncoder(&out)
-	if err := os.WriteFile("settings.yaml", []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	s := &invocation{stdout: &out, stderr: &stderr, dryRun: func(c *command, options string) {
+		c.settings.Meter, c.request.File, c.request.Config, c.request.OtherWorkloads = nil, nil, nil, false
+		request, _ := json.Marshal(c.request)
+		fmt.Fprintf(&out, "%s %s %s %+v", request, options, c.format, c.settings)
+	}}
+	write(t, "settings.yaml", settings)
 	code := s.run(t.Context(), append(slices.Clip(args), "--config=settings.yaml"))
-	s.settings.Meter, s.settings.Config, s.settings.OtherWorkloads = nil, nil, false
-	return dryRun{code == exitCannotCompare, fmt.Sprintf("%s %s %+v %v", &out, s.format, s.settings, s.accepted), stderr.String()}
+	return dryRun{code == exitCannotCompare, out.String(), stderr.String()}
 }
 
 // otherValue is one that a flag does not have by default.
@@ -81,7 +81,7 @@ func inScratchFolder(t *testing.T) {
 // Every flag changes the plan or is refused. As a key it does the same, or is named as not used.
 func TestNoFlagOrKeyIsDroppedUnsaid(t *testing.T) {
 	inScratchFolder(t)
-	root, flags := rootCommand(newInvocation(io.Discard, io.Discard)), map[string]*pflag.Flag{}
+	root, flags := rootCommand(&invocation{stdout: io.Discard, stderr: io.Discard}), map[string]*pflag.Flag{}
 	for _, c := range root.Commands() {
 		c.Flags().VisitAll(func(flag *pflag.Flag) { flags[flag.Name] = flag })
 	}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,23 +19,24 @@ import (
 
 var ceilingSyntax = regexp.MustCompile(`(?s)^(.+):(\w+)=([^=]*)$`)
 
-// ceilingFlags declare a flag for each of the metrics. They write into gates, whose ceilings are the defaults.
-func (s *invocation) ceilingFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric) {
+// ceilingFlags declare a flag for each of the metrics.
+func (c *command) ceilingFlags(metrics []metric.Metric) {
+	gates := &c.request.Gates
 	for _, m := range metrics {
 		set := func(text string) (err error) {
 			gates.Ceilings[m], err = ratios.read(text)
 			return err
 		}
 		show := func() string { return ratios.format(gates.Ceilings[m]) }
-		c.Flags().Var(value{"ratio", set, show}, m.Spec().Flag,
+		c.Flags().Var(value{kind: "ratio", set: set, show: show}, m.Spec().Flag,
 			fmt.Sprintf("ceiling on %s, candidate over reference; 0 is off", m))
 	}
-	s.cellFlag(c, "ceiling", &gates.Overrides, ratios, "the ceiling of one cell (repeatable)")
+	c.cellFlag("ceiling", &gates.Overrides, ratios, "the ceiling of one cell")
 }
 
 // cellFlag declares a flag that gives cells a ratio. The settings file is read after the command line.
-func (s *invocation) cellFlag(c *cobra.Command, name string, list *[]evidence.Override, allowed span[float64], usage string) {
-	c.Flags().Var(value{kind: "WORKLOAD:METRIC=RATIO", set: func(text string) error {
+func (c *command) cellFlag(name string, list *[]evidence.Override, allowed span[float64], usage string) {
+	c.Flags().Var(value{kind: "WORKLOAD:METRIC=RATIO", repeatable: true, set: func(text string) error {
 		parts := ceilingSyntax.FindStringSubmatch(text)
 		if parts == nil {
 			return errors.New("want WORKLOAD:METRIC=RATIO, such as state_full:bytes=1.25")
@@ -44,23 +44,25 @@ func (s *invocation) cellFlag(c *cobra.Command, name string, list *[]evidence.Ov
 		ratio, err := allowed.read(parts[3])
 		err = cmp.Or(err, suggest.Check("ratio metric", metric.Metric(parts[2]), metric.Ratios()))
 		*list = append(*list, evidence.Override{
-			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ratio, FromFile: s.settings.Config != nil,
+			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ratio, FromFile: c.request.File != nil,
 		})
 		return err
 	}}, name, usage)
-	offerCells(c, name)
+	c.offerCells(name)
 }
 
-func noiseFlag(c *cobra.Command, gates *evidence.Gates) {
-	c.Flags().Var(numbers("share", 0, 1).into(&gates.MaxCV), "max-cv",
+func (c *command) noiseFlag(fallback float64) {
+	c.request.Gates.MaxCV = fallback
+	c.Flags().Var(numbers("share", 0, 1).into(&c.request.Gates.MaxCV), "max-cv",
 		"noise guard: the most that timings may vary on a side; 0 is off")
 }
 
 // gateFlags declare the ceilings of the metrics and the leak gate, which is on by default if leaks is set.
 // They complete gates just before the command runs.
-func (s *invocation) gateFlags(c *cobra.Command, gates *evidence.Gates, metrics []metric.Metric, leakTime *time.Duration, leaks bool) {
+func (c *command) gateFlags(metrics []metric.Metric, leaks bool) {
+	gates, leakTime := &c.request.Gates, &c.request.LeakTime
 	*gates, *leakTime = gate.Defaults(metrics), collect.DefaultLeakTime
-	s.ceilingFlags(c, gates, metrics)
+	c.ceilingFlags(metrics)
 	flags, amounts, limits := c.Flags(), numbers("number", 0, 1e12), map[metric.Metric]*metric.LeakLimit{}
 	flags.BoolVar(&leaks, "leaks", leaks, "gate what units leave alive; --leaks=false is off")
 	flags.Var(durations.into(leakTime), "leak-time", "limit on the work in one leak sample")
@@ -93,7 +95,8 @@ func qualifyingMetrics() []metric.Metric {
 	return metric.Where(func(s metric.Spec) bool { return s.Qualifies && s.Total != nil })
 }
 
-func metricsFlag(c *cobra.Command, gates *evidence.Gates) {
+func (c *command) metricsFlag() {
+	gates := &c.request.Gates
 	c.Flags().Var(value{kind: "LIST", set: func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
 			m := metric.Metric(strings.TrimSpace(name))
@@ -105,5 +108,5 @@ func metricsFlag(c *cobra.Command, gates *evidence.Gates) {
 		gates.Metrics = slices.Compact(slices.Sorted(slices.Values(gates.Metrics)))
 		return nil
 	}}, "metrics", "judge only these, such as bytes,allocs,retained")
-	offerList(c, "metrics", words(metric.Gateable()))
+	c.offerList("metrics", words(metric.Gateable()))
 }

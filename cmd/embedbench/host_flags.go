@@ -5,45 +5,43 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/embedbench/embedbench/internal/build"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
 // buildFlags declares --build, and the flag of each side that can have settings of its own.
-func (s *invocation) buildFlags(c *cobra.Command, sides ...side.Side) {
+func (c *command) buildFlags(sides ...side.Side) {
 	declare := func(name string, settings *[]string, usage string) {
-		c.Flags().Var(value{kind: "KEY=VALUE", set: func(text string) error {
+		c.Flags().Var(value{kind: "KEY=VALUE", repeatable: true, set: func(text string) error {
 			*settings = append(*settings, text)
 			return build.Set(&evidence.BuildSettings{}, text)
 		}}, name, usage)
 	}
-	declare("build", &s.settings.Build,
-		"a build setting: tags, ldflags, gcflags, pgo, go, GOAMD64, GOARM64, GOEXPERIMENT or CGO_ENABLED (repeatable)")
+	declare("build", &c.sharedBuild,
+		"a build setting: tags, ldflags, gcflags, pgo, go, GOAMD64, GOARM64, GOEXPERIMENT or CGO_ENABLED")
 	for _, of := range sides {
-		declare(string(of)+"-build", s.settings.SideBuild.At(of), fmt.Sprintf("a build setting of the %s alone (repeatable)", of))
+		declare(string(of)+"-build", &c.request.Versions.At(of).Build, fmt.Sprintf("a build setting of the %s alone", of))
 	}
 }
 
 const hostForms = "the folder of a Go module, or DIR@REF"
 
 // benchmarkFlags declares the flags that make a module's Go benchmarks the workloads.
-func (s *invocation) benchmarkFlags(c *cobra.Command) {
-	flags, b := c.Flags(), &s.settings.Benchmarks
+func (c *command) benchmarkFlags() {
+	flags, b := c.Flags(), &c.benchmarks
 	flags.StringArrayVar(&b.Packages, "package", nil,
-		"the workloads are the Go benchmarks of the packages `PATTERN`, such as ./... (repeatable)")
+		"the workloads are the Go benchmarks of the packages `PATTERN`, such as ./...")
 	flags.Var(value{kind: "REGEXP", set: func(text string) error {
 		b.Pattern = text
 		_, err := regexp.Compile(text)
 		return err
 	}}, "bench", "only the benchmarks that go test -bench would select with this")
-	flags.Var(value{kind: "ARG", set: func(text string) error {
+	flags.Var(value{kind: "ARG", repeatable: true, set: func(text string) error {
 		b.TestArgs = append(b.TestArgs, text)
 		return checkTestArg(text)
-	}}, "test-arg", "an argument for the test binaries, such as -test.short (repeatable)")
-	flags.Var(nonEmpty("DIR[@REF]", &b.Hosts.Candidate, hostForms), "host",
+	}}, "test-arg", "an argument for the test binaries, such as -test.short")
+	flags.Var(nonEmpty("DIR[@REF]", &b.Host, hostForms), "host",
 		"the module that has the benchmarks (default: the current one)")
 }
 
@@ -60,20 +58,7 @@ func checkTestArg(arg string) error {
 	return nil
 }
 
-func (s *invocation) referenceHostFlag(c *cobra.Command) {
-	c.Flags().Var(nonEmpty("DIR[@REF]", &s.settings.Benchmarks.Hosts.Reference, hostForms),
+func (c *command) referenceHostFlag() {
+	c.Flags().Var(nonEmpty("DIR[@REF]", &c.request.Versions.Reference.Host, hostForms),
 		"reference-host", "the reference's module, to judge a change of the host's own code (default: --host)")
-}
-
-func (s *invocation) skipTestsFlag(c *cobra.Command) {
-	c.Flags().BoolVar(&s.settings.Benchmarks.SkipTests, "skip-tests", false,
-		"do not run the packages' tests before their benchmarks")
-}
-
-// namedEngine is the value of an engine's flag. For Go benchmarks, one that was not given is empty: the host keeps its own.
-func (s *invocation) namedEngine(c *cobra.Command, flag, spec string) string {
-	if s.settings.Benchmarks.On() && !c.Flags().Changed(flag) {
-		return ""
-	}
-	return spec
 }

@@ -2,102 +2,114 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/collect"
-	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/experiment"
+	"github.com/embedbench/embedbench/internal/program"
 	"github.com/embedbench/embedbench/internal/progress"
+	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// An invocation is one run of the program: its streams, shared flags and outcome.
+// An invocation is one run of the program.
 type invocation struct {
 	stdout, stderr io.Writer
-	format         report.Format
-	settings       plan.Settings
 	// args is the command line, with its flags spelt out.
 	args []string
-	// given are the flags on the command line. Others may have come from the settings file.
-	given []string
-	// selections has that of each command which takes scripts.
-	selections map[*cobra.Command]*catalog.Selection
-	// formats has those that each command can print.
-	formats map[*cobra.Command][]report.Format
-	// accepted are the settings file's accept entries, if the command takes them.
-	accepted []evidence.Acceptance
-	// dryRun, which only tests set, gets a command's plan in place of its being carried out.
-	dryRun *json.Encoder
 	// shown is the document that the command printed, if any.
 	shown *report.Document
+	// dryRun, which only tests set, is called in place of the command's work.
+	dryRun func(c *command, options string)
 }
 
-func newInvocation(stdout, stderr io.Writer) *invocation {
-	return &invocation{
-		stdout: stdout, stderr: stderr, format: report.Text,
-		selections: map[*cobra.Command]*catalog.Selection{}, formats: map[*cobra.Command][]report.Format{},
-		settings: plan.Settings{
-			Runner: runnerVersion(), Meter: progress.New(stderr, isTerminal(stderr)), Seed: 1,
-			Options: collect.Options{Limits: worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}},
-		},
+// A command is one subcommand, with all that its flags fill in.
+type command struct {
+	*cobra.Command
+	*invocation
+	settings   experiment.Settings
+	request    experiment.Request
+	benchmarks program.Benchmarks
+	// sharedBuild has the build settings of both sides.
+	sharedBuild []string
+	format      render.Format
+	formats     []render.Format
+	// given are the flags on the command line. Others may have come from the settings file.
+	given []string
+	// takesAccept is set if the settings file's accept entries apply.
+	takesAccept bool
+	// onlyFromNamedFile are keys that mean something else to compare, so the command takes them only from a file that --config names.
+	onlyFromNamedFile []string
+}
+
+// addCommand adds a subcommand that has the --config flag, and can print some formats.
+func (s *invocation) addCommand(root *cobra.Command, declare func(*command), formats []render.Format) {
+	c := &command{Command: &cobra.Command{Args: noArguments}, invocation: s, format: render.Text, formats: formats}
+	c.settings = experiment.Settings{Runner: runnerVersion(), Meter: progress.New(s.stderr, isTerminal(s.stderr))}
+	c.settings.Limits, c.request.Seed = worker.Limits{Timeout: time.Minute, Memory: 4 << 30, Procs: 1}, 1
+	declare(c)
+	c.formatFlag()
+	c.configFlag()
+	c.Flags().VisitAll(func(flag *pflag.Flag) {
+		if takesList(flag) {
+			flag.Usage += " (repeatable)"
+		}
+	})
+	root.AddCommand(c.Command)
+}
+
+func (c *command) show(d *report.Document) error {
+	c.shown = d
+	return render.Write(c.stdout, d, c.format, isTerminal(c.stdout) && os.Getenv("NO_COLOR") == "")
+}
+
+// A job is the work of a command. Options are the flags that only this command has.
+type job[Options, Outcome any] = func(context.Context, *experiment.Lab, experiment.Request, Options) (Outcome, error)
+
+func withoutOptions[Outcome any](run func(context.Context, *experiment.Lab, experiment.Request) (Outcome, error)) job[struct{}, Outcome] {
+	return func(ctx context.Context, lab *experiment.Lab, r experiment.Request, _ struct{}) (Outcome, error) {
+		return run(ctx, lab, r)
 	}
+}
+
+// carryOut completes the request, runs a job in a lab of its own, and shows the outcome.
+func carryOut[Options, Outcome any](c *command, run job[Options, Outcome], options Options, layOut func(Outcome) *report.Document) error {
+	r, isSet := &c.request, c.Flags().Changed
+	r.Builder, c.settings.AllCores = program.Worker{}, !isSet("procs")
+	if len(c.benchmarks.Packages) > 0 {
+		r.Builder = c.benchmarks
+		if !isSet("candidate") && !isSet("engine") {
+			r.Versions.Candidate.Engine = "" // The host keeps its own.
+		}
+	}
+	for _, of := range side.Both {
+		r.Versions.At(of).Build = slices.Concat(c.sharedBuild, r.Versions.Of(of).Build)
+	}
+	if c.dryRun != nil {
+		c.dryRun(c, fmt.Sprint(options))
+		return nil
+	}
+	lab, err := experiment.Open(c.settings)
+	if err != nil {
+		return err
+	}
+	outcome, err := run(c.Context(), lab, *r, options)
+	if lab.Close(); err != nil {
+		return err
+	}
+	return c.show(layOut(outcome))
 }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-func (s *invocation) show(d *report.Document) error {
-	s.shown = d
-	return d.Write(s.stdout, s.format, isTerminal(s.stdout) && os.Getenv("NO_COLOR") == "")
-}
-
-// carryOut runs a plan in a workspace of its own, and shows the outcome.
-func carryOut[Plan, Outcome any](
-	s *invocation, c *cobra.Command,
-	run func(*plan.Workspace, context.Context, Plan) (Outcome, error), p Plan, layOut func(Outcome) *report.Document,
-) error {
-	s.settings.AllCores = !c.Flags().Changed("procs")
-	if s.dryRun != nil {
-		return s.dryRun.Encode(p)
-	}
-	outcome, err := plan.Within(s.settings, func(w *plan.Workspace) (Outcome, error) { return run(w, c.Context(), p) })
-	if err != nil {
-		return err
-	}
-	return s.show(layOut(outcome))
-}
-
-// summaryLimit is the most bytes that GitHub takes for one step's summary. It drops a longer one whole.
-const summaryLimit = 1 << 20
-
-// summarize adds the outcome to the job summary on GitHub Actions, whatever it is.
-func (s *invocation) summarize(c *cobra.Command, failure error) error {
-	path := os.Getenv("GITHUB_STEP_SUMMARY")
-	if path == "" || failure == nil && (s.shown == nil || c.Name() == "list") {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(file, "\n")
-	if failure != nil {
-		err = errors.Join(err, report.WriteFailure(file, failure))
-	}
-	if s.shown != nil {
-		used, _ := file.Seek(0, io.SeekEnd)
-		err = errors.Join(err, s.shown.WriteMarkdownWithin(file, summaryLimit-int(used)))
-	}
-	return errors.Join(err, file.Close())
 }

@@ -3,32 +3,26 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/embedbench/embedbench/internal/plan"
+	"github.com/embedbench/embedbench/internal/listing"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 )
 
-func listCommand(s *invocation) *cobra.Command {
-	var p plan.Lookup
-	c := &cobra.Command{
-		Use:   "list",
-		Short: "Show the workloads and their locked cells, or those that run a function",
-		Example: `  embedbench list --suite core
-  embedbench list --function strRep --engine v1.1.2`,
-		Args: noArguments,
-		RunE: func(c *cobra.Command, _ []string) error {
-			if p.Function == "" {
-				return carryOut(s, c, (*plan.Workspace).List, p.Selection, report.OfWorkloads)
-			}
-			p.Engine = s.namedEngine(c, "engine", p.Engine)
-			return carryOut(s, c, (*plan.Workspace).LookUp, p, report.OfCoverage)
-		},
+func listCommand(c *command) {
+	c.Use, c.Short = "list", "Show the workloads and their locked cells, or those that run a function"
+	c.Example = `  embedbench list --suite core
+  embedbench list --function strRep --engine v1.1.2`
+	var function string
+	c.RunE = func(*cobra.Command, []string) error {
+		if function == "" {
+			return carryOut(c, withoutOptions(listing.Workloads), struct{}{}, report.OfWorkloads)
+		}
+		return carryOut(c, listing.Functions, function, report.OfCoverage)
 	}
-	c.Flags().Var(nonEmpty("NAME", &p.Function, "a function's name, such as LState.Push"), "function",
+	c.Flags().Var(nonEmpty("NAME", &function, "a function's name, such as LState.Push"), "function",
 		"show the workloads that run the engine's functions of this name, or that match it as a regular expression")
-	engineFlag(c, "engine", &p.Engine, ".", "the engine that has the --function")
-	s.selectionFlags(c, &p.Selection)
-	s.benchmarkFlags(c)
-	s.buildFlags(c)
-	s.formatFlag(c, report.Formats)
-	return c
+	c.engineFlag("engine", side.Candidate, ".", "the engine that has the --function")
+	c.selectionFlags()
+	c.benchmarkFlags()
+	c.buildFlags()
 }

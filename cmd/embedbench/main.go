@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -15,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/render"
 )
 
 const exitCannotCompare = 2
@@ -40,7 +41,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	// A closed pipe is then a failed write, after which the run still cleans up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	code := newInvocation(os.Stdout, os.Stderr).run(ctx, os.Args[1:])
+	code := (&invocation{stdout: os.Stdout, stderr: os.Stderr}).run(ctx, os.Args[1:])
 	stop()
 	os.Exit(code)
 }
@@ -56,7 +57,7 @@ func (s *invocation) run(ctx context.Context, args []string) int {
 	if summaryErr := s.summarize(command, err); summaryErr != nil {
 		fmt.Fprintf(s.stderr, "embedbench: cannot add to the job summary: %v\n", summaryErr)
 	}
-	complain := func(err error) { fmt.Fprintf(s.stderr, "embedbench: %s\n", strings.Join(report.ErrorLines(err), "\n")) }
+	complain := func(err error) { fmt.Fprintf(s.stderr, "embedbench: %s\n", strings.Join(render.ErrorLines(err), "\n")) }
 	if err != nil {
 		complain(err)
 		return exitCannotCompare
@@ -64,8 +65,8 @@ func (s *invocation) run(ctx context.Context, args []string) int {
 	if s.shown == nil {
 		return 0
 	}
-	for _, failure := range s.shown.Failures() {
-		complain(failure)
+	for _, failure := range s.shown.Failures {
+		complain(errors.New(failure.Error))
 	}
 	return exitCodes[s.shown.Verdict]
 }
@@ -95,10 +96,26 @@ Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
 	root.SetOut(s.stdout)
 	root.SetErr(s.stderr)
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(compareCommand(s), buildCommand(s), qualifyCommand(s), reportCommand(s),
-		measureCommand(s), explainCommand(s), bisectCommand(s), historyCommand(s), calibrateCommand(s), listCommand(s))
-	for _, c := range root.Commands() {
-		s.withConfig(c)
+	for _, declare := range []func(*command){compareCommand, qualifyCommand, reportCommand, measureCommand} {
+		s.addCommand(root, declare, render.SampleFormats)
+	}
+	for _, declare := range []func(*command){buildCommand, explainCommand, bisectCommand, historyCommand, calibrateCommand, listCommand} {
+		s.addCommand(root, declare, render.Formats)
 	}
 	return root
+}
+
+// summarize adds the outcome to the job summary on GitHub Actions, whatever it is.
+func (s *invocation) summarize(c *cobra.Command, failure error) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" || failure == nil && (s.shown == nil || c.Name() == "list") {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	used, _ := file.Seek(0, io.SeekEnd)
+	_, err = file.Write(render.JobSummary(s.shown, failure, int(used)))
+	return errors.Join(err, file.Close())
 }

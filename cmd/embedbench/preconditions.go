@@ -21,16 +21,16 @@ var (
 	benchmarkKeys = []string{"package", "bench", "host", "reference-host", "skip-tests", "test-arg"}
 )
 
-// A request is a command with the values of its flags, from the command line or the settings file.
-type request struct {
+// flagValues are the values of a command's flags, from the command line or the settings file.
+type flagValues struct {
 	command *cobra.Command
 	values  map[string][]string
 }
 
-func (r request) has(flag string) bool { return len(r.values[flag]) > 0 }
+func (r flagValues) has(flag string) bool { return len(r.values[flag]) > 0 }
 
 // isOn reports whether a switch is on, or a limit other than 0.
-func (r request) isOn(flag string) bool {
+func (r flagValues) isOn(flag string) bool {
 	value := r.command.Flags().Lookup(flag).DefValue
 	if values := r.values[flag]; len(values) > 0 {
 		value = values[len(values)-1]
@@ -40,7 +40,7 @@ func (r request) isOn(flag string) bool {
 }
 
 // judges reports whether --metrics leaves one of some metrics in.
-func (r request) judges(metrics ...metric.Metric) bool {
+func (r flagValues) judges(metrics ...metric.Metric) bool {
 	listed := strings.FieldsFunc(strings.Join(r.values["metrics"], ","), func(c rune) bool { return c == ',' || c == ' ' })
 	return len(listed) == 0 || slices.ContainsFunc(metrics, func(m metric.Metric) bool { return slices.Contains(listed, string(m)) })
 }
@@ -48,7 +48,7 @@ func (r request) judges(metrics ...metric.Metric) bool {
 // A precondition is what some flags need in order to do anything.
 type precondition struct {
 	flags []string
-	holds func(request) bool
+	holds func(flagValues) bool
 	// advice follows the flag's name in the error.
 	advice string
 	// selectsWork is set for flags that are refused in the settings file too: a run without their workloads would pass untruly.
@@ -57,32 +57,32 @@ type precondition struct {
 
 func preconditions() []precondition {
 	const otherRun = "cannot go with --package; make that another run"
-	onBenchmarks := func(r request) bool { return r.has("package") }
-	notOnBenchmarks := func(r request) bool { return !onBenchmarks(r) }
+	onBenchmarks := func(r flagValues) bool { return r.has("package") }
+	notOnBenchmarks := func(r flagValues) bool { return !onBenchmarks(r) }
 	all := []precondition{
 		{flags: benchmarkKeys, holds: onBenchmarks, advice: "is for Go benchmarks; select them with --package ./..."},
 		{flags: []string{"suite", "script", "scripts", "profile", "worker"}, holds: notOnBenchmarks, advice: otherRun, selectsWork: true},
 		{flags: []string{metric.Retained.Spec().Flag}, holds: notOnBenchmarks, advice: "has no cell among Go benchmarks; drop it"},
 		{
 			flags: append([]string{"ignore-script-output"}, scriptKeys...), advice: "is for scripts; name one with --script",
-			holds: func(r request) bool { return r.has("script") || r.has("scripts") },
+			holds: func(r flagValues) bool { return r.has("script") || r.has("scripts") },
 		},
 		{
 			flags: []string{"overwrite"}, advice: "has no output to replace; name one, or drop it",
-			holds: func(r request) bool { return r.has("output") || r.has("out") },
+			holds: func(r flagValues) bool { return r.has("output") || r.has("out") },
 		},
 		{
 			flags: []string{"engine"}, advice: "does nothing, as every engine has the same workloads; drop it, or name a --function",
-			holds: func(r request) bool { return r.command.Name() != "list" || r.has("function") },
+			holds: func(r flagValues) bool { return r.command.Name() != "list" || r.has("function") },
 		},
 		{
 			flags: []string{"build"}, advice: "does nothing, as this list builds nothing; drop it",
-			holds: func(r request) bool { return r.command.Name() != "list" || r.has("function") || onBenchmarks(r) },
+			holds: func(r flagValues) bool { return r.command.Name() != "list" || r.has("function") || onBenchmarks(r) },
 		},
 	}
 	ofMetrics := func(flags []string, metrics ...metric.Metric) {
 		all = append(all, precondition{
-			flags: flags, holds: func(r request) bool { return r.judges(metrics...) },
+			flags: flags, holds: func(r flagValues) bool { return r.judges(metrics...) },
 			advice: fmt.Sprintf("does nothing, as --metrics leaves %s out; drop it, or add that", metrics[0]),
 		})
 	}
@@ -97,13 +97,13 @@ func preconditions() []precondition {
 	}
 	ofMetrics([]string{"leaks", "leak-time"}, metric.Leaks()...)
 	return append(all, precondition{
-		flags: leakFlags, holds: func(r request) bool { return r.isOn("leaks") },
+		flags: leakFlags, holds: func(r flagValues) bool { return r.isOn("leaks") },
 		advice: "is for the leak gate, which is off; pass --leaks, or drop it",
 	})
 }
 
 // checkPreconditions refuses a given flag that would do nothing, and lists the keys that would.
-func (r request) checkPreconditions(given []string) (idleKeys []string, err error) {
+func (r flagValues) checkPreconditions(given []string) (idleKeys []string, err error) {
 	for _, p := range preconditions() {
 		for _, name := range p.flags {
 			// Turning something off asks for nothing.
@@ -119,9 +119,6 @@ func (r request) checkPreconditions(given []string) (idleKeys []string, err erro
 	return idleKeys, nil
 }
 
-// takesList reports whether each of a flag's values counts.
-func takesList(flag *pflag.Flag) bool { return strings.HasSuffix(flag.Usage, "(repeatable)") }
-
 // selecting are the flags with one value that say what to run or to judge it by, each with the way to ask for more.
 var selecting = map[string]string{
 	"call": "give the file a scripts entry for each call in " + config.Name, "suite": "join them with commas",
@@ -131,8 +128,8 @@ var selecting = map[string]string{
 
 // commandLine reads a command's flags again, with all the values of each. It refuses a second value for a flag
 // that selects work. For other flags the last counts, so that a wrapper's can be overridden; those are listed.
-func commandLine(c *cobra.Command, args []string) (r request, overridden []string, err error) {
-	r = request{c, map[string][]string{}}
+func commandLine(c *cobra.Command, args []string) (r flagValues, overridden []string, err error) {
+	r = flagValues{c, map[string][]string{}}
 	flags := pflag.NewFlagSet(c.Name(), pflag.ContinueOnError)
 	flags.AddFlagSet(c.Flags())
 	err = flags.ParseAll(args, func(flag *pflag.Flag, value string) error {

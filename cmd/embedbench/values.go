@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
 )
 
 // A value is a flag that checks what it is given, before any work starts.
@@ -16,6 +17,8 @@ type value struct {
 	kind string
 	set  func(string) error
 	show func() string
+	// repeatable is set if the flag may be given several times, and each value counts.
+	repeatable bool
 }
 
 func (v value) Type() string          { return v.kind }
@@ -30,12 +33,12 @@ func (v value) String() string {
 
 // nonEmpty refuses an empty name: an unset shell variable must not pick something else to measure.
 func nonEmpty(kind string, target *string, wanted string) value {
-	return value{kind, func(text string) error {
+	return value{kind: kind, set: func(text string) error {
 		if *target = text; text == "" {
 			return errors.New("want " + wanted)
 		}
 		return nil
-	}, func() string { return *target }}
+	}, show: func() string { return *target }}
 }
 
 // A span is the range of a kind of flag.
@@ -63,10 +66,10 @@ func (s span[T]) read(text string) (T, error) {
 }
 
 func (s span[T]) into(target *T) value {
-	return value{s.kind, func(text string) (err error) {
+	return value{kind: s.kind, set: func(text string) (err error) {
 		*target, err = s.read(text)
 		return err
-	}, func() string { return s.format(*target) }}
+	}, show: func() string { return s.format(*target) }}
 }
 
 func (s span[T]) or0() span[T] {
@@ -105,4 +108,11 @@ func parsePercent(text string) (share float64, err error) {
 	}
 	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	return percent / 100, err
+}
+
+// takesList reports whether each of a flag's values counts.
+func takesList(flag *pflag.Flag) bool {
+	own, _ := flag.Value.(value)
+	_, isSlice := flag.Value.(pflag.SliceValue)
+	return own.repeatable || isSlice
 }

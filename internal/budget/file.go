@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
@@ -40,7 +41,7 @@ type line struct {
 }
 
 // Read opens a budget. The selected workloads tell it which script names exist.
-func Read(path string, selected []evidence.Workload) (*File, error) {
+func Read(path string, selected []workload.Workload) (*File, error) {
 	f, err := read(path, selected)
 	if err == nil && len(f.lines) == 0 {
 		err = fmt.Errorf("%s: line %d: no metric has a budget; add some with %s", path, f.metrics.Line, pinAgain)
@@ -49,7 +50,7 @@ func Read(path string, selected []evidence.Workload) (*File, error) {
 }
 
 // ReadOrNew is Read, but gives a budget without metrics for a missing or empty file.
-func ReadOrNew(path string, selected []evidence.Workload) (*File, error) {
+func ReadOrNew(path string, selected []workload.Workload) (*File, error) {
 	f, err := read(path, selected)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, yamlfile.ErrEmpty) {
 		return f, err
@@ -69,7 +70,7 @@ digest: {}
 metrics: {}
 `
 
-func read(path string, selected []evidence.Workload) (*File, error) {
+func read(path string, selected []workload.Workload) (*File, error) {
 	text, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; make a budget with %s", err, pinAgain)
@@ -77,7 +78,7 @@ func read(path string, selected []evidence.Workload) (*File, error) {
 	return parse(path, text, selected)
 }
 
-func parse(path string, text []byte, selected []evidence.Workload) (*File, error) {
+func parse(path string, text []byte, selected []workload.Workload) (*File, error) {
 	f := &File{path: path, crlf: bytes.Contains(text, []byte("\r\n"))}
 	var err error
 	if f.document, err = yamlfile.Parse(text); err == nil {
@@ -92,7 +93,7 @@ func parse(path string, text []byte, selected []evidence.Workload) (*File, error
 }
 
 // Allowances are the file's lines, if it was pinned for these very workloads.
-func (f *File) Allowances(workloads []evidence.Workload) ([]evidence.Allowance, error) {
+func (f *File) Allowances(workloads []workload.Workload) ([]evidence.Allowance, error) {
 	pinned := yamlfile.Index(f.digests)
 	for _, w := range workloads {
 		if digest := pinned[w.Name]; digest != nil && digest.Value != w.Digest {

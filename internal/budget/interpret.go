@@ -16,10 +16,11 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
-func (f *File) interpret(selected []evidence.Workload) error {
+func (f *File) interpret(selected []workload.Workload) error {
 	top, err := yamlfile.Fields(f.document.Content[0], "the budget", []string{"format", "baseline_version", "digest", "metrics"})
 	if err != nil {
 		return err
@@ -34,11 +35,11 @@ func (f *File) interpret(selected []evidence.Workload) error {
 	}
 
 	// A script that is pinned but not selected is known, and will fail as not measured.
-	known := map[string]evidence.Workload{}
+	known := map[string]workload.Workload{}
 	for name := range yamlfile.Index(f.digests) {
 		known[name] = catalog.Script(name, "")
 	}
-	for _, w := range slices.Concat(catalog.BuiltIn(), selected, []evidence.Workload{minimalProgram}) {
+	for _, w := range slices.Concat(catalog.BuiltIn(), selected, []workload.Workload{minimalProgram}) {
 		known[w.Name] = w
 	}
 	for pair := range slices.Chunk(f.metrics.Content, 2) {
@@ -55,20 +56,20 @@ func (f *File) interpret(selected []evidence.Workload) error {
 }
 
 // minimalProgram stands in for a workload in the line for its size.
-var minimalProgram = evidence.Workload{Name: evidence.MinimalProgram}
+var minimalProgram = workload.Workload{Name: evidence.MinimalProgram}
 
 // metricsOf lists what a workload can have a budget for.
-func metricsOf(w evidence.Workload) []metric.Metric {
+func metricsOf(w workload.Workload) []metric.Metric {
 	switch {
 	case w.Name == minimalProgram.Name:
 		return []metric.Metric{metric.Size}
-	case w.Kind == evidence.ColdStart:
+	case w.Kind == workload.ColdStart:
 		return []metric.Metric{metric.Wall}
 	}
 	return w.Kind.Measured()
 }
 
-func subjectOf(key string, known map[string]evidence.Workload) (evidence.Allowance, error) {
+func subjectOf(key string, known map[string]workload.Workload) (evidence.Allowance, error) {
 	colon := strings.LastIndex(key, ":")
 	if colon < 0 {
 		return evidence.Allowance{}, fmt.Errorf("%q is no metric; write WORKLOAD:METRIC, such as state_full:bytes", key)

@@ -1,7 +1,6 @@
 package budget
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/workload"
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
@@ -51,23 +51,18 @@ func (f *File) Pin(result *gate.Result) (*outcome.Pinning, error) {
 	return pinning, f.save()
 }
 
-func keyOf(a evidence.Allowance) string { return fmt.Sprintf("%s:%s", a.Workload, a.Metric) }
+func keyOf(a evidence.Allowance) string { return a.Metric.Of(a.Workload) }
 
-func defaultLines(w evidence.Workload) (lines []evidence.Allowance) {
+// defaultLines are those that a workload gets when it is first pinned.
+func defaultLines(w workload.Workload) (lines []evidence.Allowance) {
+	kind := w.Kind.Spec()
 	for _, m := range metricsOf(w) {
-		a := evidence.Allowance{Workload: w.Name, Metric: m, WarnOnly: m.IsTime()}
-		switch {
-		case w.Kind == evidence.Retained && !slices.Contains([]metric.Metric{metric.Retained, metric.PeakRSS}, m),
-			w.Kind == evidence.Lifecycle && m != metric.Wall:
+		if w.Kind == workload.Retained && m != metric.Retained && m != metric.PeakRSS || kind.Statistic != "" && m != metric.Wall {
 			continue
-		case m == metric.PeakRSS && (w.Kind == evidence.Script || w.Kind == evidence.Benchmark):
-			a.WarnOnly = true // Their units are sized by time, so this too depends on the machine.
-		case w.Kind == evidence.ColdStart:
-			a.Statistic = "p95"
-		case w.Kind == evidence.Lifecycle:
-			a.Statistic = "median"
 		}
-		lines = append(lines, a)
+		// The user's own work is sized by time, so its peak memory depends on the machine, as times do.
+		warnOnly := m.IsTime() || m == metric.PeakRSS && kind.UsersOwn
+		lines = append(lines, evidence.Allowance{Workload: w.Name, Metric: m, WarnOnly: warnOnly, Statistic: kind.Statistic})
 	}
 	return lines
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gotool"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Host is one side's test binaries of a host module, ready to be linked any number of times.
@@ -127,9 +128,6 @@ func (h *Host) chooseEngine(ctx context.Context, patterns []string) ([]listedPac
 // Path is the folder that has the host's files. For a commit, it is a temporary one.
 func (h *Host) Path() string { return h.request.Source.Path }
 
-// KeepsEngine reports whether the engine is the host's own, and not one that the user named.
-func (h *Host) KeepsEngine() bool { return !h.named }
-
 // GoMod is the path of the host's go.mod in the user's folder.
 func (h *Host) GoMod() string {
 	up, _ := filepath.Rel(h.Path(), h.request.Source.Mains[0].Dir)
@@ -176,10 +174,10 @@ func (h *Host) goTest(ctx context.Context, p *hostPackage, layout int64, out str
 }
 
 // For is the same build with only the packages that have some workloads.
-func (h *Host) For(workloads []evidence.Workload) *Host {
+func (h *Host) For(workloads []workload.Workload) *Host {
 	narrowed := *h
 	narrowed.packages = slices.DeleteFunc(slices.Clone(h.packages), func(p *hostPackage) bool {
-		return !slices.ContainsFunc(workloads, func(w evidence.Workload) bool { return w.Package == p.ImportPath })
+		return !slices.ContainsFunc(workloads, func(w workload.Workload) bool { return w.Package == p.ImportPath })
 	})
 	return &narrowed
 }

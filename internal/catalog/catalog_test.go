@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 func TestCoreSuiteHas92QualifyingCells(t *testing.T) {
@@ -57,10 +57,11 @@ func TestSelections(t *testing.T) {
 		`did you mean "lua_to_go"`:        {Only: "lua_to_og"},
 		"name a .lua file or a folder of": {Scripts: []string{filepath.Join(dir, "none")}},
 	} {
-		workloads, err := s.Workloads()
-		if err == nil && strings.Join(evidence.Names(s.WithProcess(workloads)), " ") != want || err != nil &&
+		s.Process = true
+		selected, err := s.Select()
+		if err == nil && strings.Join(workload.Names(selected.Workloads), " ") != want || err != nil &&
 			!strings.Contains(err.Error(), want) {
-			t.Errorf("got %v and %v, want %q", evidence.Names(workloads), err, want)
+			t.Errorf("got %v and %v, want %q", workload.Names(selected.Workloads), err, want)
 		}
 	}
 }

@@ -3,8 +3,8 @@ package catalog
 import (
 	"fmt"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 var timingLocks = []metric.Metric{metric.CPU, metric.Wall, metric.Bytes, metric.Allocs}
@@ -12,9 +12,9 @@ var timingLocks = []metric.Metric{metric.CPU, metric.Wall, metric.Bytes, metric.
 var core = inSuite(Core, []Entry{
 	{Name: "state_full", Units: 1300, checksum: states(8),
 		Unit: "Make and close a state with the standard libraries"},
-	{Name: "state_minimal", Units: 1024, GCMode: evidence.GCOff, checksum: states(0),
+	{Name: "state_minimal", Units: 1024, GCMode: workload.GCOff, checksum: states(0),
 		Unit: "Make and close a SkipOpenLibs state, with no collection"},
-	{Name: "state_minimal_gc_churn", Units: 16_000, GCMode: evidence.GCEvery64, checksum: states(0),
+	{Name: "state_minimal_gc_churn", Units: 16_000, GCMode: workload.GCEvery64, checksum: states(0),
 		Unit: "The same, with a forced collection after every 64"},
 	{Name: "compile_execute", Units: 560, Locked: timingLocks, program: "ledger", checksum: ledger,
 		Unit: "Load the fixed program and run it"},
@@ -41,23 +41,23 @@ var core = inSuite(Core, []Entry{
 	{Name: "api_mixed_walk_churn", Units: 27_000, checksum: same(walks()),
 		Unit: "Walk a mixed table, change some entries, walk it again"},
 
-	{Name: "retained_program_graph", Units: 128, Kind: evidence.Retained, Locked: []metric.Metric{metric.Retained},
+	{Name: "retained_program_graph", Units: 128, Kind: workload.Retained, Locked: []metric.Metric{metric.Retained},
 		program: "ledger", checksum: ledger,
 		Unit: "The fixed program's entry function and its module"},
-	{Name: "retained_states_full", Units: 128, Kind: evidence.Retained, checksum: states(8),
+	{Name: "retained_states_full", Units: 128, Kind: workload.Retained, checksum: states(8),
 		Unit: "An open state with the standard libraries"},
-	{Name: "retained_states_minimal", Units: 256, Kind: evidence.Retained, checksum: states(0),
+	{Name: "retained_states_minimal", Units: 256, Kind: workload.Retained, checksum: states(0),
 		Unit: "An open state without libraries"},
-	{Name: "retained_dense_tables", Units: 8192, Kind: evidence.Retained, checksum: dense(64),
+	{Name: "retained_dense_tables", Units: 8192, Kind: workload.Retained, checksum: dense(64),
 		Unit: "A dense table of 64 elements"},
-	{Name: "retained_wide_numeric_tables", Units: 512, Kind: evidence.Retained, Locked: []metric.Metric{metric.Retained},
+	{Name: "retained_wide_numeric_tables", Units: 512, Kind: workload.Retained, Locked: []metric.Metric{metric.Retained},
 		checksum: wide,
 		Unit:     "A table of 1,024 numbers that are not preloaded"},
-	{Name: "retained_repeated_records", Units: 12_288, Kind: evidence.Retained, checksum: records,
+	{Name: "retained_repeated_records", Units: 12_288, Kind: workload.Retained, checksum: records,
 		Unit: "A four-field record with shared keys"},
-	{Name: "retained_unique_records", Units: 12_288, Kind: evidence.Retained, checksum: records,
+	{Name: "retained_unique_records", Units: 12_288, Kind: workload.Retained, checksum: records,
 		Unit: "A four-field record with keys of its own"},
-	{Name: "retained_generic_maps", Units: 128, Kind: evidence.Retained, checksum: genericMap,
+	{Name: "retained_generic_maps", Units: 128, Kind: workload.Retained, checksum: genericMap,
 		Unit: "A map of 512 string keys"},
 })
 

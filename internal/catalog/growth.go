@@ -1,10 +1,10 @@
 package catalog
 
-import "github.com/embedbench/embedbench/internal/evidence"
+import "github.com/embedbench/embedbench/internal/workload"
 
 // growth has inputs so large that a cost which grows faster than they do stands out. Each has a
 // program in workloads/lua/growth.
-var growth = ofKind(evidence.Growth, withPrograms("growth", "growth_", []Entry{
+var growth = ofKind(workload.Growth, withPrograms("growth", "growth_", []Entry{
 	{Name: "growth_strings", Units: 160, Unit: "Build, search and cut strings of 64 KiB",
 		checksum: number(func(x float64) float64 { return 65536 + 1024*64 + 2048 + 65537 + x })},
 	{Name: "growth_patterns", Units: 130, Unit: "Match long patterns, and short ones in long text",

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // wholeProcess sees what an engine holds before any unit runs, which no other workload does.
@@ -36,19 +36,19 @@ var host = inSuite(Host, []Entry{
 	{Name: "coroutine_context", Units: 5000, program: "coroutines", checksum: cycling(coroutine),
 		Unit: "Run a coroutine to its end under a long-lived context"},
 
-	{Name: "retained_shared_protos", Units: 256, Kind: evidence.Retained, program: "ledger", checksum: ledger,
+	{Name: "retained_shared_protos", Units: 256, Kind: workload.Retained, program: "ledger", checksum: ledger,
 		Unit: "A state that has run a shared prototype"},
-	{Name: "retained_deleted_keys", Units: 512, Kind: evidence.Retained, checksum: each(func(i int) sum { return of(num(i)) }),
+	{Name: "retained_deleted_keys", Units: 512, Kind: workload.Retained, checksum: each(func(i int) sum { return of(num(i)) }),
 		Unit: "A table after 127 unique keys came and went"},
-	{Name: "retained_sparse_tables", Units: 256, Kind: evidence.Retained, checksum: each(func(i int) sum {
+	{Name: "retained_sparse_tables", Units: 256, Kind: workload.Retained, checksum: each(func(i int) sum {
 		return series(float64(i), 3)
 	}),
 		Unit: "A table with three large integer keys"},
-	{Name: "retained_coroutines", Units: 256, Kind: evidence.Retained, program: "coroutines",
+	{Name: "retained_coroutines", Units: 256, Kind: workload.Retained, program: "coroutines",
 		checksum: each(coroutine),
 		Unit:     "A suspended coroutine"},
 
-	{Name: wholeProcess, Units: 1, Kind: evidence.Process, checksum: states(8),
+	{Name: wholeProcess, Units: 1, Kind: workload.Process, checksum: states(8),
 		Unit: "A process that has linked the engine and opened one state"},
 })
 

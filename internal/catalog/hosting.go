@@ -15,7 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
@@ -31,14 +31,14 @@ type ScriptFlags struct {
 }
 
 // read reads the files that the flags name. The preludes' paths come out absolute.
-func (f ScriptFlags) read() (h evidence.Hosting, err error) {
+func (f ScriptFlags) read() (h workload.Hosting, err error) {
 	if len(f.Args) > 0 && f.Call == "" {
 		return h, errors.New("--arg needs the function that takes it; name that with --call NAME")
 	}
-	h = evidence.Hosting{Call: f.Call, Context: f.Context, FreshState: f.FreshState}
+	h = workload.Hosting{Call: f.Call, Context: f.Context, FreshState: f.FreshState}
 	for _, global := range f.Globals {
 		name, path, _ := strings.Cut(global, "=")
-		if name == "" || path == "" || slices.ContainsFunc(h.Globals, func(g evidence.Input) bool { return g.Name == name }) {
+		if name == "" || path == "" || slices.ContainsFunc(h.Globals, func(g workload.Input) bool { return g.Name == name }) {
 			return h, fmt.Errorf("--global %s: want NAME=FILE, such as obj=deployment.yaml, and each name once", global)
 		}
 		input, err := readInput(path)
@@ -48,7 +48,7 @@ func (f ScriptFlags) read() (h evidence.Hosting, err error) {
 		input.Name = name
 		h.Globals = append(h.Globals, input)
 	}
-	slices.SortFunc(h.Globals, func(a, b evidence.Input) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(h.Globals, func(a, b workload.Input) int { return cmp.Compare(a.Name, b.Name) })
 	for _, path := range f.Args {
 		input, err := readInput(path)
 		if err != nil {
@@ -67,7 +67,7 @@ func (f ScriptFlags) read() (h evidence.Hosting, err error) {
 }
 
 // hostingOf makes the preludes' paths relative to one script, so that its digest is the same in every clone.
-func hostingOf(script string, h evidence.Hosting) evidence.Hosting {
+func hostingOf(script string, h workload.Hosting) workload.Hosting {
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(script)) // That is where ".." starts from.
 	h.Preludes = slices.Clone(h.Preludes)
 	for i, prelude := range h.Preludes {
@@ -78,23 +78,23 @@ func hostingOf(script string, h evidence.Hosting) evidence.Hosting {
 }
 
 // readInput reads a file as JSON if its name ends so, and else as YAML.
-func readInput(path string) (evidence.Input, error) {
+func readInput(path string) (workload.Input, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return evidence.Input{}, fmt.Errorf("%w; name a JSON or YAML file", err)
+		return workload.Input{}, fmt.Errorf("%w; name a JSON or YAML file", err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, InputLimit+1))
 	if err != nil {
-		return evidence.Input{}, fmt.Errorf("%w; name a JSON or YAML file", err)
+		return workload.Input{}, fmt.Errorf("%w; name a JSON or YAML file", err)
 	} else if len(text) > InputLimit {
-		return evidence.Input{}, fmt.Errorf("%s is larger than the limit of %d MiB; cut it down", path, InputLimit>>20)
+		return workload.Input{}, fmt.Errorf("%s is larger than the limit of %d MiB; cut it down", path, InputLimit>>20)
 	}
 	decode := decodeYAML
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		decode = decodeJSON
 	}
-	var input evidence.Input
+	var input workload.Input
 	value, err := decode(bytes.TrimPrefix(text, []byte("\ufeff")))
 	if err == nil {
 		input.Value, err = json.Marshal(value)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // language reaches the parts of an engine that the other suites do not.
@@ -59,7 +59,7 @@ func withPrograms(folder, prefix string, entries []Entry) []Entry {
 	return entries
 }
 
-func ofKind(kind evidence.Kind, entries []Entry) []Entry {
+func ofKind(kind workload.Kind, entries []Entry) []Entry {
 	for i := range entries {
 		entries[i].Kind = kind
 	}

@@ -1,9 +1,10 @@
 package catalog
 
 import (
+	"math"
 	"time"
 
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Recipe says how a workload is measured in a comparison, whatever else is selected.
@@ -28,6 +29,8 @@ type Recipe struct {
 	// LeakShare is the part of --leak-time that a screening count may take.
 	LeakShare float64
 
+	// Processes is how many `measure` starts, each for one sample. With 0, one process runs many batches.
+	Processes int
 	// Step divides the units of every sample. Most bounds those of a batch.
 	Step, Most int
 	// Guess is about how many units fill a short sample, or 0 if that is not known.
@@ -51,33 +54,39 @@ var (
 		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
 	}
 	// retainedRecipe is short because the collections and the reading back take as long again.
-	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond}
+	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond, Processes: 5}
 	scriptRecipe    = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: FullLength, Staggered: true, LeakShare: 1}
 	benchmarkRecipe = Recipe{
-		Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 20, Long: FullLength, Staggered: true, GoCode: true, LeakShare: 0.025,
+		Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 20, Long: FullLength, Staggered: true, GoCode: true,
+		LeakShare: 0.025, Processes: 30,
 	}
 
 	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe}
-	recipesOfKinds  = map[evidence.Kind]Recipe{
-		evidence.Retained: retainedRecipe, evidence.Process: retainedRecipe,
-		evidence.Script: scriptRecipe, evidence.Benchmark: benchmarkRecipe,
+	recipesOfKinds  = map[workload.Kind]Recipe{
+		workload.Retained: retainedRecipe, workload.Process: retainedRecipe, workload.ColdStart: {Processes: 15},
+		workload.Script: scriptRecipe, workload.Benchmark: benchmarkRecipe,
 	}
 )
 
 // RecipeOf is the recipe of a workload's kind, or else of its suite.
-func RecipeOf(w evidence.Workload) Recipe {
+func RecipeOf(w workload.Workload) Recipe {
 	entry := EntryOf(w)
 	r, ok := recipesOfKinds[w.Kind]
 	if !ok {
 		r = recipesOfSuites[entry.Suite]
 	}
 	r.Skippable = entry.Suite == Host || entry.Suite == Language
-	r.Step, r.Most, r.Guess = 1, evidence.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
+	r.Step, r.Most, r.Guess = 1, workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
 	switch w.GCMode {
-	case evidence.GCEvery64:
+	case workload.GCEvery64:
 		r.Step = 64
-	case evidence.GCOff, evidence.GCRetained: // They hold their memory, which must be bounded on a machine of any speed.
+	case workload.GCOff, workload.GCRetained: // They hold their memory, which must be bounded on a machine of any speed.
 		r.Most = entry.Units
 	}
 	return r
+}
+
+// Fit rounds a number of units to a multiple of Step. The result is at least 1, and at most the given limit.
+func (r Recipe) Fit(units float64, most int) int {
+	return min(int(max(1, math.Round(min(units, float64(most))/float64(r.Step))))*r.Step, most)
 }

@@ -13,13 +13,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // Script is the workload of a user's Lua file. It gets its digest from WithFiles, once it has run.
-func Script(name, path string) evidence.Workload {
-	return evidence.Workload{
-		Name: name, Kind: evidence.Script, GCMode: evidence.GCAutomatic, Order: len(entries),
-		Metrics: evidence.Script.Gated(), Path: path,
+func Script(name, path string) workload.Workload {
+	return workload.Workload{
+		Name: name, Kind: workload.Script, GCMode: workload.GCAutomatic, Order: len(entries),
+		Metrics: workload.Script.Gated(), Path: path,
 	}
 }
 
@@ -73,7 +74,7 @@ func (e ScriptEntry) String() string {
 	return strings.Join(words, ", ")
 }
 
-func (s Selection) findScripts() ([]evidence.Workload, error) {
+func (s Selection) findScripts() ([]workload.Workload, error) {
 	listed := slices.Clone(s.ScriptEntries)
 	for _, path := range s.Scripts {
 		listed = append(listed, ScriptEntry{File: path})
@@ -82,7 +83,7 @@ func (s Selection) findScripts() ([]evidence.Workload, error) {
 		return nil, errors.New("--global, --prelude, --call, --arg, --context and --fresh-state are for scripts; " +
 			"name one with --script")
 	}
-	found := scriptList{owners: map[string]string{evidence.MinimalProgram: "a built-in figure"}, ofFile: map[string][]evidence.Workload{}}
+	found := scriptList{owners: map[string]string{evidence.MinimalProgram: "a built-in figure"}, ofFile: map[string][]workload.Workload{}}
 	for _, e := range entries {
 		found.owners[e.Name] = "a built-in workload"
 	}
@@ -92,7 +93,7 @@ func (s Selection) findScripts() ([]evidence.Workload, error) {
 		path, _ := filepath.Abs(entry.File)
 		namedAlone[path] = true
 	}
-	var hosting evidence.Hosting
+	var hosting workload.Hosting
 	for i, entry := range listed {
 		var err error
 		if i <= len(s.ScriptEntries) { // The rest share their flags, and so the files that those name.
@@ -123,17 +124,17 @@ func (s Selection) findScripts() ([]evidence.Workload, error) {
 
 // A scriptList gives each script a name of its own.
 type scriptList struct {
-	scripts []evidence.Workload
+	scripts []workload.Workload
 	// owners says what has each name, and ofFile has the scripts of each file.
 	owners map[string]string
-	ofFile map[string][]evidence.Workload
+	ofFile map[string][]workload.Workload
 }
 
 // add lists a file, unless it is there with the same hosting. Without a name it gets the file's,
 // and from its second time on a number too: price, price#2.
-func (l *scriptList) add(file, name string, hosting evidence.Hosting) error {
+func (l *scriptList) add(file, name string, hosting workload.Hosting) error {
 	earlier := l.ofFile[file]
-	if slices.ContainsFunc(earlier, func(w evidence.Workload) bool {
+	if slices.ContainsFunc(earlier, func(w workload.Workload) bool {
 		return reflect.DeepEqual(w.Hosting, hosting) && (name == "" || name == w.Name)
 	}) {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // The suites.
@@ -44,79 +44,82 @@ type Selection struct {
 	ScriptFlags ScriptFlags
 	// ScriptEntries are more scripts, from the settings file.
 	ScriptEntries []ScriptEntry
-	// Benchmarks, if there are any, are all that there is to select from.
-	Benchmarks []evidence.Workload
 	// Profiles, when empty, is the default profile alone.
 	Profiles []string
 	// Only, if set, is the exact name of the one workload to run.
 	Only string
+	// Process adds the workload that weighs a whole process, and Lifecycle the figures of an engine as a whole.
+	Process, Lifecycle bool
 }
 
-// Workloads lists the selection, in the order of the reports. It is never empty.
-func (s Selection) Workloads() ([]evidence.Workload, error) {
-	filter, err := regexp.Compile(s.Filter)
-	if err != nil {
-		return nil, fmt.Errorf("--filter takes a regular expression: %w", err)
-	}
+// Selected has the Workloads that a selection chose, in the order of the reports, and all that were Offered to its filter.
+type Selected struct{ Workloads, Offered []workload.Workload }
+
+// Select chooses among the built-in workloads and the user's scripts. It never chooses none.
+func (s Selection) Select() (Selected, error) {
 	offered, err := s.offered()
 	if err != nil {
-		return nil, err
+		return Selected{}, err
+	} else if s.Only != "" {
+		return s.Among(underProfiles(offered, Profiles))
 	}
-	if s.Only != "" {
-		return s.only(offered)
+	selected, err := s.Among(underProfiles(offered, s.Profiles))
+	if s.Process && err == nil {
+		selected.Workloads = s.withProcess(selected.Workloads)
 	}
-	chosen := underProfiles(slices.DeleteFunc(offered, func(w evidence.Workload) bool { return !filter.MatchString(w.Name) }),
-		s.Profiles)
+	if s.Lifecycle {
+		selected.Workloads = append(selected.Workloads, underProfiles(InSuite(lifecycleSuite), s.Profiles)...)
+	}
+	return selected, err
+}
+
+// Among applies Filter or Only to some workloads. Only may leave out a benchmark's package, if no other has that name.
+func (s Selection) Among(offered []workload.Workload) (Selected, error) {
+	filter, err := regexp.Compile(s.Filter)
+	if err != nil {
+		return Selected{}, fmt.Errorf("--filter takes a regular expression: %w", err)
+	}
+	names := workload.Names(offered)
+	isExact := slices.Contains(names, s.Only)
+	chosen := slices.DeleteFunc(slices.Clone(offered), func(w workload.Workload) bool {
+		if s.Only != "" {
+			return w.Name != s.Only && (isExact || w.Base != s.Only)
+		}
+		return !filter.MatchString(strings.TrimSuffix(w.Name, "@"+cmp.Or(w.Profile, DefaultProfile)))
+	})
 	switch {
+	case s.Only != "" && len(chosen) != 1:
+		err = fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, names))
 	case len(chosen) == 0:
-		return nil, fmt.Errorf("--filter %q matches no selected workload; `embedbench list` shows their names", s.Filter)
+		err = fmt.Errorf("--filter %q matches no selected workload; `embedbench list` shows their names", s.Filter)
 	case len(chosen) > WorkloadLimit:
-		return nil, fmt.Errorf("%d workloads are over the limit of %d; narrow them with --filter", len(chosen), WorkloadLimit)
+		err = fmt.Errorf("%d workloads are over the limit of %d; narrow them with --filter", len(chosen), WorkloadLimit)
 	}
-	return chosen, nil
+	return Selected{chosen, offered}, err
 }
 
-// only finds one workload by its name. A benchmark needs its package in that only if another has the same name.
-func (s Selection) only(offered []evidence.Workload) ([]evidence.Workload, error) {
-	if len(s.Benchmarks) == 0 {
-		offered = underProfiles(offered, Profiles)
-	}
-	if at := slices.Index(evidence.Names(offered), s.Only); at >= 0 {
-		return offered[at : at+1], nil
-	}
-	namesakes := slices.DeleteFunc(slices.Clone(s.Benchmarks), func(w evidence.Workload) bool { return w.Base != s.Only })
-	if len(namesakes) != 1 {
-		return nil, fmt.Errorf("%w (`embedbench list` shows all)", suggest.Unknown("workload", s.Only, evidence.Names(offered)))
-	}
-	return namesakes, nil
-}
-
-// WithProcess adds the workload that weighs a whole process to a selection's workloads,
+// withProcess adds the workload that weighs a whole process to a selection's workloads,
 // whatever its suite or scripts, unless its filter leaves that out.
-func (s Selection) WithProcess(chosen []evidence.Workload) []evidence.Workload {
+func (s Selection) withProcess(chosen []workload.Workload) []workload.Workload {
 	matches, _ := regexp.MatchString(s.Filter, wholeProcess)
-	if !matches || s.Only != "" || len(s.Benchmarks) > 0 ||
-		slices.ContainsFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Process }) {
+	if !matches || slices.ContainsFunc(chosen, func(w workload.Workload) bool { return w.Kind == workload.Process }) {
 		return chosen
 	}
-	process := slices.DeleteFunc(InSuite(Host), func(w evidence.Workload) bool { return w.Kind != evidence.Process })
+	process := slices.DeleteFunc(InSuite(Host), func(w workload.Workload) bool { return w.Kind != workload.Process })
 	builtIn := len(chosen)
-	if at := slices.IndexFunc(chosen, func(w evidence.Workload) bool { return w.Kind == evidence.Script }); at >= 0 {
+	if at := slices.IndexFunc(chosen, func(w workload.Workload) bool { return w.Kind == workload.Script }); at >= 0 {
 		builtIn = at
 	}
 	return slices.Insert(chosen, builtIn, underProfiles(process, s.Profiles)...)
 }
 
-func (s Selection) offered() ([]evidence.Workload, error) {
+func (s Selection) offered() ([]workload.Workload, error) {
 	for _, profile := range s.Profiles {
 		if err := suggest.Check("profile", profile, Profiles); err != nil {
 			return nil, err
 		}
 	}
 	scripts, err := s.findScripts()
-	if err == nil && len(s.Benchmarks) > 0 {
-		return slices.Clone(s.Benchmarks), nil
-	}
 	if err != nil || s.Suite == "" && len(scripts) > 0 {
 		return scripts, err
 	}
@@ -130,7 +133,7 @@ func (s Selection) offered() ([]evidence.Workload, error) {
 }
 
 // InSuite lists the built-in workloads of some of Suites.
-func InSuite(suites ...string) (list []evidence.Workload) {
+func InSuite(suites ...string) (list []workload.Workload) {
 	for _, e := range entries {
 		if slices.Contains(suites, e.Suite) || slices.Contains(suites, All) && e.Suite != lifecycleSuite {
 			list = append(list, e.workload())
@@ -140,12 +143,12 @@ func InSuite(suites ...string) (list []evidence.Workload) {
 }
 
 // BuiltIn lists everything that runs without a script, under every profile.
-func BuiltIn() []evidence.Workload {
-	return append(underProfiles(InSuite(All), Profiles), Lifecycle(Profiles)...)
+func BuiltIn() []workload.Workload {
+	return underProfiles(InSuite(All, lifecycleSuite), Profiles)
 }
 
 // underProfiles keeps the profiles of each workload side by side.
-func underProfiles(plain []evidence.Workload, profiles []string) (all []evidence.Workload) {
+func underProfiles(plain []workload.Workload, profiles []string) (all []workload.Workload) {
 	for _, w := range plain {
 		if len(profiles) == 0 || slices.Contains(profiles, DefaultProfile) {
 			all = append(all, w)

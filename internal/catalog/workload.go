@@ -15,6 +15,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 	"github.com/embedbench/embedbench/workloads"
 )
 
@@ -22,8 +23,8 @@ import (
 type Entry struct {
 	Name string
 	// Kind is Timing unless set. GCMode is that of the kind unless set.
-	Kind   evidence.Kind
-	GCMode evidence.GCMode
+	Kind   workload.Kind
+	GCMode workload.GCMode
 	// Unit says what one unit does.
 	Unit   string
 	Locked []metric.Metric
@@ -43,11 +44,11 @@ type Entry struct {
 func inSuite(suite string, entries []Entry) []Entry {
 	for i := range entries {
 		e := &entries[i]
-		e.Suite, e.Kind = suite, cmp.Or(e.Kind, evidence.Timing)
-		if e.Kind == evidence.Retained || e.Kind == evidence.Process {
-			e.GCMode = evidence.GCRetained
+		e.Suite, e.Kind = suite, cmp.Or(e.Kind, workload.Timing)
+		if e.Kind == workload.Retained || e.Kind == workload.Process {
+			e.GCMode = workload.GCRetained
 		}
-		e.GCMode = cmp.Or(e.GCMode, evidence.GCAutomatic)
+		e.GCMode = cmp.Or(e.GCMode, workload.GCAutomatic)
 	}
 	return entries
 }
@@ -62,15 +63,15 @@ var entries = func() []Entry {
 }()
 
 // EntryOf is a built-in workload's entry. For a script or a benchmark it is the zero Entry.
-func EntryOf(w evidence.Workload) Entry {
+func EntryOf(w workload.Workload) Entry {
 	if at := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == w.Base }); at >= 0 {
 		return entries[at]
 	}
 	return Entry{}
 }
 
-func (e Entry) workload() evidence.Workload {
-	w := evidence.Workload{
+func (e Entry) workload() workload.Workload {
+	w := workload.Workload{
 		Name: e.Name, Base: e.Name, Kind: e.Kind, GCMode: e.GCMode, Order: e.order, Metrics: e.Kind.Gated(), Locked: e.Locked,
 	}
 	w.Digest = digest(w, e.source())
@@ -78,7 +79,7 @@ func (e Entry) workload() evidence.Workload {
 }
 
 // Program is the Lua source that the worker needs for a built-in workload, if any.
-func Program(w evidence.Workload) string { return EntryOf(w).source() }
+func Program(w workload.Workload) string { return EntryOf(w).source() }
 
 func (e Entry) source() string {
 	if e.program == "" {
@@ -92,7 +93,7 @@ func (e Entry) source() string {
 }
 
 // WithFiles returns a script with more of the files that it loads, and the digest that follows.
-func WithFiles(w evidence.Workload, files map[string]string) evidence.Workload {
+func WithFiles(w workload.Workload, files map[string]string) workload.Workload {
 	if len(files) > 0 {
 		all := maps.Clone(files)
 		maps.Copy(all, w.Files)
@@ -102,7 +103,7 @@ func WithFiles(w evidence.Workload, files map[string]string) evidence.Workload {
 	return w
 }
 
-func digest(w evidence.Workload, program string) string {
+func digest(w workload.Workload, program string) string {
 	content := fmt.Appendf(nil, "%d %s %q", evidence.SuiteProtocol, w.Base, program)
 	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
 		content = fmt.Appendf(content, " %q %s", name, w.Files[name])
@@ -126,13 +127,13 @@ var checksums sync.Map
 
 // Verify checks a sample's own account of itself. A script's checksum has no
 // known right value, and is compared between samples instead. A benchmark has none.
-func Verify(w evidence.Workload, mode evidence.GCMode, units int, checksum uint64) error {
+func Verify(w workload.Workload, mode workload.GCMode, units int, checksum uint64) error {
 	switch {
 	case mode != w.GCMode:
 		return fmt.Errorf("gc_mode is %q, but the workload's is %q", mode, w.GCMode)
-	case units < 1 || units > evidence.LongUnitLimit:
+	case units < 1 || units > workload.LongUnitLimit:
 		return fmt.Errorf("%d units are out of range", units)
-	case w.Kind != evidence.Script && w.Kind != evidence.Benchmark && checksum != Checksum(w, units):
+	case !w.Kind.Spec().UsersOwn && checksum != Checksum(w, units):
 		return fmt.Errorf("wrong checksum: the worker accepted %d, but the runner works out %d, "+
 			"so the two disagree on the workload; build the worker again with this embedbench", checksum, Checksum(w, units))
 	}
@@ -140,7 +141,7 @@ func Verify(w evidence.Workload, mode evidence.GCMode, units int, checksum uint6
 }
 
 // Checksum is what a right engine gives for so many units of a built-in workload.
-func Checksum(w evidence.Workload, units int) uint64 {
+func Checksum(w workload.Workload, units int) uint64 {
 	want, known := checksums.Load(batch{w.Base, units})
 	if !known {
 		want = uint64(EntryOf(w).checksum(units))

@@ -27,7 +27,9 @@ const (
 // A Profile covers so many units of one side's work.
 type Profile struct {
 	*profile.Profile
-	units float64
+	// CPUTime is that of the whole process, in nanoseconds.
+	CPUTime float64
+	units   float64
 	// hostModule is the path of the module whose benchmark was profiled, or empty for other workloads.
 	hostModule string
 	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for a heap profile.
@@ -43,7 +45,7 @@ func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (P
 	if err != nil {
 		return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
 	}
-	p := Profile{Profile: parsed, units: float64(units), hostModule: of.HostModule.Module}
+	p := Profile{Profile: parsed, CPUTime: float64(totals.CPUNS), units: float64(units), hostModule: of.HostModule.Module}
 	p.neutralize(cmp.Or(of.HostModule.EnginePackage, of.Engine.Package))
 	count := 0.0
 	for _, sample := range p.Sample {
@@ -54,7 +56,7 @@ func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (P
 		return p, nil
 	}
 	// A kernel delivers fewer samples than were asked for, so each stands for its share of the measured time.
-	tick := float64(totals.CPUNS) / max(count, 1)
+	tick := p.CPUTime / max(count, 1)
 	p.tick = tick / p.units
 	return p, p.ScaleN([]float64{1, tick / float64(p.Period)})
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 
 	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Trace is what one workload ran in a coverage build.
@@ -19,10 +20,10 @@ type Trace struct {
 func (t Trace) IsUnfinished() bool { return t.Partial || t.Err != nil }
 
 // Trace runs each workload in a coverage build. Its error is only for what ends the whole run.
-func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []evidence.Workload) ([]Trace, error) {
+func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []workload.Workload) ([]Trace, error) {
 	traces := make([]Trace, len(workloads))
 	roomOf := func(i int) room {
-		if workloads[i].Kind == evidence.Benchmark {
+		if catalog.RecipeOf(workloads[i]).GoCode {
 			return allLanes // It is not known yet which ones need a port or a file to themselves.
 		}
 		return oneLane
@@ -31,12 +32,20 @@ func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []e
 		w := workloads[i]
 		recipe := catalog.RecipeOf(w)
 		// Some of an engine's functions run only now and then, so a trace is about as long as a sample.
-		req := worker.Request{Mode: worker.Cover, Units: 1, MaxUnits: evidence.UnitLimit, Brief: recipe.Brief}
+		req := worker.Request{Mode: worker.Cover, Units: 1, MaxUnits: workload.UnitLimit, Brief: recipe.Brief}
 		if catalog.EntryOf(w).Units > 0 {
 			req.Units, req.MaxUnits = max(1, recipe.Guess), 0
 		}
-		replies, err := s.run(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}})
+		replies, err := s.Processes.Run(ctx, worker.Ring{Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}})
 		traces[i] = Trace{replies[0].Coverage, err}
 		return context.Cause(ctx)
 	})
+}
+
+// Accesses runs one sample of a workload on the reference, and lists the files and variables that it used.
+func (s *Sampler) Accesses(ctx context.Context, w workload.Workload) (worker.Accesses, error) {
+	req := s.requestFor(w)
+	req.ListsFiles = true
+	reply, err := s.Ask(ctx, side.Reference, w, req, plannedTime(w))
+	return reply.Accesses, err
 }

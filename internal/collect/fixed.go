@@ -2,49 +2,21 @@ package collect
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const (
-	// fixedTurns makes a turn of a sample at scale 1 about 1 ms.
-	// Shorter ones would dilute ratios: in a ring, each turn starts with a cold cache.
-	fixedTurns = 96
-	// pilingTurns are for a workload that takes fresh memory all the time. A stretch of pages that
-	// is slow to fault in is then shared by the whole ring, and does not fall on a few workers.
-	pilingTurns = 256
-	// codePlacements is how many places in physical memory a sample runs its code from.
-	// One bad place of so many stays within the noise guard.
-	codePlacements = 4
 	// mostRingPairs bounds the processes and open files of one ring.
 	mostRingPairs = 25
 	// programMemory is about what a worker has resident besides its peak_rss: its code.
 	programMemory = 4 << 20
 )
-
-// AtScale gives workloads the catalog's units, times scale, and their method.
-func (s *Sampler) AtScale(workloads []evidence.Workload, scale float64) []evidence.Workload {
-	sized := slices.Clone(workloads)
-	for i := range sized {
-		w := &sized[i]
-		w.Units = int(min(max(1, math.Round(float64(catalog.EntryOf(*w).Units)*scale)), evidence.UnitLimit))
-		turns := float64(fixedTurns)
-		if w.GCMode == evidence.GCOff {
-			turns = pilingTurns
-		}
-		w.Method, w.Turns = sizer{host: s.Host, backToBack: s.backToBack}.inTurns(min(int(turns*max(scale, 1)), w.Units))
-		if w.Kind.Repeats() && w.Turns >= fixedTurns {
-			w.MoveCodeEvery = w.Turns / codePlacements
-		}
-	}
-	return sized
-}
 
 // Fixed takes the policy's exact number of pairs. All samples of a workload take turns in
 // one ring, so that the machine's changing speed does not count as their noise. Where they
@@ -67,7 +39,7 @@ func (s *Sampler) Fixed(ctx context.Context, r *Recorder, layouts []Layout) erro
 }
 
 func (s *Sampler) takeSeries(
-	ctx context.Context, policy *evidence.Policy, w evidence.Workload, layouts []Layout, memory *semaphore.Weighted,
+	ctx context.Context, policy *evidence.Policy, w workload.Workload, layouts []Layout, memory *semaphore.Weighted,
 ) (records []evidence.Record, err error) {
 	rounds := make([]pair, policy.Rule.Pairs)
 	for i := range rounds {

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/system"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A room is how much of the machine a task needs.
@@ -23,13 +23,13 @@ const (
 )
 
 // roomFor is the room for a workload's processes.
-func (s *Sampler) roomFor(w evidence.Workload) room {
+func (s *Sampler) roomFor(w workload.Workload) room {
 	switch {
 	case w.Procs > s.Host.Procs:
 		return wholeMachine
 	case w.Exclusive != "":
 		return allLanes
-	case w.Method == evidence.SideBySide:
+	case w.Method == workload.SideBySide:
 		return twoLanes
 	}
 	return oneLane
@@ -49,6 +49,13 @@ func (s *Sampler) placesWith(r room) (places [][]int) {
 		return [][]int{nil}
 	}
 	return s.lanes
+}
+
+// Each runs tasks 0 to count-1 until one fails. A task gets as much of the machine as its workload needs.
+func (s *Sampler) Each(
+	ctx context.Context, phase string, count int, workloadOf func(i int) workload.Workload, task func(context.Context, int) error,
+) error {
+	return s.each(ctx, phase, count, func(i int) room { return s.roomFor(workloadOf(i)) }, task)
 }
 
 // each runs tasks 0 to count-1 until one fails. Those that need the same room start in order, and the smaller go first.

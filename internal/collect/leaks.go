@@ -9,6 +9,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // leakUnits is at least so many units, or as many as take span, within the time for a
 // count and its warm-up. A whole number of lumps gives every count its share of a lumpy leak.
 func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int {
-	units := min(max(least, int(span/unit)), int(leakTime/2/unit), evidence.UnitLimit)
+	units := min(max(least, int(span/unit)), int(leakTime/2/unit), workload.UnitLimit)
 	if units > gate.LumpUnits {
 		units -= units % gate.LumpUnits
 	}
@@ -44,13 +45,13 @@ func screeningUnits(series *evidence.Series, leakTime time.Duration) int {
 }
 
 // FitsLeakCount reports whether a telling count of a sized workload, and its warm-up, fit in leakTime.
-func FitsLeakCount(w evidence.Workload, leakTime time.Duration) bool {
+func FitsLeakCount(w workload.Workload, leakTime time.Duration) bool {
 	return leakUnits(w.GrossUnit, gate.TellingUnits, 0, leakTime) >= gate.TellingUnits
 }
 
 // forLeakCount has a workload's processes run alone, on one P. With several, the Go runtime keeps
 // threads and goroutines for later use as chance has it, and a Go benchmark could not be paused.
-func forLeakCount(w evidence.Workload) evidence.Workload {
+func forLeakCount(w workload.Workload) workload.Workload {
 	w.Method, w.Procs = "", 1
 	return w
 }
@@ -103,7 +104,7 @@ func (s *Sampler) leakTask(
 	planned := min(time.Duration(req.Units+req.Warmup)*series.UnitTime(), leakTime)
 	w := forLeakCount(series.Workload)
 	return s.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
-		reply, err := s.ask(ctx, of, w, req, 3*planned)
+		reply, err := s.Ask(ctx, of, w, req, 3*planned)
 		return []evidence.Record{evidence.LeakSample{
 			Workload: series.Name, Side: of, Confirming: confirming, Units: req.Units, Checksum: reply.Checksum,
 			Leftovers: reply.Leftovers,

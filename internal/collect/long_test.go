@@ -13,20 +13,21 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const longUnits = 10_000
 
 func withLongSamples(run *synthetic.Run) *synthetic.Run {
 	for i := range run.Policy.Workloads {
-		run.Policy.Workloads[i].Long = &evidence.Long{Units: longUnits, Batch: 100, Limit: 2 * time.Second, Method: evidence.Turns}
+		run.Policy.Workloads[i].Long = &workload.Long{Units: longUnits, Batch: 100, Limit: 2 * time.Second, Method: workload.Turns}
 	}
 	return run
 }
 
 // ageing multiplies the candidate's wall time: by early in short samples, and by the factors of late in turn in long ones.
-func ageing(early float64, late ...float64) func(evidence.Workload, worker.Call, int, *worker.Reply) error {
-	return func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+func ageing(early float64, late ...float64) func(workload.Workload, worker.Call, int, *worker.Reply) error {
+	return func(_ workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 		factor := early
 		if call.Request.Mode == worker.Long {
 			factor = late[min(earlier, len(late)-1)]
@@ -68,7 +69,7 @@ func TestACellMustHoldLateToo(t *testing.T) {
 func TestOnlyAReferenceThatIsCutShortShortensLaterPairs(t *testing.T) {
 	for slow, want := range map[side.Side]int{side.Candidate: longUnits, side.Reference: 700} {
 		f, asked := newFake(t), 0
-		f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
+		f.edit = func(_ workload.Workload, call worker.Call, _ int, reply *worker.Reply) error {
 			if call.Request.Mode != worker.Long {
 				return nil
 			}
@@ -93,15 +94,15 @@ func TestLongPairsOnAllCoresOfADriftingMachine(t *testing.T) {
 		// These multiply the candidate's times in the first long pair, and in later ones.
 		firstCPU, firstWall, later float64
 		verdict                    evidence.Status
-		method                     evidence.Method
+		method                     workload.Method
 	}{
-		"a slow moment":               {1.3, 1.3, 1, evidence.Pass, evidence.Together},
-		"a quick moment hides a cost": {1, 1, 1.4, evidence.Regression, evidence.Together},
+		"a slow moment":               {1.3, 1.3, 1, evidence.Pass, workload.Together},
+		"a quick moment hides a cost": {1, 1, 1.4, evidence.Regression, workload.Together},
 		"the candidate waits":         {1, 3, 3, evidence.Regression, ""},
 	} {
 		f, recipe := newFake(t), withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...))
-		recipe.Policy.Host.WaitClock, recipe.Policy.Workloads[0].Long.Method = true, evidence.OneAtATime
-		f.edit = func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+		recipe.Policy.Host.WaitClock, recipe.Policy.Workloads[0].Long.Method = true, workload.OneAtATime
+		f.edit = func(_ workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 			cpu, wall := 1.0, 1.0
 			switch {
 			case call.Request.Mode != worker.Long:
@@ -127,7 +128,7 @@ func TestSharedProcessesLeavePeakMemoryToLongSamples(t *testing.T) {
 		recipe.Policy.Workloads[i].Shared = true
 	}
 	hungry, crashing := recipe.Policy.Workloads[3].Name, recipe.Policy.Workloads[4].Name
-	f.edit = func(w evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+	f.edit = func(w workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 		if call.Binary.Side == side.Candidate && (call.Request.Shared || w.Name == hungry) {
 			reply.PeakRSS *= 2
 		}
@@ -145,7 +146,7 @@ func TestSharedProcessesLeavePeakMemoryToLongSamples(t *testing.T) {
 
 func TestLongSamplesMustAgreeInTheirChecksums(t *testing.T) {
 	f := newFake(t)
-	f.edit = func(_ evidence.Workload, call worker.Call, _ int, reply *worker.Reply) error {
+	f.edit = func(_ workload.Workload, call worker.Call, _ int, reply *worker.Reply) error {
 		if call.Binary.Side == side.Candidate {
 			reply.TotalChecksum++
 		}
@@ -159,7 +160,7 @@ func TestLongSamplesMustAgreeInTheirChecksums(t *testing.T) {
 
 func TestLongSampleFillsItsLengthAfterASlowTrial(t *testing.T) {
 	// The fake's units take 100 µs, so the planned ones take a second.
-	for length, want := range map[time.Duration]int{0: longUnits, time.Second / 2: longUnits, 1500 * ms: 15_000, time.Minute: 2 * longUnits} {
+	for length, want := range map[time.Duration]int{0: longUnits, time.Second / 2: longUnits, 1500 * time.Millisecond: 15_000, time.Minute: 2 * longUnits} {
 		recipe := withLongSamples(synthetic.New(evidence.Sequential, synthetic.Scripts(1)...))
 		recipe.Policy.Workloads[0].Long.Length = length
 		if run, _ := newFake(t).sequential(recipe); run.Series[0].Late.Samples.Candidate[0].Units != want {

@@ -10,6 +10,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Layout is one link of each side's worker.
@@ -25,29 +26,29 @@ type pair struct {
 	layout Layout
 }
 
-// warmUpFor is enough units to keep first-call costs out of a batch.
-func warmUpFor(units int) int { return max(1, units/64) }
+// WarmUpFor is enough units to keep first-call costs out of a batch.
+func WarmUpFor(units int) int { return max(1, units/64) }
 
-// sampleRequest asks for a short sample.
-func (s *Sampler) sampleRequest(units int) worker.Request {
-	return worker.Request{Mode: worker.Sample, Units: units, Warmup: warmUpFor(units), WaitClock: s.Host.WaitClock}
+// SampleRequest asks for a short sample.
+func (s *Sampler) SampleRequest(units int) worker.Request {
+	return worker.Request{Mode: worker.Sample, Units: units, Warmup: WarmUpFor(units), WaitClock: s.Host.WaitClock}
 }
 
 // requestFor asks for one of a workload's own samples, short or long.
-func (s *Sampler) requestFor(w evidence.Workload) worker.Request {
+func (s *Sampler) requestFor(w workload.Workload) worker.Request {
 	if !w.IsLong() {
-		req := s.sampleRequest(w.Units)
+		req := s.SampleRequest(w.Units)
 		req.Shared = w.Shared
 		return req
 	}
-	req := s.sampleRequest(w.Long.Batch)
+	req := s.SampleRequest(w.Long.Batch)
 	req.Mode, req.MaxUnits, req.Span = worker.Long, w.Units, w.Long.Limit
 	return req
 }
 
 // plannedTime is the work that the runner itself has chosen for a long sample, with room for a busy
 // machine. It does not count against --timeout.
-func plannedTime(w evidence.Workload) time.Duration {
+func plannedTime(w workload.Workload) time.Duration {
 	if !w.IsLong() {
 		return 0
 	}
@@ -67,10 +68,10 @@ func garbageFor(round int) int {
 // takePairs runs pairs as one ring, so that all their samples get the same moments of
 // one core. compare, bisect and calibrate pass one pair, and qualify as many as fit.
 func (s *Sampler) takePairs(
-	ctx context.Context, seed evidence.Seed, w evidence.Workload, pairs ...pair,
+	ctx context.Context, seed evidence.Seed, w workload.Workload, pairs ...pair,
 ) ([]evidence.Record, error) {
 	ring := s.ringOf(w, func(round int) [2]side.Side { return seed.Sides(w.Name, round) }, pairs...)
-	replies, err := s.runRing(ctx, ring)
+	replies, err := s.RunRing(ctx, ring)
 	if err == nil && w.IsLong() {
 		err = checkPrinting(ring, replies)
 	}
@@ -104,14 +105,14 @@ func (s *Sampler) takeSharedPairs(
 	for i, series := range list {
 		rings[i] = s.ringOf(series.Workload, func(int) [2]side.Side { return seats }, pairs[series])
 	}
-	for i, outcome := range s.runShared(ctx, rings) {
+	for i, outcome := range s.Processes.RunShared(ctx, rings) {
 		results[i].records, results[i].err = recordsOf(seed, rings[i], outcome.Replies, outcome.Err, pairs[list[i]])
 	}
 	return results
 }
 
 // ringOf seats the sides of each pair in the order that seats gives for its round.
-func (s *Sampler) ringOf(w evidence.Workload, seats func(round int) [2]side.Side, pairs ...pair) worker.Ring {
+func (s *Sampler) ringOf(w workload.Workload, seats func(round int) [2]side.Side, pairs ...pair) worker.Ring {
 	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: plannedTime(w)}
 	for _, p := range pairs {
 		for _, of := range seats(p.round) {
@@ -149,7 +150,7 @@ func recordsOf(seed evidence.Seed, ring worker.Ring, replies []worker.Reply, err
 	return records, err
 }
 
-func sampleOf(w evidence.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {
+func sampleOf(w workload.Workload, of side.Side, round int, reply worker.Reply) evidence.Sample {
 	if reply.TotalUnits > 0 {
 		reply.Units, reply.Checksum = reply.TotalUnits, reply.TotalChecksum
 	}

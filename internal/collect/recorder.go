@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Recorder takes what the lanes measure into the evidence.
@@ -34,7 +35,7 @@ type taskResult struct {
 }
 
 // taskOf is a task of one series. It runs the workload w, which can be the series' long one.
-func (s *Sampler) taskOf(series *evidence.Series, w evidence.Workload, take func(context.Context) ([]evidence.Record, error)) task {
+func (s *Sampler) taskOf(series *evidence.Series, w workload.Workload, take func(context.Context) ([]evidence.Record, error)) task {
 	return task{[]*evidence.Series{series}, s.roomFor(w), func(ctx context.Context, _ []*evidence.Series) []taskResult {
 		records, err := take(ctx)
 		return []taskResult{{records, err}}

@@ -1,5 +1,5 @@
-// Package collect takes samples: it decides their size, their order and their cores,
-// and when there are enough. docs/method.md explains the method.
+// Package collect takes samples: it decides their order and their cores, and when there are enough.
+// docs/method.md explains the method.
 package collect
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/system"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // Options are the user's choices of how to sample.
@@ -29,26 +30,28 @@ type Options struct {
 	AllCores bool
 }
 
+// Processes start workers. worker.Limits starts real ones, and tests make their replies up.
+type Processes interface {
+	Run(context.Context, worker.Ring) ([]worker.Reply, error)
+	RunShared(context.Context, []worker.Ring) []worker.Outcome
+}
+
 // A Sampler runs workers on lanes. A lane is a core, or --procs of them, and runs one ring at a time.
 type Sampler struct {
+	Options
+	Processes Processes
 	// Workers serve every request that has no layout of its own. One engine alone has no reference.
 	Workers side.Pair[worker.Binary]
 	// Host describes the machine as this sampler uses it.
 	Host  evidence.Host
 	Meter *progress.Meter
-
+	// Cores is the GOMAXPROCS of a Go benchmark that can use several.
+	Cores int
 	// lanes has the CPUs of each lane, which are none for a lane that is not pinned.
 	lanes [][]int
-	// cores is the GOMAXPROCS of a Go benchmark that can use several.
-	cores      int
-	backToBack bool
-	timeout    time.Duration
 	// ringMemory bounds the resident bytes of all rings that are alive at once.
 	ringMemory int64
-	// run, runShared and now are the way out to processes and to the clock, which tests replace.
-	run       func(context.Context, worker.Ring) ([]worker.Reply, error)
-	runShared func(context.Context, []worker.Ring) []worker.Outcome
-	now       func() time.Time
+	now        func() time.Time
 }
 
 // coarseClock is a step of the CPU clock that is too long to time a turn with.
@@ -66,12 +69,11 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 		cpus, release = system.Reserve(o.Jobs, procs)
 	}
 	s = &Sampler{
-		Meter: meter, lanes: make([][]int, max(1, o.Jobs, len(cpus)/procs)), backToBack: o.BackToBack,
-		timeout: o.Limits.Timeout, ringMemory: int64(o.Limits.Memory), cores: procs,
-		run: o.Limits.Run, runShared: o.Limits.RunShared, now: time.Now,
+		Options: o, Processes: o.Limits, Meter: meter, Cores: procs, now: time.Now,
+		lanes: make([][]int, max(1, o.Jobs, len(cpus)/procs)), ringMemory: int64(o.Limits.Memory),
 	}
 	if o.AllCores {
-		s.cores = runtime.GOMAXPROCS(0)
+		s.Cores = runtime.GOMAXPROCS(0)
 	}
 	for lane := range s.lanes {
 		s.lanes[lane] = cpus[min(lane*procs, len(cpus)):min((lane+1)*procs, len(cpus))]
@@ -88,9 +90,9 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 	return s, release, nil
 }
 
-// runRing runs workers, and refuses the replies of a script whose files have changed.
-func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply, error) {
-	replies, err := s.run(ctx, ring)
+// RunRing runs workers, and refuses the replies of a script whose files have changed.
+func (s *Sampler) RunRing(ctx context.Context, ring worker.Ring) ([]worker.Reply, error) {
+	replies, err := s.Processes.Run(ctx, ring)
 	if err != nil {
 		return nil, err
 	}
@@ -106,11 +108,11 @@ func (s *Sampler) runRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 	return replies, nil
 }
 
-// ask runs one side's worker alone. Its time limit is the timeout plus extraTime.
-func (s *Sampler) ask(
-	ctx context.Context, of side.Side, w evidence.Workload, req worker.Request, extraTime time.Duration,
+// Ask runs one side's worker alone. Its time limit is the timeout plus extraTime.
+func (s *Sampler) Ask(
+	ctx context.Context, of side.Side, w workload.Workload, req worker.Request, extraTime time.Duration,
 ) (worker.Reply, error) {
-	replies, err := s.runRing(ctx, worker.Ring{
+	replies, err := s.RunRing(ctx, worker.Ring{
 		Workload: w, Calls: []worker.Call{{Binary: s.Workers.Of(of), Request: req}}, ExtraTime: extraTime,
 	})
 	if err != nil {
@@ -119,9 +121,9 @@ func (s *Sampler) ask(
 	return replies[0], nil
 }
 
-// sides are those that have a worker, the reference first: what fails on both is
+// Sides are those that have a worker, the reference first: what fails on both is
 // the workload's fault, and not the candidate's.
-func (s *Sampler) sides() []side.Side {
+func (s *Sampler) Sides() []side.Side {
 	if s.Workers.Reference.Path == "" {
 		return []side.Side{side.Candidate}
 	}
@@ -130,7 +132,7 @@ func (s *Sampler) sides() []side.Side {
 
 // Unchanged hashes the sampler's own workers again.
 func (s *Sampler) Unchanged() error {
-	for _, of := range s.sides() {
+	for _, of := range s.Sides() {
 		if err := s.Workers.Of(of).Unchanged(); err != nil {
 			return err
 		}

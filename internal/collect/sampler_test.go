@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/audit"
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -19,6 +20,7 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A fake stands in for worker processes and for the clock, which moves by what the workers report.
@@ -27,7 +29,7 @@ type fake struct {
 	t *testing.T
 	// unit is how long one takes. edit changes a reply, and gets the number of such calls before it.
 	unit time.Duration
-	edit func(w evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error
+	edit func(w workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error
 
 	mutex sync.Mutex
 	clock time.Time
@@ -39,7 +41,7 @@ func newFake(t *testing.T) *fake {
 	f := &fake{t: t, unit: 100 * time.Microsecond, calls: map[string]int{}}
 	f.Sampler = &Sampler{
 		Host: evidence.Host{Procs: 1, Pinned: true, WaitClock: true}, lanes: make([][]int, 2), ringMemory: 4 << 30,
-		cores: 1, run: f.answer, runShared: f.answerEach,
+		Cores: 1, Processes: f,
 		now: func() time.Time { return f.clock },
 	}
 	for _, of := range side.Both {
@@ -56,7 +58,7 @@ func (f *fake) link(_ context.Context, of side.Side, number int, _ int64) (worke
 	return worker.Hash(of, path)
 }
 
-func (f *fake) answer(_ context.Context, ring worker.Ring) (replies []worker.Reply, err error) {
+func (f *fake) Run(_ context.Context, ring worker.Ring) (replies []worker.Reply, err error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.rings = append(f.rings, ring)
@@ -79,9 +81,9 @@ func (f *fake) answer(_ context.Context, ring worker.Ring) (replies []worker.Rep
 	return replies, nil
 }
 
-func (f *fake) answerEach(ctx context.Context, rings []worker.Ring) (outcomes []worker.Outcome) {
+func (f *fake) RunShared(ctx context.Context, rings []worker.Ring) (outcomes []worker.Outcome) {
 	for _, ring := range rings {
-		replies, err := f.answer(ctx, ring)
+		replies, err := f.Run(ctx, ring)
 		outcomes = append(outcomes, worker.Outcome{Replies: replies, Err: err})
 	}
 	return outcomes
@@ -103,7 +105,7 @@ func (f *fake) sequential(run *synthetic.Run) (*evidence.Run, *gate.Result) {
 	if err == nil {
 		err = r.Out.Write(gate.Judge(r.Out.Run).Closing(r.Out.Run)...)
 	}
-	result, disagreement := gate.Audit(r.Out.Run)
+	result, disagreement := audit.Check(r.Out.Run)
 	if err := errors.Join(err, disagreement); err != nil {
 		f.t.Fatal(err)
 	}
@@ -115,8 +117,8 @@ func threeScripts() *synthetic.Run {
 }
 
 // slowing multiplies the candidate's wall time in some workloads by factors, in turn.
-func slowing(factors map[string][]float64) func(evidence.Workload, worker.Call, int, *worker.Reply) error {
-	return func(w evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+func slowing(factors map[string][]float64) func(workload.Workload, worker.Call, int, *worker.Reply) error {
+	return func(w workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 		if cycle := factors[w.Name]; cycle != nil && call.Binary.Side == side.Candidate {
 			reply.WallNS = int64(float64(reply.WallNS) * cycle[earlier%len(cycle)])
 		}
@@ -174,7 +176,7 @@ func TestSlowMinorityFails(t *testing.T) {
 
 func TestFailedWorkloadsLeaveTheOthersJudged(t *testing.T) {
 	f := newFake(t)
-	f.edit = func(w evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+	f.edit = func(w workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 		if w.Name == "script_0001" && call.Binary.Side == side.Candidate && earlier == 5 {
 			reply.Checksum++
 		} else if w.Name == "script_0002" && earlier == 2 {
@@ -205,7 +207,7 @@ func TestLeakCounts(t *testing.T) {
 	} {
 		f, recipe := newFake(t), synthetic.New(evidence.Sequential, synthetic.Named("script"))
 		recipe.Policy.Gates.Leaks = synthetic.LeakLimits()
-		f.edit = func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+		f.edit = func(_ workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 			if call.Request.Mode == worker.Leaks && call.Binary.Side == side.Candidate {
 				reply.Leftovers.Bytes = int64(c.bytes(reply.Units, earlier))
 			}
@@ -236,7 +238,7 @@ func TestQualificationRingsFitInMemory(t *testing.T) {
 	for memory, want := range map[int64][]int{4 << 30: {2, 2, 30}, 1300 << 20: {2, 2, 10, 10, 10}, 50 << 20: slices.Repeat([]int{2}, 17)} {
 		f, recipe := newFake(t), synthetic.New(evidence.Fixed, synthetic.Named("state_minimal"))
 		f.ringMemory, recipe.Policy.Rule.Warmups = memory, 2
-		f.edit = func(_ evidence.Workload, _ worker.Call, _ int, reply *worker.Reply) error {
+		f.edit = func(_ workload.Workload, _ worker.Call, _ int, reply *worker.Reply) error {
 			reply.PeakRSS = peak
 			return nil
 		}
@@ -256,7 +258,7 @@ func TestQualificationRingsFitInMemory(t *testing.T) {
 
 func TestQualificationStopsAtTheFirstFailure(t *testing.T) {
 	f := newFake(t)
-	f.edit = func(evidence.Workload, worker.Call, int, *worker.Reply) error { return errors.New("it crashed") }
+	f.edit = func(workload.Workload, worker.Call, int, *worker.Reply) error { return errors.New("it crashed") }
 	r := f.start(synthetic.New(evidence.Fixed, catalog.InSuite(catalog.Core)...))
 	r.FailFast = true
 	if err := f.Fixed(t.Context(), r, []Layout{{1, f.Workers}}); err == nil || len(f.rings) > len(f.lanes) {
@@ -286,7 +288,7 @@ func TestLeaksAreCountedOnOneP(t *testing.T) {
 func TestOverrunMakesTheVerdictCertain(t *testing.T) {
 	f, recipe := newFake(t), synthetic.New(evidence.Sequential, synthetic.Scripts(1)...)
 	recipe.Policy.Overruns = []evidence.Overrun{{Workload: "growth_strings", Reference: time.Millisecond, Limit: time.Second}}
-	f.edit = func(_ evidence.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
+	f.edit = func(_ workload.Workload, call worker.Call, earlier int, reply *worker.Reply) error {
 		if call.Binary.Side == side.Candidate { // It stays about its ceiling, and so undecided.
 			reply.WallNS = reply.WallNS * int64(100+earlier%3*10) / 100
 		}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const (
@@ -61,6 +64,9 @@ func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leak
 	if err := s.Leaks(ctx, r, leakTime); err != nil {
 		return err
 	}
+	if q.policy.Rule.FirstPairsOnly {
+		return nil
+	}
 	firstPairs := beforeLeaks.Sub(q.started)
 	q.started = s.now().Add(-firstPairs) // Those two steps take none of the time for sampling.
 	maxTime := max(DefaultMaxTime, 3*firstPairs)
@@ -100,7 +106,7 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 // undecided reports whether a workload has had its first pairs, and needs more.
 func (q *sequence) undecided(series *evidence.Series) bool {
 	taken := series.Taken()
-	return q.policy.Rule.LeastPairs(series.Workload) <= taken && taken < MostPairs && !gate.Decided(q.policy, series, taken)
+	return q.policy.Rule.LeastPairs(series.Workload) <= taken && taken < MostPairs && !gate.RuleOf(q.policy).Decided(q.policy, series, taken)
 }
 
 // doubtful lists the workloads that need another long pair.
@@ -262,7 +268,7 @@ func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
 		}
 		w.ExtraUnits = w.ExtraUnits * w.Units / joined.Units
 		if gate.WantsTogether(q.policy, series) {
-			w.Method = evidence.Together
+			w.Method = workload.Together
 		}
 	}
 	return q.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
@@ -278,4 +284,16 @@ func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
 		}
 		return records, err
 	})
+}
+
+// filledUnits is the size of a workload's first long sample. A trial in a slow moment would make that too short to
+// grow old, so it gets more units if the candidate's short samples were quicker.
+func filledUnits(series *evidence.Series) int {
+	var unitTimes []float64
+	for _, s := range series.Samples.Candidate {
+		unitTimes = append(unitTimes, float64(s.NetWallNS())/float64(s.Units))
+	}
+	planned := series.Long.Units
+	filling := catalog.RecipeOf(series.Workload).Fit(float64(series.Long.Length)/stats.Median(unitTimes), workload.LongUnitLimit)
+	return min(max(filling, planned), workload.LongStretch*planned)
 }

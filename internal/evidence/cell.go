@@ -188,3 +188,6 @@ type Completion struct {
 	// RecordsSHA256 is the digest of all earlier lines.
 	RecordsSHA256 string `json:"records_sha256"`
 }
+
+// Name is WORKLOAD:METRIC.
+func (c Cell) Name() string { return c.Metric.Of(c.Workload) }

@@ -6,14 +6,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file has what each record must fit: the policy, and the records before it.
-// What depends on the rule is checked by package gate.
-
-// UnitLimit bounds the units of any one sample.
-const UnitLimit = 100_000_000
+// What depends on the rule is checked by package audit.
 
 func (p Policy) addTo(r *Run) error {
 	const otherRelease = "use the release that wrote the evidence"
@@ -26,24 +25,17 @@ func (p Policy) addTo(r *Run) error {
 		return errors.New("the provenance has no candidate")
 	case p.Shard != nil && (p.Shard.Index < 1 || p.Shard.Index > p.Shard.Count):
 		return fmt.Errorf("there is no shard %d/%d", p.Shard.Index, p.Shard.Count)
-	case p.Rule.Version == 0:
-		p = p.migrated()
-	}
-	if p.Rule.Version < 3 {
-		for i := range p.Gates.Accepted {
-			p.Gates.Accepted[i].SparesLocked = true
-		}
 	}
 	byName, list := map[string]*Series{}, []*Series{}
 	for _, w := range p.Workloads {
 		if byName[w.Name] != nil {
 			return fmt.Errorf("the workload %q is repeated", w.Name)
 		}
-		if w.Kind.Scope() == 0 || len(w.Metrics) == 0 {
+		if w.Kind.Spec().Kind == "" || len(w.Metrics) == 0 {
 			return fmt.Errorf("the workload %q has no metrics, or the unknown kind %q; %s", w.Name, w.Kind, otherRelease)
 		}
 		for _, m := range w.Metrics {
-			if m.Spec().Gated == 0 {
+			if !slices.Contains(metric.Gateable(), m) {
 				return fmt.Errorf("unknown metric %q; %s", m, otherRelease)
 			}
 		}
@@ -69,11 +61,10 @@ func (l Layout) addTo(r *Run) error {
 	return nil
 }
 
-// check covers what is true of every sample, judged or not.
 func (s Sample) check(r *Run, series *Series) (err error) {
-	fits := s.Units <= UnitLimit && (series.Units == 0 || s.Units == series.Units)
+	fits := s.Units <= workload.UnitLimit && (series.Units == 0 || s.Units == series.Units)
 	if series.IsLong() {
-		fits = s.Units <= LongStretch*series.Units
+		fits = s.Units <= workload.LongStretch*series.Units
 	}
 	switch next := len(series.Samples.Of(s.Side)) + 1; {
 	case s.Round != next:
@@ -124,7 +115,7 @@ const ScriptAdvice = "keep clocks, addresses and the order of pairs() out of wha
 // CheckChecksums refuses new samples whose checksums differ from each other's, or from the series'.
 // The runner has checked a built-in workload's against the right one as it was taken.
 func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
-	if series.Kind == Script && r.Policy.Rule.IgnoreScriptOutput {
+	if series.Kind == workload.Script && r.Policy.Rule.IgnoreScriptOutput {
 		return nil
 	}
 	for i, s := range samples {
@@ -132,7 +123,7 @@ func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
 		for _, earlier := range slices.Concat(own[:min(len(own), 1)], other[:min(len(other), 1)], samples[:min(i, 1)]) {
 			switch {
 			case earlier.Checksum == s.Checksum || earlier.Units != s.Units:
-			case series.Kind != Script:
+			case series.Kind != workload.Script:
 				return fmt.Errorf("%s, %s: wrong checksum: %d, where an earlier sample has %d", s.Side, s.Workload,
 					s.Checksum, earlier.Checksum)
 			case earlier.Side == s.Side:
@@ -172,7 +163,7 @@ func (s LeakSample) addTo(r *Run) error {
 		set = &series.Confirming
 	}
 	differs := func(earlier LeakSample) bool {
-		return earlier.Units != s.Units || series.Kind != Script && earlier.Checksum != s.Checksum
+		return earlier.Units != s.Units || series.Kind != workload.Script && earlier.Checksum != s.Checksum
 	}
 	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples ||
 		slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
@@ -231,4 +222,14 @@ func (c Completion) addTo(r *Run) error {
 	}
 	r.Completion = &c
 	return nil
+}
+
+func (s LongSample) addTo(r *Run) error {
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err != nil {
+		return err
+	} else if series.Late == nil {
+		return fmt.Errorf("the policy has no long samples of %q", s.Workload)
+	}
+	return s.joins(r, series.Late)
 }

@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"fmt"
-
 	"github.com/embedbench/embedbench/internal/metric"
 )
 
@@ -38,12 +36,12 @@ type Acceptance struct {
 	Line int `json:"line"`
 	// Lapsed is set if the reference's settings have the same entry. The cost is then in the baseline, and the entry does nothing.
 	Lapsed bool `json:"lapsed,omitempty"`
-	// SparesLocked is set in evidence from before rule version 3, where an entry did nothing to a locked cell.
-	SparesLocked bool `json:"-"`
+	// Ignored is set if the run that wrote the evidence did not apply the entry.
+	Ignored bool `json:"-"`
 }
 
 // Cell is the name of the cell, as WORKLOAD:METRIC.
-func (a Acceptance) Cell() string { return fmt.Sprintf("%s:%s", a.Workload, a.Metric) }
+func (a Acceptance) Cell() string { return a.Metric.Of(a.Workload) }
 
 // Same reports whether two entries accept the same cost for the same reason.
 func (a Acceptance) Same(b Acceptance) bool {

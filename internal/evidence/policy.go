@@ -10,6 +10,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // Schema is the version of the format.
@@ -30,10 +31,10 @@ type Policy struct {
 	Host    Host               `json:"host"`
 	Seed    Seed               `json:"seed"`
 	// Scale multiplied the catalog's units under the fixed rule. It is 1 otherwise.
-	Scale     float64    `json:"scale"`
-	Rule      Rule       `json:"rule"`
-	Gates     Gates      `json:"gates"`
-	Workloads []Workload `json:"workloads"`
+	Scale     float64             `json:"scale"`
+	Rule      Rule                `json:"rule"`
+	Gates     Gates               `json:"gates"`
+	Workloads []workload.Workload `json:"workloads"`
 	// Required names the workloads that a gated qualification may not leave out.
 	Required []string `json:"required,omitempty"`
 	Skipped  []Skip   `json:"skipped,omitempty"`
@@ -48,7 +49,7 @@ type Policy struct {
 	// TestArgs are the user's arguments for a host module's test binaries.
 	TestArgs []string `json:"test_args,omitempty"`
 	// Shard is nil for a run that was not split.
-	Shard *Shard `json:"shard,omitempty"`
+	Shard *workload.Shard `json:"shard,omitempty"`
 	// ProgramSize is the bytes of a minimal program under the absolute rule, or 0 if not known.
 	ProgramSize int64 `json:"program_size,omitempty"`
 }
@@ -117,14 +118,19 @@ type Rule struct {
 	// MaxTime is the user's limit on sampling, or 0 for the default.
 	MaxTime time.Duration `json:"max_time_ns,omitempty"`
 	// Benchtime is the user's length for long samples, or zero for each workload's own.
-	Benchtime Benchtime `json:"benchtime,omitzero"`
+	Benchtime workload.Benchtime `json:"benchtime,omitzero"`
 	// Precision is how far a gated ratio's interval should reach to either side, as a share. With 0, any width will do.
 	Precision float64 `json:"precision,omitempty"`
 	// FreshLayouts is set when the workers were linked again, from the seed, as the run went.
 	FreshLayouts bool `json:"fresh_layouts,omitempty"`
 	// IgnoreScriptOutput is set when scripts need not agree on what they return and print.
 	IgnoreScriptOutput bool `json:"ignore_script_output,omitempty"`
-	releasedRule
+	// FirstPairsOnly is set if undecided cells got no further pairs.
+	FirstPairsOnly bool `json:"first_pairs_only,omitempty"`
+	// Copies, Retakes and WaitShare are only in old files, which package audit opens.
+	Copies    int     `json:"copies,omitempty"`
+	Retakes   int     `json:"retakes,omitempty"`
+	WaitShare float64 `json:"wait_share,omitempty"`
 }
 
 // Gates are the limits that the user set.
@@ -155,7 +161,7 @@ type Override struct {
 }
 
 // Cell is the name of the cell, as WORKLOAD:METRIC.
-func (o Override) Cell() string { return o.Workload + ":" + string(o.Metric) }
+func (o Override) Cell() string { return o.Metric.Of(o.Workload) }
 
 // An Allowance is one line of a budget, in nanoseconds, bytes or objects.
 type Allowance struct {

@@ -29,7 +29,7 @@ func (f *Fault) Unwrap() error { return f.Err }
 
 var decoders = map[string]func([]byte) (Record, error){
 	Policy{}.kind(): decode[Policy], Layout{}.kind(): decode[Layout],
-	Sample{}.kind(): decode[Sample], retaken{}.kind(): decode[retaken], Failure{}.kind(): decode[Failure],
+	Sample{}.kind(): decode[Sample], Failure{}.kind(): decode[Failure],
 	LongSample{}.kind(): decode[LongSample], LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
 	Summary{}.kind(): decode[Summary], Completion{}.kind(): decode[Completion],
 }
@@ -40,9 +40,20 @@ func decode[R Record](line []byte) (Record, error) {
 	return record, err
 }
 
+// A Decoder reads one line with a record of some kind. It returns nil for a line to pass over.
+type Decoder func(kind string, line []byte) (Record, error)
+
+// Decode is the Decoder for the records of this release.
+func Decode(kind string, line []byte) (Record, error) {
+	if decoders[kind] == nil {
+		return nil, fmt.Errorf("unknown record type %q; use the release that wrote the evidence", kind)
+	}
+	return decoders[kind](line)
+}
+
 // Read checks a file's chain, order, counts and checksums. With ErrIncomplete it
 // also returns what the file holds. A BOM, CRLF and blank lines change nothing.
-func Read(source io.Reader) (*Run, error) {
+func Read(source io.Reader, decode Decoder) (*Run, error) {
 	run, chain := &Run{}, NewChain()
 	scanner := bufio.NewScanner(source)
 	scanner.Buffer(nil, LineLimit)
@@ -52,7 +63,7 @@ func Read(source io.Reader) (*Run, error) {
 			continue
 		}
 		run.Line = number
-		if err := run.addLine(chain, line); err != nil {
+		if err := run.addLine(chain, line, decode); err != nil {
 			if run.byName != nil && run.Completion == nil && !json.Valid(line) && !scanner.Scan() {
 				return run, &Fault{number, ErrIncomplete}
 			}
@@ -74,7 +85,7 @@ func Read(source io.Reader) (*Run, error) {
 	return run, nil
 }
 
-func (r *Run) addLine(chain Chain, line []byte) error {
+func (r *Run) addLine(chain Chain, line []byte, decode Decoder) error {
 	rest, isRecord := bytes.CutPrefix(line, []byte(`{"type":"`))
 	kind, _, _ := bytes.Cut(rest, []byte(`"`))
 	if !isRecord {
@@ -85,12 +96,8 @@ func (r *Run) addLine(chain Chain, line []byte) error {
 		return errors.New("the record does not continue the digest chain: it was edited or moved, " +
 			"or lines before it are missing; use the original file")
 	}
-	decoder, known := decoders[string(kind)]
-	if !known {
-		return fmt.Errorf("unknown record type %q; use the release that wrote the evidence", kind)
-	}
-	record, err := decoder(line)
-	if err != nil {
+	record, err := decode(string(kind), line)
+	if err != nil || record == nil {
 		return err
 	}
 	if completion, ok := record.(Completion); ok && completion.RecordsSHA256 != earlier {

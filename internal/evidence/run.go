@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Record is one line of evidence.
@@ -48,13 +50,11 @@ type Run struct {
 	open *Sample
 	// openSeries is the series that it joined.
 	openSeries *Series
-	// awaitingDisturbed is set after a calm retaken sample, whose partner must justify it.
-	awaitingDisturbed bool
 }
 
 // A Series is the samples of one workload.
 type Series struct {
-	Workload
+	workload.Workload
 	Samples side.Pair[[]Sample]
 	// Late has the long samples of a workload whose own are short, or is nil.
 	Late *Series
@@ -64,8 +64,6 @@ type Series struct {
 	Screening, Confirming side.Pair[[]LeakSample]
 	// Failed is set once the workload has a Failure. Its samples are then not judged.
 	Failed bool
-	// Retaken counts the pairs that rule version 1 gave up and took again.
-	Retaken int
 }
 
 // Taken is the number of whole pairs.
@@ -88,7 +86,7 @@ func (s *Series) UnitTime() time.Duration {
 }
 
 // LeastPairs is how many pairs a workload needs before any of its cells is decided.
-func (r Rule) LeastPairs(w Workload) int {
+func (r Rule) LeastPairs(w workload.Workload) int {
 	if w.IsLong() {
 		return max(1, w.Pairs)
 	}
@@ -96,7 +94,7 @@ func (r Rule) LeastPairs(w Workload) int {
 }
 
 // Named is the series of a workload, or nil.
-func (r *Run) Named(workload string) *Series { return r.byName[workload] }
+func (r *Run) Named(name string) *Series { return r.byName[name] }
 
 // Ended reports whether the run got to its end: it has a completion, or failures and every summary.
 func (r *Run) Ended() bool {
@@ -113,18 +111,16 @@ func (r *Run) Add(record Record) error {
 		return errors.New("the policy must be the first record, and come once")
 	case r.open != nil && kind != Sample{}.kind() && kind != LongSample{}.kind():
 		return fmt.Errorf("the pair of %s lacks its %s sample", r.open.Workload, r.open.Side.Other())
-	case r.awaitingDisturbed && kind != retaken{}.kind():
-		return errNotDisturbed
 	case len(r.Summaries) > 0 && kind != Summary{}.kind() && kind != Completion{}.kind():
 		return fmt.Errorf("a %s follows the summaries", kind)
 	}
 	return record.addTo(r)
 }
 
-func (r *Run) seriesOf(workload string, of side.Side) (*Series, error) {
-	series := r.byName[workload]
+func (r *Run) seriesOf(name string, of side.Side) (*Series, error) {
+	series := r.byName[name]
 	if series == nil {
-		return nil, fmt.Errorf("the policy has no workload %q", workload)
+		return nil, fmt.Errorf("the policy has no workload %q", name)
 	}
 	if of != side.Candidate && (of != side.Reference || r.Policy.Workers.Reference == nil) {
 		return nil, fmt.Errorf("the policy has no side %q", of)
@@ -139,4 +135,23 @@ func (r *Run) SampleCounts() map[string]side.Pair[int] {
 		counts[s.Name] = side.Map(s.Samples, func(samples []Sample) int { return len(samples) })
 	}
 	return counts
+}
+
+// Measuring is the series whose samples have a metric. A shared process has no peak memory of one workload.
+func (s *Series) Measuring(m metric.Metric) *Series {
+	if s.Shared && m.Spec().PerProcess {
+		return s.Late
+	}
+	return s
+}
+
+// ReachedUnits is the most units that every sample so far of some sides has run. A long sample can be cut short. There must be one.
+func (s *Series) ReachedUnits(sides ...side.Side) int {
+	units := workload.LongStretch * s.Units
+	for _, of := range sides {
+		for _, sample := range s.Samples.Of(of) {
+			units = min(units, sample.Units)
+		}
+	}
+	return units
 }

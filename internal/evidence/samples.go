@@ -5,6 +5,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Layout is one link of one side's worker, with its functions in an order of its own.
@@ -26,12 +27,12 @@ type Sample struct {
 	// Layout is the number of the layout that ran, or 0 if that is the same as Round.
 	Layout int `json:"layout,omitempty"`
 	// Method is empty unless the sample was taken otherwise than its workload says.
-	Method Method `json:"method,omitempty"`
+	Method workload.Method `json:"method,omitempty"`
 	// Ring is how many workers took turns, if more than a pair.
-	Ring     int    `json:"ring,omitempty"`
-	Units    int    `json:"units"`
-	GCMode   GCMode `json:"gc_mode"`
-	Checksum uint64 `json:"checksum,string"`
+	Ring     int             `json:"ring,omitempty"`
+	Units    int             `json:"units"`
+	GCMode   workload.GCMode `json:"gc_mode"`
+	Checksum uint64          `json:"checksum,string"`
 	metric.Totals
 	// Batches, of Units each, take the place of their totals under the absolute rule.
 	Batches []Batch `json:"batches,omitempty"`
@@ -102,3 +103,8 @@ type Cause struct {
 	Objects float64 `json:"objects,omitempty"`
 	Bytes   float64 `json:"bytes,omitempty"`
 }
+
+// A LongSample is a long one of a workload that has short samples too. Its Checksum covers all its batches.
+type LongSample struct{ Sample }
+
+func (LongSample) kind() string { return "long_sample" }

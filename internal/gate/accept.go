@@ -7,12 +7,13 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // acceptedFor is the ratio of a cell's entry, or 0 if it has none or that has lapsed.
-func acceptedFor(g evidence.Gates, w evidence.Workload, m metric.Metric) float64 {
+func acceptedFor(g evidence.Gates, w workload.Workload, m metric.Metric) float64 {
 	for _, a := range g.Accepted {
-		if a.Workload == w.Name && a.Metric == m && !a.Lapsed && (!a.SparesLocked || !slices.Contains(w.Locked, m)) {
+		if a.Workload == w.Name && a.Metric == m && !a.Lapsed && !a.Ignored {
 			return a.Ratio
 		}
 	}
@@ -21,9 +22,9 @@ func acceptedFor(g evidence.Gates, w evidence.Workload, m metric.Metric) float64
 
 // CheckAccepted refuses an entry for a cell that its workload does not have, or that is locked.
 // It leaves the entries of other workloads alone.
-func CheckAccepted(entries []evidence.Acceptance, workloads []evidence.Workload) error {
+func CheckAccepted(entries []evidence.Acceptance, workloads []workload.Workload) error {
 	for _, a := range entries {
-		at := slices.IndexFunc(workloads, func(w evidence.Workload) bool { return w.Name == a.Workload })
+		at := slices.IndexFunc(workloads, func(w workload.Workload) bool { return w.Name == a.Workload })
 		if at < 0 {
 			continue
 		}
@@ -61,19 +62,4 @@ func (r *Result) AcceptedCosts() (costs []evidence.AcceptedCost) {
 		costs = append(costs, cost)
 	}
 	return costs
-}
-
-// WithAccepted lays entries over those of a run, cell by cell. One that the run had found lapsed stays so.
-func WithAccepted(own, entries []evidence.Acceptance) []evidence.Acceptance {
-	all := slices.Clone(own)
-	for _, a := range entries {
-		at := slices.IndexFunc(all, func(earlier evidence.Acceptance) bool { return earlier.Cell() == a.Cell() })
-		if at < 0 {
-			all = append(all, a)
-		} else {
-			a.Lapsed = all[at].Lapsed && a.Same(all[at])
-			all[at] = a
-		}
-	}
-	return all
 }

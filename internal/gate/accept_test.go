@@ -5,10 +5,11 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 func TestEntryRaisesALockedCellUpToItsLock(t *testing.T) {
-	w := evidence.Workload{Name: "compile_execute", Locked: []metric.Metric{metric.Bytes}}
+	w := workload.Workload{Name: "compile_execute", Locked: []metric.Metric{metric.Bytes}}
 	g := evidence.Gates{
 		Ceilings: map[metric.Metric]float64{metric.Bytes: 1.05},
 		Accepted: []evidence.Acceptance{{Workload: w.Name, Metric: metric.Bytes}},

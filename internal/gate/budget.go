@@ -10,14 +10,14 @@ import (
 var Statistics = []string{"min", "median", "mean", "p95"}
 
 // figureOf describes a workload's batches.
-func (r rule) figureOf(series *evidence.Series) *evidence.Figure {
+func figureOf(series *evidence.Series) *evidence.Figure {
 	samples := series.Samples.Candidate
 	figure := &evidence.Figure{Workload: series.Name, Units: samples[0].Units, Of: map[metric.Metric]stats.Distribution{}}
 	for _, m := range series.Ratios() {
 		var totals []float64
 		for _, s := range samples {
 			for _, interval := range s.Intervals() {
-				totals = append(totals, r.total(interval, m))
+				totals = append(totals, m.In(interval))
 			}
 		}
 		figure.Batches, figure.Of[m] = len(totals), stats.Describe(totals, series.Divisor(m, figure.Units))

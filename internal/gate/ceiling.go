@@ -7,6 +7,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/suggest"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // DefaultCeiling is each gate's default, and the most that a locked cell ever gets.
@@ -38,7 +39,7 @@ func Selects(g evidence.Gates, m metric.Metric) bool {
 }
 
 // ceilingOf is a cell's ceiling, or 0 if it is not gated.
-func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling float64, locked bool) {
+func ceilingOf(g evidence.Gates, w workload.Workload, m metric.Metric) (ceiling float64, locked bool) {
 	locked = slices.Contains(w.Locked, m)
 	if !Selects(g, m) || !AnyRatioGate(g) && g.Leaks == nil {
 		return 0, locked
@@ -59,17 +60,17 @@ func ceilingOf(g evidence.Gates, w evidence.Workload, m metric.Metric) (ceiling 
 
 // CheckGates refuses a ceiling for a cell that the workloads do not have, one
 // that would loosen a locked cell, and metrics that leave nothing to judge.
-func CheckGates(g evidence.Gates, workloads []evidence.Workload) error {
+func CheckGates(g evidence.Gates, workloads []workload.Workload) error {
 	for _, o := range g.Overrides {
 		w, err := checkCell(g, o, workloads)
 		if err == nil && slices.Contains(w.Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
 			err = fmt.Errorf("the cell is locked: its ceiling can be tightened, but never off or above %.2f", DefaultCeiling)
 		}
 		if err != nil {
-			return fmt.Errorf("--ceiling %s:%s: %w", o.Workload, o.Metric, err)
+			return fmt.Errorf("--ceiling %s: %w", o.Cell(), err)
 		}
 	}
-	judged := func(w evidence.Workload) bool {
+	judged := func(w workload.Workload) bool {
 		return slices.ContainsFunc(g.Metrics, func(m metric.Metric) bool {
 			return slices.Contains(w.Metrics, m) && (!m.IsLeak() || g.Leaks != nil)
 		})
@@ -81,8 +82,8 @@ func CheckGates(g evidence.Gates, workloads []evidence.Workload) error {
 }
 
 // checkCell refuses a ratio for a cell that is not judged, and returns the cell's workload.
-func checkCell(g evidence.Gates, o evidence.Override, workloads []evidence.Workload) (w evidence.Workload, err error) {
-	names := evidence.Names(workloads)
+func checkCell(g evidence.Gates, o evidence.Override, workloads []workload.Workload) (w workload.Workload, err error) {
+	names := workload.Names(workloads)
 	at := slices.Index(names, o.Workload)
 	if at < 0 {
 		return w, suggest.Unknown("selected workload", o.Workload, names)
@@ -96,8 +97,8 @@ func checkCell(g evidence.Gates, o evidence.Override, workloads []evidence.Workl
 
 // Applicable drops the ceilings and claims that the settings file has for cells outside the run, and names those cells.
 // It keeps those of a workload that does not exist at all, for CheckGates to refuse.
-func Applicable(g evidence.Gates, workloads []evidence.Workload, exists func(string) bool) (_ evidence.Gates, dropped []string) {
-	names := evidence.Names(workloads)
+func Applicable(g evidence.Gates, workloads []workload.Workload, exists func(string) bool) (_ evidence.Gates, dropped []string) {
+	names := workload.Names(workloads)
 	idle := func(o evidence.Override) bool {
 		outside := o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
 		if outside {

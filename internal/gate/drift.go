@@ -8,6 +8,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file is about long pairs whose two samples ran one after the other. A change of the machine's speed does not cancel in those.
@@ -15,14 +16,14 @@ import (
 // ranApart reports whether the samples of a series' latest pair ran one after the other.
 func ranApart(long *evidence.Series) bool {
 	method := cmp.Or(long.Samples.Candidate[long.Taken()-1].Method, long.Method)
-	return method == evidence.OneAtATime || method == evidence.BackToBack
+	return method == workload.OneAtATime || method == workload.BackToBack
 }
 
 // drift is how much the machine's speed moves: the standard deviation of the logarithm of the reference's cost per unit.
-func (r rule) drift(series *evidence.Series, m metric.Metric) float64 {
+func drift(series *evidence.Series, m metric.Metric) float64 {
 	var logs []float64
 	for _, s := range series.Samples.Reference {
-		logs = append(logs, math.Log(max(r.total(s.Totals, m), 1)/float64(s.Units)))
+		logs = append(logs, math.Log(max(m.In(s.Totals), 1)/float64(s.Units)))
 	}
 	if len(logs) < 2 {
 		return 0
@@ -35,14 +36,14 @@ func (r rule) drift(series *evidence.Series, m metric.Metric) float64 {
 // the same wall time for each second of CPU time, and their CPU times differ by no more than the machine's drift explains.
 func WantsTogether(p *evidence.Policy, series *evidence.Series) bool {
 	const sameWaits, explainedDrifts = 0.05, 1.5
-	r, long := ruleOf(p), cmp.Or(series.Late, series)
+	r, long := RuleOf(p), cmp.Or(series.Late, series)
 	switch {
-	case long.Taken() == 0 || long.Method != evidence.OneAtATime || long.Exclusive != "" || !p.Host.WaitClock:
+	case long.Taken() == 0 || long.Method != workload.OneAtATime || long.Exclusive != "" || !p.Host.WaitClock:
 		return false
 	case !ranApart(long):
 		return true
 	}
 	logRatio := func(m metric.Metric) float64 { return math.Log(fewRatios(r.observe(long, m, long.Taken())).Mean()) }
-	cpu, wall, drift := logRatio(metric.CPU), logRatio(metric.Wall), r.drift(series, metric.CPU)
-	return drift > 2*timeNoise && math.Abs(wall-cpu) <= sameWaits && math.Abs(cpu) <= explainedDrifts*drift
+	cpu, wall, spread := logRatio(metric.CPU), logRatio(metric.Wall), drift(series, metric.CPU)
+	return spread > 2*timeNoise && math.Abs(wall-cpu) <= sameWaits && math.Abs(cpu) <= explainedDrifts*spread
 }

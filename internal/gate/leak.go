@@ -7,6 +7,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const (
@@ -18,18 +19,18 @@ const (
 )
 
 // ChecksLeaks reports whether a workload has leak cells under these gates.
-func ChecksLeaks(g evidence.Gates, w evidence.Workload) bool {
+func ChecksLeaks(g evidence.Gates, w workload.Workload) bool {
 	return g.Leaks != nil && slices.ContainsFunc(w.Leaks(), func(m metric.Metric) bool { return Selects(g, m) })
 }
 
 // LeakSuspected reports whether a workload's first leak samples are over a limit, so that it needs more.
 func LeakSuspected(p *evidence.Policy, series *evidence.Series) bool {
-	return ruleOf(p).anyLeakCell(p, series, func(c evidence.Cell) bool {
+	return RuleOf(p).anyLeakCell(p, series, func(c evidence.Cell) bool {
 		return c.Status == evidence.Inconclusive && c.Mark != evidence.TooSlow
 	})
 }
 
-func (r rule) anyLeakCell(p *evidence.Policy, series *evidence.Series, matches func(evidence.Cell) bool) bool {
+func (r Rule) anyLeakCell(p *evidence.Policy, series *evidence.Series, matches func(evidence.Cell) bool) bool {
 	return ChecksLeaks(p.Gates, series.Workload) &&
 		slices.ContainsFunc(series.Leaks(), func(m metric.Metric) bool { return matches(r.leakCell(p.Gates, series, m)) })
 }
@@ -38,20 +39,15 @@ func whole(set side.Pair[[]evidence.LeakSample]) bool {
 	return len(set.Candidate) == evidence.LeakSamples && len(set.Reference) == evidence.LeakSamples
 }
 
-// screened reports whether a workload has its first set of leak samples.
-func (r rule) screened(series *evidence.Series) bool {
-	return whole(series.Screening) || !r.screensBothSides && len(series.Screening.Candidate) > 0
-}
-
 // leakCell judges the confirming samples if there are any. The screening ones can only
 // pass a cell: over the limit, they may have caught a bounded cache still filling.
-func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metric) evidence.Cell {
+func (r Rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metric) evidence.Cell {
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Status: evidence.Inconclusive}
 	set, confirmed := series.Screening, whole(series.Confirming)
 	if confirmed {
 		set = series.Confirming
 	}
-	if !confirmed && !r.screened(series) || set.Candidate[0].Units < TellingUnits {
+	if !confirmed && len(set.Candidate) == 0 || set.Candidate[0].Units < TellingUnits {
 		cell.Mark = evidence.TooSlow
 	} else {
 		limit := g.Leaks[m.LeakKey()]
@@ -64,7 +60,7 @@ func (r rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metri
 	return cell
 }
 
-func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pair[[]evidence.LeakSample], confirmed bool) {
+func (r Rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pair[[]evidence.LeakSample], confirmed bool) {
 	leak := cell.Metric.Spec().Leak
 	counts := side.Map(set, func(samples []evidence.LeakSample) stats.Distribution {
 		var amounts []float64
@@ -74,7 +70,7 @@ func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pa
 		return stats.Describe(amounts, 1)
 	})
 	kept := side.Map(counts, func(d stats.Distribution) float64 { return d.Median })
-	if !confirmed && !r.screensBothSides {
+	if len(set.Reference) == 0 {
 		kept.Candidate = counts.Candidate.Min // A leak shows in every count, and the runtime's own growth in few.
 	}
 	if !confirmed {
@@ -88,7 +84,7 @@ func (r rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pa
 
 	// A reference that happened to free something does not make the candidate leak.
 	over := kept.Candidate-max(kept.Reference, 0) > allowed
-	if leak.InSteps && kept.Reference > allowed && !r.exactSharedLeaks {
+	if leak.InSteps && kept.Reference > allowed && r.AllowsLeakSteps {
 		// Each process hashes differently, and so grows the map that holds a leak at other moments.
 		// Equal leaks then differ by whole steps, so only what stands clear of that is more.
 		over = counts.Candidate.Min > DefaultCeiling*counts.Reference.Max+allowed

@@ -11,16 +11,16 @@ import (
 
 type leakSet = side.Pair[int64]
 
-// leakRun has a set of leak samples of 100 units for each of sets. Rule version 2 screens the candidate alone.
-func leakRun(version int, sets []leakSet) *synthetic.Run {
+// leakRun has a set of leak samples of 100 units for each of sets. The first set has the reference too if bothScreened is set.
+func leakRun(bothScreened bool, sets []leakSet) *synthetic.Run {
 	run := synthetic.New(evidence.Sequential, synthetic.Named("script"))
-	run.Policy.Gates.Leaks, run.Policy.Rule.Version = synthetic.LeakLimits(), version
+	run.Policy.Gates.Leaks = synthetic.LeakLimits()
 	for i, kept := range sets {
 		for sample := range 2 * evidence.LeakSamples {
 			of := side.Both[sample%2]
 			// One wild sample in three must not decide.
 			amount := kept.Of(of) + map[int]int64{0: 1e6}[sample]
-			if of == side.Candidate || i == 1 || version == 1 {
+			if of == side.Candidate || i == 1 || bothScreened {
 				run.More = append(run.More, evidence.LeakSample{
 					Workload: "script", Side: of, Confirming: i == 1, Units: 100,
 					Leftovers: metric.Leftovers{Objects: amount, Bytes: amount, Goroutines: amount},
@@ -51,9 +51,9 @@ func TestLeakGate(t *testing.T) {
 			"the reference frees":   {[]leakSet{over, {Reference: -9000}}, evidence.Pass, ""},
 			"too slow to count":     {nil, evidence.Inconclusive, evidence.TooSlow},
 		} {
-			for version := 1; version <= evidence.RuleVersion; version++ {
-				if cell := cellOf(leakRun(version, c.sets).Judge(t), m); cell.Status != c.status || cell.Mark != c.mark {
-					t.Errorf("%s, %s, version %d: %s, marked %q", m, name, version, cell.Status, cell.Mark)
+			for _, bothScreened := range []bool{false, true} {
+				if cell := cellOf(leakRun(bothScreened, c.sets).Judge(t), m); cell.Status != c.status || cell.Mark != c.mark {
+					t.Errorf("%s, %s, both screened %t: %s, marked %q", m, name, bothScreened, cell.Status, cell.Mark)
 				}
 			}
 		}
@@ -71,7 +71,7 @@ func TestSharedLeakThatGrowsInSteps(t *testing.T) {
 		"nothing but a map": {counts{Candidate: []int64{2400, 3600, 3600}, Reference: []int64{1800, 1800, 2400}}, evidence.Pass},
 		"a fifth more":      {counts{Candidate: []int64{28100, 28400, 28100}, Reference: []int64{23400, 23400, 24200}}, evidence.Regression},
 	} {
-		run := leakRun(evidence.RuleVersion, []leakSet{{Candidate: 9000}})
+		run := leakRun(false, []leakSet{{Candidate: 9000}})
 		for _, of := range side.Both {
 			for _, kept := range c.counts.Of(of) {
 				run.More = append(run.More, evidence.LeakSample{

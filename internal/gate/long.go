@@ -8,6 +8,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file judges long samples. Each takes long, so a cell has only a few. docs/method.md explains it.
@@ -21,26 +22,26 @@ const (
 )
 
 // fewRatios describes long pairs, with the noise that is expected of them.
-func fewRatios(o observations) stats.FewRatios {
+func fewRatios(o Observations) stats.FewRatios {
 	noise := timeNoise
 	if o.metric.Spec().FromHeap {
 		noise = countNoise
 	}
 	// A long pair averages some of a short pair's noise away, but much of that comes with the process.
-	return stats.NewFewRatios(ratiosOf(o.pairs), max(noise, o.shortNoise/2))
+	return stats.NewFewRatios(o.Ratios(), max(noise, o.shortNoise/2))
 }
 
-func longBounds(p *evidence.Policy, o observations) (b bounds) {
+func longBounds(p *evidence.Policy, o Observations) (b Bounds) {
 	few := fewRatios(o)
-	b.low, b.strictHigh = few.StrictBounds(alarmAlpha(p))
-	b.high = few.UpperBound(p.Rule.Alpha)
+	b.Low, b.StrictHigh = few.StrictBounds(alarmAlpha(p))
+	b.High = few.UpperBound(p.Rule.Alpha)
 	return b
 }
 
 // runtimesOwn reports whether two samples differ in a metric by no more than the Go runtime does by itself.
 // It allocates for each thread and each goroutine that blocks. With several Ps, chance decides how many those are,
 // and how far the heap overshoots while a collection waits for a core.
-func runtimesOwn(w *evidence.Workload, m metric.Metric, a, b evidence.Sample) bool {
+func runtimesOwn(w *workload.Workload, m metric.Metric, a, b evidence.Sample) bool {
 	const allocsPerP, bytesEach, overshoot = 32, 512, 16 << 20
 	if m.Spec().PerProcess {
 		return w.Procs > 1 && w.IsLong() && max(a.PeakRSS-b.PeakRSS, b.PeakRSS-a.PeakRSS) <= overshoot
@@ -53,10 +54,10 @@ func runtimesOwn(w *evidence.Workload, m metric.Metric, a, b evidence.Sample) bo
 }
 
 // observeLong reads a metric from long pairs. A sample that was cut short counts as if it had gone on at its mean cost.
-func (r rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) observations {
-	o := observations{workload: &series.Workload, metric: m}
+func (r Rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) Observations {
+	o := Observations{workload: &series.Workload, metric: m}
 	total := func(s evidence.Sample) float64 {
-		return r.total(s.Totals, m) * float64(series.Divisor(m, series.Units)) / float64(series.Divisor(m, s.Units))
+		return m.In(s.Totals) * float64(series.Divisor(m, series.Units)) / float64(series.Divisor(m, s.Units))
 	}
 	for i := range pairs {
 		candidate, reference := series.Samples.Candidate[i], series.Samples.Reference[i]
@@ -74,13 +75,13 @@ func (r rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) o
 
 // lateCell judges the long pairs of a cell that its short pairs have measured. Those fix its level, and so
 // the long ones need only be within the ceiling, and show that age adds no more than the default ceiling allows.
-func (r rule) lateCell(p *evidence.Policy, series *evidence.Series, early evidence.Cell) evidence.Cell {
+func (r Rule) lateCell(p *evidence.Policy, series *evidence.Series, early evidence.Cell) evidence.Cell {
 	o := r.observe(series.Late, early.Metric, series.Late.Taken())
 	if ratios := ratiosOf(r.observe(series, early.Metric, series.Taken()).pairs); slices.Min(ratios) > 0 && finite(slices.Max(ratios)) != nil {
 		o.shortNoise = stats.LogError(ratios) * math.Sqrt(float64(len(ratios)))
 	}
 	if early.Metric.IsTime() && ranApart(series.Late) {
-		o.shortNoise = max(o.shortNoise, r.drift(series, early.Metric))
+		o.shortNoise = max(o.shortNoise, drift(series, early.Metric))
 	}
 	late := r.cellOf(p, series.Late, o)
 	if late.Status == evidence.Inconclusive && late.Mark != evidence.CoarseClock && late.High != nil &&
@@ -113,7 +114,7 @@ func WantsLongPair(p *evidence.Policy, series *evidence.Series) bool {
 	if series.Late == nil || series.Failed {
 		return false
 	}
-	r, wanted := ruleOf(p), false
+	r, wanted := RuleOf(p), false
 	for _, m := range series.Ratios() {
 		cell := r.ratioCell(p, series, m)
 		switch {

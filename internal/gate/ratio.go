@@ -8,6 +8,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const (
@@ -35,31 +36,23 @@ func strayOnAverage(samples []evidence.Sample) bool {
 	return count > 0 && stray(metric.Totals{Allocs: sum.Allocs / count, Bytes: sum.Bytes / count}, samples[0].Units)
 }
 
-// total is the amount of a metric in a whole sample, as the rule counts it.
-func (r rule) total(t metric.Totals, m metric.Metric) float64 {
-	if r.rawWall {
-		t.WaitNS = 0
-	}
-	return float64(max(m.Spec().Total(t), 0))
-}
-
 // observe reads one metric from a workload's first pairs.
-func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) observations {
+func (r Rule) observe(series *evidence.Series, m metric.Metric, pairs int) Observations {
 	if series.IsLong() {
 		return r.observeLong(series, m, pairs)
 	}
-	o := observations{workload: &series.Workload, metric: m}
+	o := Observations{workload: &series.Workload, metric: m}
 	madeByUnits := m.Spec().FromHeap && !series.WeighsState(m)
 	for _, of := range side.Both {
 		samples := series.Samples.Of(of)[:pairs]
 		amounts, sums := make([]float64, pairs), make([]float64, 0, pairs)
-		onlyStrays := r.forgivesRareStrays && strayOnAverage(samples)
+		onlyStrays := r.ForgivesRareStrays && strayOnAverage(samples)
 		for i, s := range samples {
-			if reference := series.Samples.Reference[i]; series.Procs > 1 && series.Kind.Repeats() && runtimesOwn(o.workload, m, s, reference) {
+			if reference := series.Samples.Reference[i]; series.Procs > 1 && series.Kind.Spec().Repeats && runtimesOwn(o.workload, m, s, reference) {
 				s = reference
 			}
 			if forgiven := madeByUnits && (onlyStrays || stray(s.Totals, s.Units)); !forgiven {
-				amounts[i] = r.total(s.Totals, m)
+				amounts[i] = m.In(s.Totals)
 			}
 			if i == 0 || s.LayoutNumber() != samples[i-1].LayoutNumber() {
 				sums = append(sums, 0)
@@ -72,28 +65,28 @@ func (r rule) observe(series *evidence.Series, m metric.Metric, pairs int) obser
 }
 
 // status decides a ratio cell.
-func (r rule) status(p *evidence.Policy, o observations) (evidence.Status, bounds) {
-	b := r.bound(p, o)
+func (r Rule) status(p *evidence.Policy, o Observations) (evidence.Status, Bounds) {
+	b := r.Bound(p, o)
 	if step := float64(p.Host.CPUClockStep); o.metric == metric.CPU && stats.Median(o.pairs.Reference) < LeastClockSteps*step {
 		// Each reading can be off by a step, so the cell fails only beyond that.
 		b.doubt = evidence.CoarseClock
-		b.low = min(b.low, stats.Ratio(max(stats.Median(o.pairs.Candidate)-step, 0), stats.Median(o.pairs.Reference)+step))
+		b.Low = min(b.Low, stats.Ratio(max(stats.Median(o.pairs.Candidate)-step, 0), stats.Median(o.pairs.Reference)+step))
 	}
 	ceiling, _ := ceilingOf(p.Gates, *o.workload, o.metric)
 	enough := len(o.pairs.Candidate) >= p.Rule.LeastPairs(*o.workload)
 	switch {
 	case ceiling == 0:
 		return evidence.Descriptive, b
-	case enough && b.low > ceiling:
+	case enough && b.Low > ceiling:
 		return evidence.Regression, b
-	case enough && b.high <= ceiling && b.doubt == "":
+	case enough && b.High <= ceiling && b.doubt == "":
 		return evidence.Pass, b
 	}
 	return evidence.Inconclusive, b
 }
 
 // ratioCell judges one metric on all of a workload's pairs.
-func (r rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Metric) evidence.Cell {
+func (r Rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Metric) evidence.Cell {
 	series = measuring(series, m)
 	cell := r.cellOf(p, series, r.observe(series, m, series.Taken()))
 	if series.Late == nil || series.Late.Taken() == 0 {
@@ -111,7 +104,7 @@ func measuring(series *evidence.Series, m metric.Metric) *evidence.Series {
 }
 
 // cellOf judges one set of pairs.
-func (r rule) cellOf(p *evidence.Policy, series *evidence.Series, o observations) evidence.Cell {
+func (r Rule) cellOf(p *evidence.Policy, series *evidence.Series, o Observations) evidence.Cell {
 	m := o.metric
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Pairs: series.Taken()}
 	cell.Ceiling, cell.Locked = ceilingOf(p.Gates, series.Workload, m)
@@ -120,12 +113,12 @@ func (r rule) cellOf(p *evidence.Policy, series *evidence.Series, o observations
 	})
 	cell.Candidate, cell.Reference = cell.Distributions.Candidate.Median, cell.Distributions.Reference.Median
 
-	var b bounds
+	var b Bounds
 	cell.Status, b = r.status(p, o)
-	ratio, mark := r.centre(p, o)
+	ratio, mark := r.Centre(p, o)
 	if r.hasInterval {
-		ratio = min(max(ratio, b.low), b.high)
-		cell.Low, cell.High = finite(b.low), finite(b.high)
+		ratio = min(max(ratio, b.Low), b.High)
+		cell.Low, cell.High = finite(b.Low), finite(b.High)
 	}
 	cell.Ratio = finite(ratio)
 	cell.FromZero = cell.Ratio == nil
@@ -134,9 +127,9 @@ func (r rule) cellOf(p *evidence.Policy, series *evidence.Series, o observations
 		cell.Mark = b.doubt
 	case mark != "":
 		cell.Mark = mark
-	case r.hasInterval && b.low > 1+visibleChange:
+	case r.hasInterval && b.Low > 1+visibleChange:
 		cell.Mark = evidence.Worse
-	case r.hasInterval && b.strictHigh < 1-visibleChange:
+	case r.hasInterval && b.StrictHigh < 1-visibleChange:
 		cell.Mark = evidence.Better
 	}
 	return cell
@@ -150,7 +143,7 @@ func overrunCell(g evidence.Gates, o evidence.Overrun) evidence.Cell {
 		Workload: o.Workload, Metric: metric.Wall, Candidate: float64(o.Limit), Reference: float64(o.Reference),
 		Ratio: &least, Low: &least, Status: evidence.Inconclusive, Mark: evidence.OutOfTime,
 	}
-	cell.Ceiling, _ = ceilingOf(g, evidence.Workload{Name: o.Workload}, metric.Wall)
+	cell.Ceiling, _ = ceilingOf(g, workload.Workload{Name: o.Workload}, metric.Wall)
 	if cell.Ceiling > 0 && least > cell.Ceiling {
 		cell.Status = evidence.Regression
 	}
@@ -182,10 +175,5 @@ func behind(series *evidence.Series, c evidence.Cell) *evidence.Series {
 // PairRatios lists the ratio of each pair that a cell's figures come from, in the order of the run.
 func (r *Result) PairRatios(series *evidence.Series, c evidence.Cell) []float64 {
 	series = behind(series, c)
-	return ratiosOf(ruleOf(&r.Policy).observe(series, c.Metric, series.Taken()).pairs)
-}
-
-// Total is the amount of a ratio metric in a whole sample or batch, as the result's rule counts it.
-func (r *Result) Total(t metric.Totals, m metric.Metric) float64 {
-	return ruleOf(&r.Policy).total(t, m)
+	return ratiosOf(r.Rule.observe(series, c.Metric, series.Taken()).pairs)
 }

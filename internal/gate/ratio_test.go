@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/embedbench/embedbench/internal/audit"
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -211,17 +212,14 @@ func TestOwnCeilings(t *testing.T) {
 }
 
 func TestWaitingForACoreIsNotWallTime(t *testing.T) {
-	for version, want := range map[int]evidence.Status{1: evidence.Regression, 2: evidence.Pass} {
-		run := synthetic.New(evidence.Sequential, synthetic.Named("userdata"))
-		run.Policy.Rule.Version = version
-		run.Edit = func(s *evidence.Sample) {
-			if s.Side == side.Candidate {
-				s.WallNS, s.WaitNS = 3*synthetic.Amount, 2*synthetic.Amount
-			}
+	run := synthetic.New(evidence.Sequential, synthetic.Named("userdata"))
+	run.Edit = func(s *evidence.Sample) {
+		if s.Side == side.Candidate {
+			s.WallNS, s.WaitNS = 3*synthetic.Amount, 2*synthetic.Amount
 		}
-		if got := cellOf(run.Judge(t), metric.Wall).Status; got != want {
-			t.Errorf("rule version %d: %s", version, got)
-		}
+	}
+	if got := cellOf(run.Judge(t), metric.Wall).Status; got != evidence.Pass {
+		t.Error(got)
 	}
 }
 
@@ -330,7 +328,7 @@ func TestOnlyDefaultOrStricterRulesQualify(t *testing.T) {
 		gates.Ceilings = maps.Clone(gates.Ceilings)
 		c.change(&gates)
 		run.Policy.Gates = gates
-		if err := rejudged.Rejudge(gates); err != nil {
+		if err := audit.Rejudge(rejudged, gates); err != nil {
 			t.Fatal(err)
 		}
 		for _, result := range []*gate.Result{run.Judge(t), rejudged} {

@@ -15,6 +15,7 @@ import (
 // A Result is the verdict on a run, or on the shards of one.
 type Result struct {
 	Policy  evidence.Policy
+	Rule    Rule
 	Verdict evidence.Status
 	// Cells are in the order of the workloads. A run of one engine has Figures, and a cell for each line of its budget.
 	Cells   []evidence.Cell
@@ -29,35 +30,37 @@ type Result struct {
 	// are not those of the run.
 	Incomplete, Rejudged bool
 
-	summaries     []evidence.Summary
+	// Remarks are sentences about the evidence itself, for reports to show.
+	Remarks       []string
+	Summaries     []evidence.Summary
 	figuresByName map[string]*evidence.Figure
 }
 
-// Judge applies a run's own gates to it.
-func Judge(run *evidence.Run) *Result {
-	r := resultOf(run)
-	r.judge()
-	return r
-}
+// Judge applies a run's own gates to it, under the current rule.
+func Judge(run *evidence.Run) *Result { return RuleOf(&run.Policy).Judge(run, false) }
 
-func resultOf(run *evidence.Run) *Result {
-	return &Result{
-		Policy: run.Policy, Series: run.Series, Failures: run.Failures, Causes: run.Causes,
-		Hosts: []evidence.Host{run.Policy.Host},
+// Judge applies a run's own gates to it. An incomplete run neither passes nor fails.
+func (r Rule) Judge(run *evidence.Run, incomplete bool) *Result {
+	result := &Result{
+		Policy: run.Policy, Rule: r, Series: run.Series, Failures: run.Failures, Causes: run.Causes,
+		Hosts: []evidence.Host{run.Policy.Host}, Incomplete: incomplete,
 	}
+	result.Judge()
+	return result
 }
 
 // OneSided reports whether the run measured one engine, and so has figures in place of ratios.
-func (r *Result) OneSided() bool { return ruleOf(&r.Policy).bound == nil }
+func (r *Result) OneSided() bool { return r.Rule.Bound == nil }
 
-func (r *Result) judge() {
-	r.Cells, r.Figures, r.summaries, r.figuresByName = []evidence.Cell{}, nil, nil, map[string]*evidence.Figure{}
+// Judge works the cells and the verdict out again, from the series and the policy.
+func (r *Result) Judge() {
+	r.Cells, r.Figures, r.Summaries, r.figuresByName = []evidence.Cell{}, nil, nil, map[string]*evidence.Figure{}
 	for _, series := range r.Series {
 		summary := r.summarize(series)
 		if summary.Figure != nil {
 			r.Figures, r.figuresByName[series.Name] = append(r.Figures, summary.Figure), summary.Figure
 		}
-		r.Cells, r.summaries = append(r.Cells, summary.Cells...), append(r.summaries, summary)
+		r.Cells, r.Summaries = append(r.Cells, summary.Cells...), append(r.Summaries, summary)
 	}
 	for _, overrun := range r.Policy.Overruns {
 		r.Cells = append(r.Cells, overrunCell(r.Policy.Gates, overrun))
@@ -87,16 +90,16 @@ func (r *Result) NothingAffected() bool {
 }
 
 func (r *Result) summarize(series *evidence.Series) evidence.Summary {
-	p, rule, summary := &r.Policy, ruleOf(&r.Policy), evidence.Summary{Workload: series.Name}
+	p, rule, summary := &r.Policy, r.Rule, evidence.Summary{Workload: series.Name}
 	switch {
 	case series.Failed || len(series.Samples.Candidate) == 0:
 	case r.OneSided():
-		summary.Figure = rule.figureOf(series)
+		summary.Figure = figureOf(series)
 	case series.Taken() > 0:
 		for _, m := range series.Ratios() {
 			summary.Cells = append(summary.Cells, rule.ratioCell(p, series, m))
 		}
-		if ChecksLeaks(p.Gates, series.Workload) && (!r.Incomplete || rule.screened(series)) {
+		if ChecksLeaks(p.Gates, series.Workload) && (!r.Incomplete || len(series.Screening.Candidate) > 0) {
 			for _, m := range series.Leaks() {
 				summary.Cells = append(summary.Cells, rule.leakCell(p.Gates, series, m))
 			}
@@ -169,18 +172,22 @@ func severity(c evidence.Cell) float64 {
 	return *c.Ratio / cmp.Or(c.Ceiling, DefaultCeiling)
 }
 
-// Closing returns the records that end the evidence of a judged run.
+// Closing returns the records that end the evidence of a judged run: its new causes, its summaries and its completion.
 func (r *Result) Closing(run *evidence.Run) (records []evidence.Record) {
-	for _, summary := range r.summaries {
+	for _, cause := range r.Causes[len(run.Causes):] {
+		records = append(records, cause)
+	}
+	for _, summary := range r.Summaries {
 		records = append(records, summary)
 	}
 	if len(r.Failures) > 0 {
 		return records
 	}
-	return append(records, r.completion(run))
+	return append(records, r.Completion(run))
 }
 
-func (r *Result) completion(run *evidence.Run) evidence.Completion {
+// Completion is the last record of a run in which no workload failed.
+func (r *Result) Completion(run *evidence.Run) evidence.Completion {
 	completion := evidence.Completion{
 		SHA256: run.Policy.Digests(), Samples: run.SampleCounts(), Verdict: r.Verdict,
 		NoiseGate: evidence.Passed, RegressionGate: evidence.Passed,
@@ -199,4 +206,12 @@ func (r *Result) completion(run *evidence.Run) evidence.Completion {
 		completion.RegressionGate = evidence.Undecided
 	}
 	return completion
+}
+
+// Under judges the same samples by other gates, which must select the same metrics.
+func (r *Result) Under(g evidence.Gates) *Result {
+	other := *r
+	other.Policy.Gates = g
+	other.Judge()
+	return &other
 }

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -19,7 +17,7 @@ func alarmAlpha(p *evidence.Policy) float64 { return p.Rule.Alpha / float64(p.Ru
 
 // meanBounds bounds the ratio of the means, which is what users pay. One wild sample
 // widens those bounds, so a sign test can fail the cell too. The two share its error rate.
-func meanBounds(p *evidence.Policy, o observations) bounds {
+func meanBounds(p *evidence.Policy, o Observations) Bounds {
 	if o.workload.IsLong() {
 		return longBounds(p, o)
 	}
@@ -28,16 +26,16 @@ func meanBounds(p *evidence.Policy, o observations) bounds {
 	meanLow, strictHigh := stats.MeanRatioBounds(candidate, reference, strict)
 	medianLow, _ := stats.MedianBounds(stats.Sorted(ratiosOf(o.layouts)), strict)
 	low := max(meanLow, medianLow)
-	return bounds{low: low, high: max(low, high), strictHigh: max(low, strictHigh)}
+	return Bounds{Low: low, High: max(low, high), StrictHigh: max(low, strictHigh)}
 }
 
 // typicalRatio is the Hodges-Lehmann estimate, which is the more precise, unless the
 // mean is shown to differ from it. Some processes then cost far more than the rest.
-func typicalRatio(p *evidence.Policy, o observations) (float64, evidence.Mark) {
+func typicalRatio(p *evidence.Policy, o Observations) (float64, evidence.Mark) {
 	if o.workload.IsLong() {
 		return fewRatios(o).Mean(), ""
 	}
-	typical := stats.HodgesLehmann(ratiosOf(o.pairs))
+	typical := stats.HodgesLehmann(o.Ratios())
 	low, high := stats.MeanRatioBounds(o.layouts.Candidate, o.layouts.Reference, p.Rule.Alpha)
 	if low <= typical && typical <= high {
 		return typical, ""
@@ -49,24 +47,8 @@ func typicalRatio(p *evidence.Policy, o observations) (float64, evidence.Mark) {
 	return mean, ""
 }
 
-// medianBounds and medianRatio are rule version 1: a sign test on the median of the pair ratios.
-func medianBounds(p *evidence.Policy, o observations) (b bounds) {
-	sorted := stats.Sorted(ratiosOf(o.pairs))
-	_, b.high = stats.MedianBounds(sorted, p.Rule.Alpha)
-	b.low, b.strictHigh = stats.MedianBounds(sorted, alarmAlpha(p))
-	return b
-}
-
-func medianRatio(_ *evidence.Policy, o observations) (float64, evidence.Mark) {
-	return stats.Median(ratiosOf(o.pairs)), ""
-}
-
-// Decided is the stopping rule: whether a workload's first pairs settle all its ratio cells.
-func Decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
-	return ruleOf(p).decided(p, series, pairs)
-}
-
-func (r rule) decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
+// Decided is the stopping rule: it reports whether so many of a workload's pairs settle all its ratio cells.
+func (r Rule) Decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
 	if pairs < p.Rule.LeastPairs(series.Workload) {
 		return false
 	}
@@ -76,42 +58,18 @@ func (r rule) decided(p *evidence.Policy, series *evidence.Series, pairs int) bo
 }
 
 // isOpen reports whether a cell needs more pairs. No number of them makes a clock finer.
-func (r rule) isOpen(p *evidence.Policy, o observations) bool {
+func (r Rule) isOpen(p *evidence.Policy, o Observations) bool {
 	status, b := r.status(p, o)
 	return b.doubt == "" && (status == evidence.Inconclusive || wantsMore(p, o, status, b))
 }
 
 // Fails reports whether any of a workload's cells is a regression so far.
 func Fails(p *evidence.Policy, series *evidence.Series) bool {
-	r := ruleOf(p)
+	r := RuleOf(p)
 	for _, m := range series.Ratios() {
 		if r.ratioCell(p, series, m).Status == evidence.Regression {
 			return true
 		}
 	}
 	return r.anyLeakCell(p, series, func(c evidence.Cell) bool { return c.Status == evidence.Regression })
-}
-
-func checkSequential(p *evidence.Policy) error {
-	switch {
-	case p.Rule.Pairs < MinPairs || p.Rule.Alpha != Alpha || p.Rule.Cells < RatioCells(p.Workloads):
-		return errors.New("the stopping rule is not one that embedbench uses")
-	case p.Gates.MaxCV > 0:
-		return errors.New("--max-cv applies only to the evidence of qualify; drop it")
-	}
-	return nil
-}
-
-// checkStopping checks that no workload got another layout after the rule had stopped it.
-func checkStopping(r rule, run *evidence.Run) error {
-	for _, series := range run.Series {
-		samples := series.Samples.Candidate
-		for pairs := run.Policy.Rule.Pairs; pairs < series.Taken(); pairs++ {
-			if samples[pairs].LayoutNumber() != samples[pairs-1].LayoutNumber() && r.decided(&run.Policy, series, pairs) {
-				err := fmt.Errorf("%s was decided after %d pairs, yet has more", series.Name, pairs)
-				return &evidence.Fault{Line: series.PairLines[pairs], Err: err}
-			}
-		}
-	}
-	return nil
 }

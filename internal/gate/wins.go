@@ -7,6 +7,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file has what a run says beyond its ceilings: what moved, the gains that were claimed, and how sharp its ratios are.
@@ -58,10 +59,10 @@ func (r *Result) NotShown() []Claim {
 	return slices.DeleteFunc(r.Claims(), func(c Claim) bool { return c.Shown })
 }
 
-func checkExpected(g evidence.Gates, workloads []evidence.Workload) error {
+func checkExpected(g evidence.Gates, workloads []workload.Workload) error {
 	for _, e := range g.Expected {
 		if _, err := checkCell(g, e, workloads); err != nil {
-			return fmt.Errorf("--expect %s:%s: %w", e.Workload, e.Metric, err)
+			return fmt.Errorf("--expect %s: %w", e.Cell(), err)
 		}
 	}
 	return nil
@@ -81,11 +82,11 @@ func (r *Result) Imprecise() []evidence.Cell {
 }
 
 // wantsMore reports whether a cell needs more pairs for a claim or for the precision.
-func wantsMore(p *evidence.Policy, o observations, status evidence.Status, b bounds) bool {
+func wantsMore(p *evidence.Policy, o Observations, status evidence.Status, b Bounds) bool {
 	for _, e := range p.Gates.Expected {
-		if e.Workload == o.workload.Name && e.Metric == o.metric && b.low <= e.Ceiling && e.Ceiling < b.high {
+		if e.Workload == o.workload.Name && e.Metric == o.metric && b.Low <= e.Ceiling && e.Ceiling < b.High {
 			return true
 		}
 	}
-	return status != evidence.Descriptive && finite(b.low) != nil && !precise(b.low, b.high, p.Rule.Precision)
+	return status != evidence.Descriptive && finite(b.Low) != nil && !precise(b.Low, b.High, p.Rule.Precision)
 }

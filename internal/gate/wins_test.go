@@ -30,7 +30,7 @@ func stopped(t *testing.T, run *synthetic.Run) *gate.Result {
 	all := run.Judge(t)
 	series := all.Series[0]
 	for pairs := gate.MinPairs; pairs < series.Taken(); pairs += 4 {
-		if gate.Decided(&all.Policy, series, pairs) {
+		if gate.RuleOf(&all.Policy).Decided(&all.Policy, series, pairs) {
 			series.Samples = side.Map(series.Samples, func(s []evidence.Sample) []evidence.Sample { return s[:pairs] })
 		}
 	}

@@ -56,54 +56,27 @@ type Leftovers struct {
 	Goroutines int64 `json:"goroutines,omitempty"`
 }
 
-// Table has every metric, in the order of a workload's cells.
+// Table has every metric, in the order of a workload's cells. workload.Kinds says which workloads have each.
 var Table = []Spec{
-	{
-		Name: CPU, Unit: Nanoseconds, Flag: "max-cpu-ratio", Gated: Timed | Kept, Qualifies: true,
-		Total: Totals.NetCPUNS, BenchUnit: "cpu-ns/op", Profile: "cpu", Title: "CPU time",
-	},
-	{
-		Name: Wall, Unit: Nanoseconds, Flag: "max-operation-wall-ratio", Gated: Timed, Qualifies: true,
-		Total: Totals.NetWallNS, BenchUnit: "ns/op", Profile: "cpu", Title: "wall time",
-		Measured: Timed | Kept | Lifecycle, Field: "wall_ns",
-	},
-	{
-		Name: Retained, Unit: ByteCount, Flag: "max-retained-ratio", Gated: Kept | Process | Scripted, Qualifies: true,
-		FromHeap: true,
-		Total:    func(t Totals) int64 { return t.RetainedBytes }, BenchUnit: "retained-B/op", Profile: "inuse_space",
-		Title:    "bytes retained",
-		Measured: Kept | Process, Field: "retained_bytes",
-	},
-	{
-		Name: Bytes, Unit: ByteCount, Flag: "max-bytes-ratio", Gated: Timed | Kept, Qualifies: true, FromHeap: true,
-		Total: func(t Totals) int64 { return t.Bytes }, BenchUnit: "B/op", Profile: "alloc_space", Title: "bytes allocated",
-		Measured: Timed | Kept | Lifecycle, Field: "bytes",
-	},
-	{
-		Name: Allocs, Unit: Count, Flag: "max-allocs-ratio", Gated: Timed | Kept, Qualifies: true, FromHeap: true,
-		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Title: "allocations",
-		Measured: Timed | Kept | Lifecycle, Field: "allocs",
-	},
-	{
-		Name: PeakRSS, Unit: ByteCount, Flag: "max-peak-rss-ratio", Gated: Timed | Kept | Process, PerProcess: true,
-		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Title: "peak resident memory",
-		Measured: Timed | Kept | Process, Field: "peak_rss",
-	},
-	{
-		Name: LeakedObjects, Unit: Count, Flag: "leak", Gated: Leaking, Qualifies: true, Profile: "inuse_objects",
-		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1},
-	},
-	{
-		Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Gated: Leaking, Qualifies: true,
-		Profile: "inuse_space",
-		Leak: &Leak{
-			Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16, InSteps: true,
-		},
-	},
-	{
-		Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Gated: Leaking, Qualifies: true,
-		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}},
-	},
+	{Name: CPU, Unit: Nanoseconds, Title: "CPU time", Flag: "max-cpu-ratio", Qualifies: true,
+		Total: Totals.NetCPUNS, BenchUnit: "cpu-ns/op", Profile: "cpu"},
+	{Name: Wall, Unit: Nanoseconds, Title: "wall time", Flag: "max-operation-wall-ratio", Qualifies: true,
+		Total: Totals.NetWallNS, BenchUnit: "ns/op", Profile: "cpu", Field: "wall_ns"},
+	{Name: Retained, Unit: ByteCount, Title: "bytes retained", Flag: "max-retained-ratio", Qualifies: true, FromHeap: true,
+		Total:     func(t Totals) int64 { return t.RetainedBytes },
+		BenchUnit: "retained-B/op", Profile: "inuse_space", Field: "retained_bytes"},
+	{Name: Bytes, Unit: ByteCount, Title: "bytes allocated", Flag: "max-bytes-ratio", Qualifies: true, FromHeap: true,
+		Total: func(t Totals) int64 { return t.Bytes }, BenchUnit: "B/op", Profile: "alloc_space", Field: "bytes"},
+	{Name: Allocs, Unit: Count, Title: "allocations", Flag: "max-allocs-ratio", Qualifies: true, FromHeap: true,
+		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Field: "allocs"},
+	{Name: PeakRSS, Unit: ByteCount, Title: "peak resident memory", Flag: "max-peak-rss-ratio", PerProcess: true,
+		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Field: "peak_rss"},
+	{Name: LeakedObjects, Unit: Count, Flag: "leak", Qualifies: true, Profile: "inuse_objects",
+		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1}},
+	{Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Qualifies: true, Profile: "inuse_space", Leak: &Leak{
+		Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16, InSteps: true}},
+	{Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Qualifies: true,
+		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}}},
 	// The size of a linked program. Only an engine as a whole has one.
 	{Name: Size, Unit: ByteCount, PerProcess: true},
 }

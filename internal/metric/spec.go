@@ -11,33 +11,6 @@ const (
 	Count
 )
 
-// A Scope is a set of ways in which workloads use their units. The zero Scope is empty.
-type Scope int
-
-// Every workload is in exactly one of these.
-const (
-	// Repeated units run one after another in a timed interval: timing workloads.
-	Repeated Scope = 1 << iota
-	// Grown units do that on large inputs.
-	Grown
-	// Scripted units do that in a user's script, whose open state is weighed too.
-	Scripted
-	// Benchmarked units do that in a user's Go benchmark.
-	Benchmarked
-	// Kept units are built, and stay alive until the heap has been counted: retained workloads.
-	Kept
-	// Process is a whole process with one open state.
-	Process
-	// Lifecycle units give the figures of an engine as a whole.
-	Lifecycle
-)
-
-// Timed is every scope whose units repeat in a timed interval.
-const Timed = Repeated | Grown | Scripted | Benchmarked
-
-// Leaking is every scope whose units are quick enough to be counted for leaks.
-const Leaking = Timed &^ Grown
-
 // A Spec is one row of Table. A metric has either Total, and is judged by the
 // ratio of the two sides, or Leak, and is judged by their difference.
 type Spec struct {
@@ -48,13 +21,10 @@ type Spec struct {
 	// Flag sets the ceiling. For a leak, it is the start of the two flags that set its limit.
 	Flag string
 
-	// Gated are the workloads that have this cell in a comparison.
-	Gated Scope
 	// Qualifies is set if `qualify` judges the metric too. Its 92 ratio cells are fixed.
 	Qualifies bool
-	// Measured are the workloads for which `measure` reports the metric, under the JSON name Field.
-	Measured Scope
-	Field    string
+	// Field is the JSON name under which `measure` reports the metric, or empty if it does not.
+	Field string
 
 	// Total reads the metric from a sample.
 	Total func(Totals) int64
@@ -109,7 +79,7 @@ func Where(keep func(Spec) bool) (names []Metric) {
 }
 
 // Gateable lists the metrics that a comparison can judge.
-func Gateable() []Metric { return Where(func(s Spec) bool { return s.Gated != 0 }) }
+func Gateable() []Metric { return Where(func(s Spec) bool { return s.Total != nil || s.Leak != nil }) }
 
 // Ratios lists the metrics that are judged by a ratio.
 func Ratios() []Metric { return Where(func(s Spec) bool { return s.Total != nil }) }
@@ -122,3 +92,9 @@ func (m Metric) IsTime() bool { return m.Spec().Unit == Nanoseconds }
 
 // IsLeak reports whether the metric is one of Leaks.
 func (m Metric) IsLeak() bool { return m.Spec().Leak != nil }
+
+// Of is the name of a cell, WORKLOAD:METRIC, as flags, files and reports spell it.
+func (m Metric) Of(workload string) string { return workload + ":" + string(m) }
+
+// In is the amount of a ratio metric in a whole sample. It is never negative.
+func (m Metric) In(t Totals) float64 { return float64(max(m.Spec().Total(t), 0)) }

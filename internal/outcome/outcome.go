@@ -9,6 +9,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Listing is one workload, as `list` shows it.
@@ -18,8 +19,8 @@ type Listing struct {
 	Suite string `json:"suite"`
 	// Unit says what one unit does. For a script it is the path.
 	Unit   string          `json:"unit"`
-	Kind   evidence.Kind   `json:"kind"`
-	GCMode evidence.GCMode `json:"gc_mode"`
+	Kind   workload.Kind   `json:"kind"`
+	GCMode workload.GCMode `json:"gc_mode"`
 	Locked []metric.Metric `json:"locked,omitempty"`
 	// Units is the size of a sample in qualify at scale 1, or 0 for a script.
 	Units int `json:"units"`

@@ -11,6 +11,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Subject is a staged binary with all that it says of itself.
@@ -69,7 +70,7 @@ func (s *Subject) readBuildInfo(path string) {
 }
 
 // Lacks says why the worker cannot run a workload, or is empty if it can.
-func (s *Subject) Lacks(w evidence.Workload) string {
+func (s *Subject) Lacks(w workload.Workload) string {
 	if missing := s.Missing(w); missing != "" {
 		return "no " + missing + " in the engine"
 	}

@@ -23,8 +23,8 @@ func digits(x float64) string {
 	return strconv.FormatFloat(x, 'f', 3, 64)
 }
 
-// amount shows a metric's value in the unit that suits it, in at most eight letters.
-func amount(m metric.Metric, x float64) string {
+// Amount shows a metric's value in the unit that suits it, in at most eight letters.
+func Amount(m metric.Metric, x float64) string {
 	step, units := 1024.0, []string{" B", " KiB", " MiB", " GiB"}
 	switch {
 	case m.IsTime():
@@ -40,8 +40,8 @@ func amount(m metric.Metric, x float64) string {
 	return digits(x) + units[0]
 }
 
-// times shows a ratio to so many decimals, and fewer once it is large.
-func times(ratio *float64, decimals int) string {
+// Times shows a ratio to so many decimals, and fewer once it is large.
+func Times(ratio *float64, decimals int) string {
 	switch {
 	case ratio == nil:
 		return "∞"
@@ -51,24 +51,27 @@ func times(ratio *float64, decimals int) string {
 	return strconv.FormatFloat(*ratio, 'f', decimals, 64)
 }
 
-func ratioOf(c evidence.Cell, decimals int) string {
+// RatioOf shows a cell's ratio to so many decimals.
+func RatioOf(c evidence.Cell, decimals int) string {
 	if c.FromZero {
 		return "new!"
 	} else if c.Mark == evidence.OutOfTime {
-		return ">" + times(c.Ratio, decimals)
+		return ">" + Times(c.Ratio, decimals)
 	}
-	return times(c.Ratio, decimals)
+	return Times(c.Ratio, decimals)
 }
 
-func intervalOf(c evidence.Cell) string {
+// IntervalOf shows the bounds of a cell's ratio, if it has any.
+func IntervalOf(c evidence.Cell) string {
 	if c.Low == nil && c.High == nil {
 		return ""
 	}
-	return times(c.Low, 2) + "–" + times(c.High, 2)
+	return Times(c.Low, 2) + "–" + Times(c.High, 2)
 }
 
-func ceilingOf(c evidence.Cell) string {
-	text := strings.TrimSuffix(times(&c.Ceiling, 3), "0")
+// CeilingOf shows a cell's ceiling, and whether it is locked.
+func CeilingOf(c evidence.Cell) string {
+	text := strings.TrimSuffix(Times(&c.Ceiling, 3), "0")
 	if c.Ceiling >= 9.995 {
 		text = digits(c.Ceiling)
 	}
@@ -82,11 +85,10 @@ func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 func change(share float64) string { return fmt.Sprintf("%+.1f%%", 100*share) }
 
-func counted(n int, thing string) string {
+// Counted gives "1 pair" or "2 pairs".
+func Counted(n int, thing string) string {
 	if n == 1 {
 		return "1 " + thing
 	}
 	return fmt.Sprintf("%d %ss", n, thing)
 }
-
-func nameOf(c evidence.Cell) string { return fmt.Sprintf("%s:%s", c.Workload, c.Metric) }

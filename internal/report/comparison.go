@@ -8,6 +8,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // workloadColumn fits the longest built-in name.
@@ -19,13 +20,9 @@ func byWorkload(names ...string) []Column {
 
 func (d *Document) layOutComparison(r *gate.Result) {
 	d.Facts = append(d.Facts, Fact{"samples", samplesOf(r)})
-	d.Details = filled(
-		overview(r, "Timing workloads", metric.Repeated),
-		overview(r, "Growth workloads", metric.Grown),
-		overview(r, "Retained workloads", metric.Kept),
-		overview(r, "Scripts", metric.Scripted),
-		overview(r, "Go benchmarks", metric.Benchmarked),
-		overview(r, "The whole process", metric.Process))
+	for _, kind := range workload.Kinds {
+		d.Details = append(d.Details, filled(overview(r, kind))...)
+	}
 	if last := len(d.Details) - 1; last >= 0 {
 		d.Details[last].Caption = "The candidate's cost per unit, and its ratio: ! fails, ? undecided, + worse, - better."
 	}
@@ -52,45 +49,40 @@ func (d *Document) layOutComparison(r *gate.Result) {
 func samplesOf(r *gate.Result) string {
 	var pairs []int
 	var methods []string
-	retaken := 0
 	for _, series := range r.Series {
 		if !series.Failed {
 			pairs, methods = append(pairs, series.Taken()), append(methods, methodNames[series.Method])
-			retaken += series.Retaken
 		}
 	}
 	if len(pairs) == 0 {
 		return "none"
 	}
-	each := counted(slices.Max(pairs), "pair")
+	each := Counted(slices.Max(pairs), "pair")
 	if least := slices.Min(pairs); least < slices.Max(pairs) {
 		each = fmt.Sprintf("%d to %s", least, each)
 	}
 	slices.Sort(methods)
 	how := strings.Join(slices.Compact(methods), " or ")
-	if retaken > 0 {
-		how += fmt.Sprintf(", %d retaken", retaken)
-	}
-	return fmt.Sprintf("%s, %s each, %s, seed %d", counted(len(pairs), "workload"), each, how, r.Policy.Seed)
+	return fmt.Sprintf("%s, %s each, %s, seed %d", Counted(len(pairs), "workload"), each, how, r.Policy.Seed)
 }
 
-var methodNames = map[evidence.Method]string{
-	evidence.Turns: "in turns", evidence.Together: "together", evidence.BackToBack: "back to back",
-	evidence.SideBySide: "side by side", evidence.OneAtATime: "one at a time",
+var methodNames = map[workload.Method]string{
+	workload.Turns: "in turns", workload.Together: "together", workload.BackToBack: "back to back",
+	workload.SideBySide: "side by side", workload.OneAtATime: "one at a time",
 }
 
-// overview has a row for each workload of a scope, and a column for each of their ratio metrics.
-func overview(r *gate.Result, title string, scope metric.Scope) Table {
+// overview has a row for each workload of a kind, and a column for each of their ratio metrics.
+func overview(r *gate.Result, kind workload.KindSpec) Table {
 	var listed []*evidence.Series
 	var metrics []metric.Metric
 	for _, series := range r.Series {
-		if series.Kind.Scope() == scope && series.Taken() > 0 && !series.Failed {
+		if series.Kind == kind.Kind && series.Taken() > 0 && !series.Failed {
 			listed, metrics = append(listed, series), series.Ratios()
 		}
 	}
-	t := Table{Title: title, Columns: byWorkload(namesOf(metrics)...)}
-	if scope == metric.Scripted {
-		t.Columns[0].Width = 14 // Scripts have one more metric.
+	t := Table{Title: kind.Title, Columns: byWorkload(namesOf(metrics)...)}
+	if len(metrics) > 5 {
+		t.Columns[0].Width = 14 // The extra column of figures needs the room.
 	}
 	rows := map[string][]Entry{}
 	for _, series := range listed {
@@ -102,9 +94,9 @@ func overview(r *gate.Result, title string, scope metric.Scope) Table {
 		if column < 0 || rows[c.Workload] == nil {
 			continue
 		}
-		entry := Entry{Text: fmt.Sprintf("%4s%s", ratioOf(c, 2), signOf(c))}
-		if !c.Metric.Spec().PerProcess || scope == metric.Process { // There is no room for every amount.
-			entry.Text = amount(c.Metric, c.Candidate) + " " + entry.Text
+		entry := Entry{Text: fmt.Sprintf("%4s%s", RatioOf(c, 2), signOf(c))}
+		if !c.Metric.Spec().PerProcess || len(metrics) <= 2 { // There is no room for every amount.
+			entry.Text = Amount(c.Metric, c.Candidate) + " " + entry.Text
 		}
 		if c.Status == evidence.Regression || c.Status == evidence.Inconclusive {
 			entry.Tone = c.Status
@@ -142,8 +134,8 @@ func cellTable(title string, cells []evidence.Cell) Table {
 		figures("reference", "candidate", "ratio", "interval")...)}
 	t.Columns = append(t.Columns, Column{"ceiling", 12})
 	for _, c := range cells {
-		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate), ratioOf(c, 3),
-			intervalOf(c), ceilingOf(c))
+		t.Add(c.Workload, string(c.Metric), Amount(c.Metric, c.Reference), Amount(c.Metric, c.Candidate), RatioOf(c, 3),
+			IntervalOf(c), CeilingOf(c))
 		t.Rows[len(t.Rows)-1][4].Tone = c.Status
 	}
 	return t
@@ -153,7 +145,7 @@ func noiseTable(r *gate.Result) Table {
 	t := Table{Title: "Too noisy",
 		Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("reference CV", "candidate CV", "guard")...)}
 	for _, c := range r.Marked(evidence.Noisy) {
-		t.add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV),
+		t.Add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV),
 			percent(r.Policy.Gates.MaxCV))
 	}
 	return t
@@ -172,8 +164,8 @@ func leakTable(r *gate.Result) Table {
 		if c.Mark == evidence.SharedLeak {
 			outcome = Entry{Text: "on both sides"}
 		}
-		t.add(c.Workload, string(c.Metric), amount(c.Metric, c.Reference), amount(c.Metric, c.Candidate),
-			"+"+amount(c.Metric, *c.Limit))
+		t.Add(c.Workload, string(c.Metric), Amount(c.Metric, c.Reference), Amount(c.Metric, c.Candidate),
+			"+"+Amount(c.Metric, *c.Limit))
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], outcome)
 	}
 	return t
@@ -201,9 +193,9 @@ func causeTable(title string, causes []evidence.Cause, byCell bool) Table {
 		switch {
 		case c.Metric.IsLeak():
 		case byCell:
-			t.add(fmt.Sprintf("%s:%s", c.Workload, c.Metric), extra, placeOf(c))
+			t.Add(c.Metric.Of(c.Workload), extra, placeOf(c))
 		default:
-			t.add(amount(c.Metric, c.Cost.Reference), amount(c.Metric, c.Cost.Candidate), extra, placeOf(c))
+			t.Add(Amount(c.Metric, c.Cost.Reference), Amount(c.Metric, c.Cost.Candidate), extra, placeOf(c))
 		}
 	}
 	return t
@@ -213,7 +205,7 @@ func keptTable(causes []evidence.Cause) Table {
 	t := Table{Title: "What was kept, per unit", Columns: append(byWorkload("objects", "bytes"), Column{"allocated in", 46})}
 	for _, c := range causes {
 		if c.Metric.IsLeak() {
-			t.add(c.Workload, digits(c.Objects), amount(metric.Bytes, c.Bytes), placeOf(c))
+			t.Add(c.Workload, digits(c.Objects), Amount(metric.Bytes, c.Bytes), placeOf(c))
 		}
 	}
 	return t

@@ -24,9 +24,9 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 	for _, cost := range costs {
 		limit := strconv.FormatFloat(cost.Ratio, 'f', -1, 64)
 		if cost.Metric.IsLeak() {
-			limit = "+" + amount(cost.Metric, cost.Ratio)
+			limit = "+" + Amount(cost.Metric, cost.Ratio)
 		}
-		accepted.add(cost.Cell(), limit, string(cost.Standing), cost.Reason)
+		accepted.Add(cost.Cell(), limit, string(cost.Standing), cost.Reason)
 		if cost.Standing == evidence.InForce {
 			inForce++
 		}
@@ -38,7 +38,7 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 			"One lapses, and does nothing, once its cost is in the reference."
 	}
 	if inForce > 0 {
-		d.Headline += "; " + counted(inForce, "accepted cost")
+		d.Headline += "; " + Counted(inForce, "accepted cost")
 	}
 	d.Findings = append(d.Findings, filled(accepted)...)
 	if config == nil {
@@ -48,7 +48,7 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 		Title: "Gates that differ from the reference's settings", Columns: []Column{{"setting", 32}, {"reference", 32}, {"this run", 32}},
 	}
 	for _, difference := range config.Differences {
-		differences.add(difference.Key, cmp.Or(difference.Reference, "not set"), cmp.Or(difference.Value, "not set"))
+		differences.Add(difference.Key, cmp.Or(difference.Reference, "not set"), cmp.Or(difference.Value, "not set"))
 	}
 	if len(differences.Rows) > 0 {
 		d.Headline += "; the gates differ from the reference's settings"

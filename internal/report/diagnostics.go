@@ -20,20 +20,20 @@ func OfTrust(t *outcome.Trust) *Document {
 	outOf := func(n int, tally outcome.Tally) string { return fmt.Sprintf("%d of %d", n, tally.Total()) }
 	const same = "the engine against itself"
 	planted := percent(t.Share) + " extra work on one side"
-	table.add("RMS error of a ratio", percent(t.Error), same)
-	table.add("false alarms", outOf(t.Same.Failed, t.Same), same)
-	table.add("undecided", outOf(t.Same.Undecided, t.Same), same)
-	table.add("catches", outOf(t.Planted.Failed, t.Planted), planted)
-	table.add("passes", outOf(t.Planted.Passed, t.Planted), planted)
-	table.add("undecided", outOf(t.Planted.Undecided, t.Planted), planted)
-	table.add("smallest slowdown resolved", percent(t.Resolution), "the median workload")
-	table.add("smallest slowdown resolved", percent(t.WorstResolution), "the worst workload")
+	table.Add("RMS error of a ratio", percent(t.Error), same)
+	table.Add("false alarms", outOf(t.Same.Failed, t.Same), same)
+	table.Add("undecided", outOf(t.Same.Undecided, t.Same), same)
+	table.Add("catches", outOf(t.Planted.Failed, t.Planted), planted)
+	table.Add("passes", outOf(t.Planted.Passed, t.Planted), planted)
+	table.Add("undecided", outOf(t.Planted.Undecided, t.Planted), planted)
+	table.Add("smallest slowdown resolved", percent(t.Resolution), "the median workload")
+	table.Add("smallest slowdown resolved", percent(t.WorstResolution), "the worst workload")
 	table.Caption = fmt.Sprintf("Counts are of timing workloads, over %s. A slowdown is resolved when its interval clears 1; "+
-		"one that is that much over the %.2f ceiling fails within the first pairs.", counted(t.Repeats,
+		"one that is that much over the %.2f ceiling fails within the first pairs.", Counted(t.Repeats,
 		"repeat"), gate.DefaultCeiling)
 
 	d := &Document{
-		Verdict: t.Verdict, Facts: factsOf(t.Policy, []evidence.Host{t.Policy.Host}), Findings: []Table{table}, data: t,
+		Verdict: t.Verdict, Facts: factsOf(t.Policy, []evidence.Host{t.Policy.Host}), Findings: []Table{table}, Data: t,
 	}
 	d.Headline = "PASS: this machine judged every workload rightly"
 	if t.Verdict != evidence.Pass {
@@ -45,7 +45,7 @@ func OfTrust(t *outcome.Trust) *Document {
 
 // OfExplanation lays out where a workload's extra cost is.
 func OfExplanation(e *outcome.Explanation) *Document {
-	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), data: e}
+	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), Data: e}
 	for _, spec := range metric.Table {
 		isOther := func(c evidence.Cause) bool { return c.Metric != spec.Name }
 		d.Findings = append(d.Findings, filled(
@@ -90,17 +90,17 @@ func weightOf(c evidence.Cause) float64 {
 
 // OfSearch lays out a bisection.
 func OfSearch(s *outcome.Search) *Document {
-	d := &Document{Verdict: s.Verdict, data: s}
+	d := &Document{Verdict: s.Verdict, Data: s}
 	steps := func(title string, steps []outcome.Step) Table {
 		t := Table{Title: title, Columns: []Column{{"commit", 12}, {"subject", 44}, {"outcome", 12}, {"worst cell", 24}}}
 		for _, step := range steps {
 			worst := ""
 			if c := step.Worst; c != nil && c.Metric.IsLeak() {
-				worst = fmt.Sprintf("%s %s", c.Metric, amount(c.Metric, c.Candidate))
+				worst = fmt.Sprintf("%s %s", c.Metric, Amount(c.Metric, c.Candidate))
 			} else if c != nil {
-				worst = fmt.Sprintf("%s %s", c.Metric, ratioOf(*c, 3))
+				worst = fmt.Sprintf("%s %s", c.Metric, RatioOf(*c, 3))
 			}
-			t.add(step.Commit[:12], step.Subject, string(cmp.Or(step.Status, "skipped")), worst)
+			t.Add(step.Commit[:12], step.Subject, string(cmp.Or(step.Status, "skipped")), worst)
 			t.Rows[len(t.Rows)-1][2].Tone = step.Status
 		}
 		return t

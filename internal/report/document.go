@@ -1,39 +1,15 @@
-// Package report renders outcomes. Each is first laid out as a Document, which
-// every format can then write.
+// Package report decides what to say about an outcome. It lays each out as a Document, which package render writes.
 package report
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/outcome"
 )
 
-// A Format is a way to write a document.
-type Format string
-
-// The formats.
-const (
-	Text     Format = "text"
-	JSON     Format = "json"
-	Markdown Format = "markdown"
-	HTML     Format = "html"
-	Benchfmt Format = "benchfmt"
-)
-
-// SampleFormats can write the result of a run, and Formats any document.
-var (
-	SampleFormats = []Format{Text, JSON, Markdown, HTML, Benchfmt}
-	Formats       = SampleFormats[:4]
-)
-
-// A Document is an outcome in words and tables. Its strings are plain text,
-// and may be the user's: each format escapes them.
+// A Document is an outcome in words and tables. Its strings are plain text, and may be the user's.
 type Document struct {
 	// Verdict is empty for a document that judges nothing.
 	Verdict  evidence.Status
@@ -42,13 +18,14 @@ type Document struct {
 	// Lead comes first. Findings need attention. Details are the full figures, which a page folds away.
 	Lead, Findings, Details []Table
 	Notes                   []string
-
-	// data is the JSON form, and result is nil unless there are samples.
-	data     any
-	result   *gate.Result
-	failures []evidence.Failure
-	// curves are the plots of a history.
-	curves []curvePlot
+	// Failures are the workloads that could not be compared, with their whole errors.
+	Failures []evidence.Failure
+	// Result and Pinned are set for a run with samples, and History for a history. Plots are drawn from them.
+	Result  *gate.Result
+	Pinned  *outcome.Pinning
+	History *outcome.History
+	// Data is the JSON form of a document without a Result.
+	Data any
 }
 
 // A Fact is a labelled line at the top.
@@ -81,7 +58,8 @@ func figures(names ...string) []Column {
 	return columns
 }
 
-func (t *Table) add(texts ...string) {
+// Add appends a row.
+func (t *Table) Add(texts ...string) {
 	row := make([]Entry, len(texts))
 	for i, text := range texts {
 		row[i].Text = text
@@ -100,49 +78,4 @@ func filled(tables ...Table) (kept []Table) {
 
 func (d *Document) note(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
-}
-
-// Write renders the document. Only text is ever coloured.
-func (d *Document) Write(out io.Writer, format Format, colour bool) error {
-	switch format {
-	case JSON:
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(d.data)
-	case Markdown:
-		return d.writeMarkdown(out)
-	case HTML:
-		return d.writeHTML(out)
-	case Benchfmt:
-		return d.writeBenchfmt(out)
-	default:
-		return d.writeText(out, colour)
-	}
-}
-
-// Visible spells out what a terminal or a page would obey, hide or break a line at.
-func Visible(text string) string {
-	hidden := func(r rune) bool { return !unicode.IsGraphic(r) }
-	text = strings.ToValidUTF8(text, "\ufffd")
-	if !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var shown strings.Builder
-	for _, r := range text {
-		if hidden(r) {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
-
-// ErrorLines is a message of several lines, each made Visible.
-func ErrorLines(err error) []string {
-	lines := strings.Split(strings.ReplaceAll(err.Error(), "\t", "    "), "\n")
-	for i, line := range lines {
-		lines[i] = Visible(line)
-	}
-	return lines
 }

@@ -8,37 +8,38 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
-	amounts := metric.Where(func(s metric.Spec) bool { return s.Measured != 0 && s.Name != metric.Wall })
+	amounts := metric.Where(func(s metric.Spec) bool { return s.Field != "" && s.Name != metric.Wall })
 	times := Table{Title: "Time per unit", Columns: byWorkload("min", "median", "mean", "p95", "batches", "units")}
 	memory := Table{Title: "Memory per unit", Columns: byWorkload(namesOf(amounts)...),
 		Caption: "Peak resident memory is of a whole process."}
 	whole := Table{Title: "The engine as a whole", Columns: []Column{{"figure", 24}, {Name: "value"}, {"what it is", 62}}}
 	times.Columns[0].Width, memory.Columns[0].Width = 40, 40
-	workloads := map[string]evidence.Workload{}
+	workloads := map[string]workload.Workload{}
 	for _, w := range r.Policy.Workloads {
 		workloads[w.Name] = w
 	}
-	show := func(x float64) string { return amount(metric.Wall, x) }
+	show := func(x float64) string { return Amount(metric.Wall, x) }
 	for _, f := range r.Figures {
 		wall, timed := f.Of[metric.Wall]
 		switch w := workloads[f.Workload]; w.Kind {
-		case evidence.ColdStart:
-			whole.add(w.Name, show(wall.P95), lifecycleFigures[w.Base]+" (P95)")
-		case evidence.Lifecycle:
-			whole.add(w.Name, show(wall.Median), lifecycleFigures[w.Base]+" (median)")
+		case workload.ColdStart:
+			whole.Add(w.Name, show(wall.P95), lifecycleFigures[w.Base]+" (P95)")
+		case workload.Lifecycle:
+			whole.Add(w.Name, show(wall.Median), lifecycleFigures[w.Base]+" (median)")
 		default:
 			if timed {
-				times.add(w.Name, show(wall.Min), show(wall.Median), show(wall.Mean), show(wall.P95),
+				times.Add(w.Name, show(wall.Min), show(wall.Median), show(wall.Mean), show(wall.P95),
 					strconv.Itoa(f.Batches), strconv.Itoa(f.Units))
 			}
-			memory.add(append([]string{w.Name}, meansOf(f, amounts)...)...)
+			memory.Add(append([]string{w.Name}, meansOf(f, amounts)...)...)
 		}
 	}
 	if r.Policy.ProgramSize > 0 {
-		whole.add(evidence.MinimalProgram, amount(metric.Size, float64(r.Policy.ProgramSize)),
+		whole.Add(evidence.MinimalProgram, Amount(metric.Size, float64(r.Policy.ProgramSize)),
 			"Size of a static program that links the engine, no symbols")
 	}
 	d.Details, d.Findings = filled(times, memory, whole), filled(overBudget(r))
@@ -49,16 +50,16 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 	switch {
 	case pinned != nil:
 		d.Findings = filled(pinTable(pinned))
-		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, counted(pinned.Added, "metric"),
+		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, Counted(pinned.Added, "metric"),
 			len(pinned.Changes))
 	case len(r.Cells) == 0:
 		d.Headline = fmt.Sprintf("MEASURED %s; there was no --budget, so nothing was gated",
-			counted(len(memory.Rows), "workload"))
+			Counted(len(memory.Rows), "workload"))
 	case failed > 0:
-		d.Headline = fmt.Sprintf("OVER BUDGET in %d of %s, %s", failed, counted(len(r.Cells), "metric"),
-			counted(warned, "warning"))
+		d.Headline = fmt.Sprintf("OVER BUDGET in %d of %s, %s", failed, Counted(len(r.Cells), "metric"),
+			Counted(warned, "warning"))
 	default:
-		d.Headline = fmt.Sprintf("PASS: %s within budget, %s", counted(len(r.Cells)-warned, "metric"), counted(warned, "warning"))
+		d.Headline = fmt.Sprintf("PASS: %s within budget, %s", Counted(len(r.Cells)-warned, "metric"), Counted(warned, "warning"))
 	}
 	if len(r.Marked(evidence.Unmeasured)) > 0 {
 		d.note("A budgeted metric fails when it is not measured. Use the --suite, " +
@@ -77,7 +78,7 @@ func meansOf(f *evidence.Figure, metrics []metric.Metric) []string {
 	texts := make([]string, len(metrics))
 	for i, m := range metrics {
 		if d, ok := f.Of[m]; ok {
-			texts[i] = amount(m, d.Mean)
+			texts[i] = Amount(m, d.Mean)
 		}
 	}
 	return texts
@@ -87,7 +88,7 @@ func overBudget(r *gate.Result) Table {
 	t := Table{Title: "Over budget",
 		Columns: append([]Column{{"metric", 42}}, figures("measured", "budget", "baseline", "change", "severity")...)}
 	for _, c := range r.Where(func(c evidence.Cell) bool { return c.Mark != "" }) {
-		measured, moved, severity := amount(c.Metric, c.Candidate), "new!", Entry{"fail", evidence.Regression}
+		measured, moved, severity := Amount(c.Metric, c.Candidate), "new!", Entry{"fail", evidence.Regression}
 		if c.Mark == evidence.Unmeasured {
 			measured, moved = "not measured", ""
 		} else if c.Ratio != nil {
@@ -96,7 +97,7 @@ func overBudget(r *gate.Result) Table {
 		if c.Status == evidence.Pass {
 			severity = Entry{"warn", evidence.Inconclusive}
 		}
-		t.add(nameOf(c), measured, amount(c.Metric, *c.Limit), amount(c.Metric, c.Reference), moved)
+		t.Add(c.Name(), measured, Amount(c.Metric, *c.Limit), Amount(c.Metric, c.Reference), moved)
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], severity)
 	}
 	return t
@@ -106,12 +107,12 @@ func pinTable(pinned *outcome.Pinning) Table {
 	t := Table{Title: "Changed in the budget", Columns: append([]Column{{"metric", 42}}, figures("baseline", "budget")...)}
 	for _, c := range pinned.Changes {
 		m := c.Before.Metric
-		moved := func(before, after float64) string { return amount(m, before) + " → " + amount(m, after) }
+		moved := func(before, after float64) string { return Amount(m, before) + " → " + Amount(m, after) }
 		limit := moved(c.Before.Budget, c.After.Budget)
 		if c.HandSet {
-			limit = amount(m, c.After.Budget) + ", set by hand"
+			limit = Amount(m, c.After.Budget) + ", set by hand"
 		}
-		t.add(fmt.Sprintf("%s:%s", c.Before.Workload, m), moved(c.Before.Baseline, c.After.Baseline), limit)
+		t.Add(m.Of(c.Before.Workload), moved(c.Before.Baseline, c.After.Baseline), limit)
 	}
 	return t
 }

@@ -6,15 +6,16 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file has what reports say of the user's own scripts and Go benchmarks.
 
 // noteHosting says how the scripts ran. A context changes the engine's inner loop, so it always says whether one was on.
-func (d *Document) noteHosting(workloads []evidence.Workload) {
+func (d *Document) noteHosting(workloads []workload.Workload) {
 	var ways, restored []string
 	for _, w := range workloads {
-		if w.Kind == evidence.Script {
+		if w.Kind == workload.Script {
 			ways = append(ways, wayOf(w.Hosting))
 		}
 		if w.Hosting.RestoreInputs {
@@ -30,7 +31,7 @@ func (d *Document) noteHosting(workloads []evidence.Workload) {
 	}
 }
 
-func wayOf(h evidence.Hosting) string {
+func wayOf(h workload.Hosting) string {
 	way := "without a context (pass --context if your program sets one)"
 	if h.Context {
 		way = "under a cancellable context"
@@ -68,7 +69,7 @@ func reportedTable(r *gate.Result) Table {
 		return digits(*x)
 	}
 	for _, m := range r.Reported() {
-		t.add(m.Workload, m.Unit, show(m.Reference), show(m.Candidate))
+		t.Add(m.Workload, m.Unit, show(m.Reference), show(m.Candidate))
 	}
 	return t
 }

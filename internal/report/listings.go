@@ -15,17 +15,17 @@ func OfWorkloads(listings []outcome.Listing) *Document {
 	locks := Table{Title: "Locked cells", Columns: []Column{workloadColumn, {"metrics", 60}},
 		Caption: "Their ceilings are never above 1.10."}
 	for _, w := range listings {
-		t.add(w.Name, w.Suite, w.Unit)
+		t.Add(w.Name, w.Suite, w.Unit)
 		if len(w.Locked) > 0 {
-			locks.add(w.Name, strings.Join(namesOf(w.Locked), " "))
+			locks.Add(w.Name, strings.Join(namesOf(w.Locked), " "))
 		}
 	}
-	return &Document{Headline: counted(len(listings), "workload"), Findings: filled(t, locks), data: listings}
+	return &Document{Headline: Counted(len(listings), "workload"), Findings: filled(t, locks), Data: listings}
 }
 
 // OfManifest lays out what `build` wrote into dir.
 func OfManifest(m outcome.Manifest, dir string) *Document {
-	d := &Document{Headline: "BUILT " + filepath.Join(dir, outcome.ManifestName), data: m}
+	d := &Document{Headline: "BUILT " + filepath.Join(dir, outcome.ManifestName), Data: m}
 	for _, of := range side.Both {
 		built := m.Of(of)
 		d.Facts = append(d.Facts, Fact{string(of), built.Engine.String()}, Fact{"  SHA-256", built.SHA256},

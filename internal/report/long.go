@@ -6,6 +6,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // This file has what reports say of long runs.
@@ -18,10 +19,10 @@ func lateTable(cells []evidence.Cell) Table {
 		Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("early", "late", "long pairs")...),
 	}
 	show := func(r *evidence.Reading) string {
-		return ratioOf(evidence.Cell{Ratio: r.Ratio, FromZero: r.Ratio == nil}, 3)
+		return RatioOf(evidence.Cell{Ratio: r.Ratio, FromZero: r.Ratio == nil}, 3)
 	}
 	for _, c := range cells {
-		t.add(c.Workload, string(c.Metric), show(c.Early), show(c.Late), fmt.Sprint(c.Late.Pairs))
+		t.Add(c.Workload, string(c.Metric), show(c.Early), show(c.Late), fmt.Sprint(c.Late.Pairs))
 	}
 	return t
 }
@@ -40,7 +41,7 @@ func (d *Document) noteLongRuns(r *gate.Result) {
 		if w.Long.Procs > r.Policy.Host.Procs {
 			manyCores, procs = append(manyCores, w.Name), w.Long.Procs
 		}
-		if w.Kind == evidence.Benchmark && r.Policy.Gates.Leaks != nil && len(w.Leaks()) == 0 {
+		if w.Kind == workload.Benchmark && r.Policy.Gates.Leaks != nil && len(w.Leaks()) == 0 {
 			uncounted = append(uncounted, w.Name)
 		}
 		if w.Exclusive != "" {
@@ -53,6 +54,6 @@ func (d *Document) noteLongRuns(r *gate.Result) {
 		}
 	}
 	list("Judged on long runs alone, as short samples would be untrue or take longer: %.400s.", onlyLong)
-	list(fmt.Sprintf("These have goroutines, so their long runs had %s: %%.400s.", counted(procs, "core")), manyCores)
+	list(fmt.Sprintf("These have goroutines, so their long runs had %s: %%.400s.", Counted(procs, "core")), manyCores)
 	list("Leaks were not judged, as too few iterations fit in --leak-time: %.400s.", uncounted)
 }

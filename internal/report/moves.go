@@ -3,39 +3,16 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
-	"github.com/embedbench/embedbench/internal/metric"
 )
 
 // This file has what reports lead with: what got better, what got worse, and the gains that were claimed.
 
-// A move is a cell's change in per cent, with its interval. Each is nil where it is infinite.
-type move struct {
-	Workload string        `json:"workload"`
-	Metric   metric.Metric `json:"metric"`
-	Percent  *float64      `json:"percent"`
-	Low      *float64      `json:"low"`
-	High     *float64      `json:"high"`
-}
-
-func movesOf(cells []evidence.Cell) []move {
-	inPercent := func(ratio *float64) *float64 {
-		if ratio == nil {
-			return nil
-		}
-		return new(100 * (*ratio - 1))
-	}
-	moves := []move{}
-	for _, c := range cells {
-		moves = append(moves, move{c.Workload, c.Metric, inPercent(c.Ratio), inPercent(c.Low), inPercent(c.High)})
-	}
-	return moves
-}
-
-// changeOf is a cell's ratio in per cent.
-func changeOf(c evidence.Cell) string {
+// ChangeOf is a cell's ratio in per cent.
+func ChangeOf(c evidence.Cell) string {
 	switch {
 	case c.Ratio == nil:
 		return "new!"
@@ -45,8 +22,8 @@ func changeOf(c evidence.Cell) string {
 	return change(*c.Ratio - 1)
 }
 
-// spanOf is a cell's interval in per cent.
-func spanOf(c evidence.Cell) string {
+// SpanOf is a cell's interval in per cent.
+func SpanOf(c evidence.Cell) string {
 	if c.Low == nil {
 		return ""
 	} else if c.High == nil {
@@ -57,15 +34,15 @@ func spanOf(c evidence.Cell) string {
 
 func describeMove(c evidence.Cell) string {
 	if c.Low == nil || c.High == nil || math.Abs(*c.High-*c.Low) < 0.0005 {
-		return nameOf(c) + " " + changeOf(c)
+		return c.Name() + " " + ChangeOf(c)
 	}
-	return fmt.Sprintf("%s %s (%s)", nameOf(c), changeOf(c), spanOf(c))
+	return fmt.Sprintf("%s %s (%s)", c.Name(), ChangeOf(c), SpanOf(c))
 }
 
 func moveTable(title string, cells []evidence.Cell, tone evidence.Status) Table {
 	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("change", "interval")...)}
 	for _, c := range cells[:min(len(cells), mostListed)] {
-		t.add(c.Workload, string(c.Metric), changeOf(c), spanOf(c))
+		t.Add(c.Workload, string(c.Metric), ChangeOf(c), SpanOf(c))
 		if t.Rows[len(t.Rows)-1][2].Tone = tone; c.Status == evidence.Regression {
 			t.Rows[len(t.Rows)-1][2].Tone = c.Status
 		}
@@ -82,14 +59,14 @@ func claimTable(r *gate.Result) Table {
 	for _, claim := range r.Claims() {
 		measured, span, outcome := "", "", Entry{"not shown: not run", evidence.Inconclusive}
 		if c := r.Cell(claim.Workload, claim.Metric); c != nil {
-			measured, span, outcome.Text = changeOf(*c), spanOf(*c), "not shown: undecided"
+			measured, span, outcome.Text = ChangeOf(*c), SpanOf(*c), "not shown: undecided"
 		}
 		if claim.Shown {
 			outcome = Entry{"shown", evidence.Pass}
 		} else if claim.Refuted {
 			outcome.Text = "not shown: refuted"
 		}
-		t.add(fmt.Sprintf("%s:%s", claim.Workload, claim.Metric), change(claim.Expected-1), measured, span)
+		t.Add(claim.Metric.Of(claim.Workload), change(claim.Expected-1), measured, span)
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], outcome)
 	}
 	return t
@@ -114,8 +91,13 @@ func (d *Document) layOutMoves(r *gate.Result) {
 		}
 	}
 	if cells := r.Imprecise(); len(cells) > 0 {
-		d.Headline += "; precision not reached in " + counted(len(cells), "cell")
+		d.Headline += "; precision not reached in " + Counted(len(cells), "cell")
 		d.note("These intervals are wider than ±%g%%: %s. Raise --max-time, or narrow the run with --filter and --metrics.",
-			100*r.Policy.Rule.Precision, someOf(eachOf(cells, nameOf), len(cells)))
+			100*r.Policy.Rule.Precision, someOf(eachOf(cells, evidence.Cell.Name), len(cells)))
 	}
+}
+
+// DescribeMoves lists cells with their changes.
+func DescribeMoves(cells []evidence.Cell) string {
+	return strings.Join(eachOf(cells, describeMove), ", ")
 }

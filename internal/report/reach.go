@@ -37,13 +37,13 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 			"--suite all --script FILE, or write a Go benchmark and pass --package.",
 	}
 	for _, f := range reach.Unreached() {
-		unreached.add(f.Name, whereIs(f.Function))
+		unreached.Add(f.Name, whereIs(f.Function))
 	}
 	reached := Table{Title: "Changed, and run", Columns: append(functionColumns[:2:2], Column{"timed in", 36})}
 	var untimed []string
 	for _, f := range reach.Changed {
 		if f.Timed > 0 {
-			reached.add(f.Name, whereIs(f.Function), someOf(f.Workloads, f.Timed))
+			reached.Add(f.Name, whereIs(f.Function), someOf(f.Workloads, f.Timed))
 		} else if f.Untimed > 0 {
 			untimed = append(untimed, f.Name)
 		}
@@ -63,7 +63,7 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 		d.note("--affected left nothing out, since these differences lie in no function: %s.",
 			someOf(reach.Unpinned, len(reach.Unpinned)))
 	case len(reach.LeftOut) > 0:
-		d.note("--affected left out %s, in which no changed function runs: %s.", counted(len(reach.LeftOut), "workload"),
+		d.note("--affected left out %s, in which no changed function runs: %s.", Counted(len(reach.LeftOut), "workload"),
 			someOf(reach.LeftOut, len(reach.LeftOut)))
 	}
 }
@@ -77,12 +77,12 @@ func OfCoverage(functions []outcome.Coverage) *Document {
 		if len(f.Workloads) > 0 {
 			workloads, timed = strings.Join(f.Workloads, " "), timed+1
 		} else if len(f.SetUp) > 0 {
-			workloads = "only the set-up of " + counted(len(f.SetUp), "workload")
+			workloads = "only the set-up of " + Counted(len(f.SetUp), "workload")
 		}
-		t.add(f.Name, whereIs(f.Function), workloads)
+		t.Add(f.Name, whereIs(f.Function), workloads)
 	}
 	return &Document{
-		Headline: fmt.Sprintf("%d of %s run in the units of a selected workload", timed, counted(len(functions), "function")),
-		Findings: []Table{t}, data: functions,
+		Headline: fmt.Sprintf("%d of %s run in the units of a selected workload", timed, Counted(len(functions), "function")),
+		Findings: []Table{t}, Data: functions,
 	}
 }

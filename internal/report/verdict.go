@@ -13,7 +13,7 @@ import (
 )
 
 func headlineOf(r *gate.Result) string {
-	gated, qualifying := counted(r.Gated(), "gated cell"), r.IsQualification()
+	gated, qualifying := Counted(r.Gated(), "gated cell"), r.IsQualification()
 	leaks := len(r.Where(func(c evidence.Cell) bool { return c.Metric.IsLeak() && c.Status != evidence.Descriptive }))
 	var headline string
 	switch noisy := len(r.Marked(evidence.Noisy)); {
@@ -24,9 +24,9 @@ func headlineOf(r *gate.Result) string {
 	case r.NothingAffected():
 		headline = "INCONCLUSIVE: no selected workload reaches the change in a gated cell, so --affected judged nothing"
 	case r.Verdict == evidence.Inconclusive && noisy > 0:
-		headline = fmt.Sprintf("INCONCLUSIVE: too much noise in %s, so this qualified nothing", counted(noisy, "cell"))
+		headline = fmt.Sprintf("INCONCLUSIVE: too much noise in %s, so this qualified nothing", Counted(noisy, "cell"))
 	case r.Verdict == evidence.Inconclusive && r.Count(evidence.Inconclusive) == 0:
-		headline = fmt.Sprintf("INCONCLUSIVE: %s not shown; %s passed", counted(len(r.NotShown()), "expected gain"), gated)
+		headline = fmt.Sprintf("INCONCLUSIVE: %s not shown; %s passed", Counted(len(r.NotShown()), "expected gain"), gated)
 	case r.Verdict == evidence.Inconclusive:
 		headline = fmt.Sprintf("INCONCLUSIVE: %d of %s undecided", r.Count(evidence.Inconclusive), gated)
 	case r.Gated() == 0 && qualifying:
@@ -34,15 +34,15 @@ func headlineOf(r *gate.Result) string {
 	case r.Gated() == 0:
 		headline = "NOT GATED: no gate was on, so these figures only describe"
 	case leaks > 0 && leaks < r.Gated():
-		headline = fmt.Sprintf("PASS: %s and %s within their limits", counted(r.Gated()-leaks, "gated cell"),
-			counted(leaks, "leak cell"))
+		headline = fmt.Sprintf("PASS: %s and %s within their limits", Counted(r.Gated()-leaks, "gated cell"),
+			Counted(leaks, "leak cell"))
 	case r.Gated() == 1:
 		headline = "PASS: 1 gated cell within its limit"
 	default:
 		headline = fmt.Sprintf("PASS: %s within their limits", gated)
 	}
 	if claims := len(r.Claims()); claims > 0 && r.Verdict == evidence.Pass {
-		headline += "; " + counted(claims, "expected gain") + " shown"
+		headline += "; " + Counted(claims, "expected gain") + " shown"
 	}
 	if qualifying && r.Verdict == evidence.Pass && !r.Qualified() {
 		headline += "; this qualified nothing, as " + r.Looseness()
@@ -54,7 +54,7 @@ func headlineOf(r *gate.Result) string {
 		headline += fmt.Sprintf(" (shard %d/%d only)", shard.Index, shard.Count)
 	}
 	if unreached := len(r.Policy.Reach.Unreached()); unreached > 0 {
-		headline += "; " + counted(unreached, "changed function") + " not reached"
+		headline += "; " + Counted(unreached, "changed function") + " not reached"
 	}
 	if r.SameSource() {
 		headline += "; both sides are the same source and settings"
@@ -63,6 +63,7 @@ func headlineOf(r *gate.Result) string {
 }
 
 func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
+	d.Notes = append(d.Notes, r.Remarks...)
 	if r.Rejudged {
 		d.note("Judged again with other limits than the run's own.")
 	}
@@ -78,11 +79,11 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 		}
 	}
 	for _, o := range r.Policy.Gates.Overrides {
-		d.note("%s:%s has a ceiling of its own, %g.", o.Workload, o.Metric, o.Ceiling)
+		d.note("%s has a ceiling of its own, %g.", o.Cell(), o.Ceiling)
 	}
 	for _, o := range r.Policy.Overruns {
 		d.note("The candidate ran out of time in %s: it was stopped after %s, for work that takes the reference %s.",
-			o.Workload, amount(metric.Wall, float64(o.Limit)), amount(metric.Wall, float64(o.Reference)))
+			o.Workload, Amount(metric.Wall, float64(o.Limit)), Amount(metric.Wall, float64(o.Reference)))
 	}
 	if r.Policy.Rule.IgnoreScriptOutput {
 		d.note("What the scripts return and print was not compared.")
@@ -97,7 +98,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 	if uneven := r.Marked(evidence.Uneven); len(uneven) > 0 {
 		d.note("Some of the candidate's processes cost far more than the rest in %s, so the ratio shown is that of the means.",
-			strings.Join(eachOf(uneven, nameOf), ", "))
+			strings.Join(eachOf(uneven, evidence.Cell.Name), ", "))
 	}
 	if slices.ContainsFunc(undecided, func(c evidence.Cell) bool { return c.Mark == evidence.CoarseClock }) {
 		d.note("This machine's CPU clock moves in steps of %s, too coarse to pass the cpu cells of short samples. "+
@@ -124,7 +125,7 @@ func (d *Document) noteTooSlow(r *gate.Result) {
 		case r.Incomplete || series.Failed || !gate.ChecksLeaks(r.Policy.Gates, series.Workload):
 		case len(counts) == 0:
 			uncounted, slowestUnit = append(uncounted, series.Name), max(slowestUnit, series.UnitTime())
-		case counts[0].Units < gate.LumpUnits && r.Policy.Rule.Version > 1:
+		case counts[0].Units < gate.LumpUnits:
 			shortened = append(shortened, fmt.Sprintf("%s (%d)", series.Name, counts[0].Units))
 		}
 	}
@@ -156,12 +157,12 @@ func (d *Document) noteUnjudged(r *gate.Result) {
 			if c.Metric == m && c.Status == evidence.Descriptive {
 				count++
 				if c.Locked {
-					locked = append(locked, nameOf(c))
+					locked = append(locked, c.Name())
 				}
 			}
 		}
 		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%s of %s", m, counted(count, "workload")))
+			parts = append(parts, fmt.Sprintf("%s of %s", m, Counted(count, "workload")))
 		}
 	}
 	if g := r.Policy.Gates; g.Leaks != nil &&

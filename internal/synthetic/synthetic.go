@@ -18,6 +18,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // Units is the size of every sample, and Amount each of its totals until a test changes it.
@@ -47,7 +48,7 @@ type Run struct {
 }
 
 // New is a run of equal engines under the default gates, without the leak gate.
-func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
+func New(kind evidence.RuleKind, workloads ...workload.Workload) *Run {
 	of := func(version string) *evidence.Worker {
 		engine := evidence.Engine{Module: evidence.Upstream, Version: version, Digest: version}
 		return &evidence.Worker{Engine: engine, SHA256: version, Verified: true}
@@ -59,11 +60,11 @@ func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
 		Rule: evidence.Rule{
 			Kind: kind, Version: evidence.RuleVersion, Pairs: gate.MinPairs, Alpha: gate.Alpha, Cells: gate.RatioCells(workloads),
 		},
-		Workloads: slices.Clone(workloads), Required: evidence.Names(workloads),
+		Workloads: slices.Clone(workloads), Required: workload.Names(workloads),
 	}
 	for i := range p.Workloads {
 		w := &p.Workloads[i]
-		w.Units, w.Method = Units, evidence.Turns
+		w.Units, w.Method = Units, workload.Turns
 		if kind == evidence.Absolute {
 			w.Metrics = w.Kind.Measured()
 		}
@@ -75,7 +76,7 @@ func New(kind evidence.RuleKind, workloads ...evidence.Workload) *Run {
 }
 
 // Named finds a built-in workload, or else makes a script of that name.
-func Named(name string) evidence.Workload {
+func Named(name string) workload.Workload {
 	for _, w := range catalog.BuiltIn() {
 		if w.Name == name {
 			return w
@@ -85,7 +86,7 @@ func Named(name string) evidence.Workload {
 }
 
 // Scripts makes so many script workloads.
-func Scripts(count int) (scripts []evidence.Workload) {
+func Scripts(count int) (scripts []workload.Workload) {
 	for i := range count {
 		scripts = append(scripts, catalog.Script(fmt.Sprintf("script_%04d", i), ""))
 	}

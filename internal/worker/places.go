@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/system"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // swapInterval is short against a core's changes of speed, and long against refilling its caches.
@@ -23,7 +23,7 @@ type places struct {
 func placesFor(ring Ring) places {
 	method := ring.Workload.Method
 	p := places{promptWake: len(ring.Calls) <= 2 && method != "" && !method.SharesCore()}
-	if method == evidence.SideBySide && len(ring.Calls) == 2 {
+	if method == workload.SideBySide && len(ring.Calls) == 2 {
 		if cpus := system.OwnCPUs(); len(cpus) > 1 {
 			p.cores = [][]int{cpus[:len(cpus)/2], cpus[len(cpus)/2:]}
 		}

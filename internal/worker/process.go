@@ -22,6 +22,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/system"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // panicExit is the exit code of a Go program that panics.
@@ -63,7 +64,7 @@ func (p *process) request(ring int, seated bool) wireRequest {
 	if seated {
 		wire.Seat = &seat{p.seat, p.rings[ring].Turns, w.MoveCodeEvery}
 	}
-	if w.Kind == evidence.Script {
+	if w.Kind == workload.Script {
 		wire.Script, wire.Hosting = filepath.Base(w.Path), hostingOf(w)
 	}
 	return wire
@@ -72,7 +73,7 @@ func (p *process) request(ring int, seated bool) wireRequest {
 // command is that of the first ring's workload.
 func (p *process) command() (*exec.Cmd, error) {
 	w, call := p.rings[0].Workload, p.call(0)
-	if w.Kind != evidence.Benchmark {
+	if call.Binary.Packages == nil {
 		cmd := system.Command(p.ctx, call.Binary.Path)
 		cmd.Dir, cmd.Env = filepath.Dir(cmp.Or(w.Path, call.Binary.Path)), p.limits.Environment()
 		return cmd, nil
@@ -170,7 +171,7 @@ func (p *process) wait() error {
 		return p.limits.outgrown()
 	case refused != nil:
 		return refused
-	case unanswered && p.rings[0].Workload.Kind == evidence.Benchmark:
+	case unanswered && p.call(0).Binary.Packages != nil:
 		return errors.New("it ended before it ran any benchmark; have TestMain call m.Run, " +
 			"or leave the package out of --package")
 	case unanswered:

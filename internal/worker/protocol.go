@@ -13,6 +13,7 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // A Mode is what a worker is asked to do.
@@ -84,14 +85,14 @@ type wireRequest struct {
 	Seat     *seat          `json:"seat,omitempty"`
 }
 
-// hosting is an evidence.Hosting with the inputs' values in place of their digests.
+// hosting is an workload.Hosting with the inputs' values in place of their digests.
 type hosting struct {
-	evidence.Hosting
+	workload.Hosting
 	Globals map[string]json.RawMessage `json:"globals,omitempty"`
 	Args    []json.RawMessage          `json:"args,omitempty"`
 }
 
-func hostingOf(w evidence.Workload) hosting {
+func hostingOf(w workload.Workload) hosting {
 	h := hosting{Hosting: w.Hosting, Globals: map[string]json.RawMessage{}}
 	for _, global := range w.Hosting.Globals {
 		h.Globals[global.Name] = global.Value
@@ -117,7 +118,7 @@ type Reply struct {
 	Error       string       `json:"error"`
 	Description *Description `json:"description"`
 
-	GCMode   evidence.GCMode `json:"gc_mode"`
+	GCMode   workload.GCMode `json:"gc_mode"`
 	Units    int             `json:"units"`
 	Checksum uint64          `json:"checksum,string"`
 	// TotalUnits is how many a long run did, and TotalChecksum covers them all. Units and Checksum are of its last batch.
@@ -207,7 +208,7 @@ type Description struct {
 }
 
 // Missing names the API that the engine lacks for a workload, if any.
-func (d Description) Missing(w evidence.Workload) string {
+func (d Description) Missing(w workload.Workload) string {
 	if missing := d.MissingForWorkload[w.Base]; missing != "" {
 		return missing
 	}
@@ -215,7 +216,7 @@ func (d Description) Missing(w evidence.Workload) string {
 }
 
 // parseReply accepts only an answer to the very request that was made.
-func parseReply(text []byte, w evidence.Workload, req Request) (Reply, error) {
+func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 	const rebuild = "build it again with this embedbench"
 	var reply Reply
 	if err := json.Unmarshal(text, &reply); err != nil {

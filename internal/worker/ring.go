@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/system"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 // watchInterval is how often time and memory are checked. Most samples end before the first check.
@@ -24,9 +24,9 @@ type Call struct {
 }
 
 // A Ring is calls on one workload whose processes are alive at once, and take turns in
-// the order of the calls. A pair is a ring of two. A single call runs alone, and so does each under evidence.OneAtATime.
+// the order of the calls. A pair is a ring of two. A single call runs alone, and so does each under workload.OneAtATime.
 type Ring struct {
-	Workload evidence.Workload
+	Workload workload.Workload
 	Calls    []Call
 	// Turns is how many each process takes. With 0, they run together.
 	Turns int
@@ -37,7 +37,7 @@ type Ring struct {
 // Describe asks a worker about itself.
 func (l Limits) Describe(ctx context.Context, binary Binary) (Reply, error) {
 	replies, err := l.Run(ctx, Ring{
-		Workload: evidence.Workload{Name: "describing itself"}, Calls: []Call{{binary, Request{Mode: Describe}}},
+		Workload: workload.Workload{Name: "describing itself"}, Calls: []Call{{binary, Request{Mode: Describe}}},
 	})
 	return replies[0], err
 }
@@ -47,7 +47,7 @@ func (l Limits) Describe(ctx context.Context, binary Binary) (Reply, error) {
 // and the error is that one's.
 func (l Limits) Run(ctx context.Context, ring Ring) ([]Reply, error) {
 	replies, atOnce := make([]Reply, len(ring.Calls)), len(ring.Calls)
-	if ring.Workload.Method == evidence.OneAtATime {
+	if ring.Workload.Method == workload.OneAtATime {
 		atOnce = 1
 	}
 	for from := 0; from < len(ring.Calls); from += atOnce {

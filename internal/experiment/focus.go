@@ -1,0 +1,46 @@
+package experiment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/workload"
+)
+
+// focusOn lengthens the long samples of a few built-in workloads that between them time every changed function. For each
+// function it takes the workload that runs the fewest others, where it weighs most. If only something unpinned has changed, any will do.
+// The first gets the full length, so that one process grows as old as under go test. The others share half as much.
+func focusOn(changed []int, unpinned bool, workloads []workload.Workload, traces []collect.Trace) map[string]time.Duration {
+	canLengthen := func(w workload.Workload) bool {
+		return w.Kind.Spec().Repeats && catalog.RecipeOf(w).Long < catalog.FullLength
+	}
+	var picked []int
+	for _, number := range changed {
+		times := func(i int) bool {
+			timed, _ := traces[i].Runs(number)
+			return timed && canLengthen(workloads[i])
+		}
+		narrowest := -1
+		for i := range workloads {
+			if times(i) && (narrowest < 0 || len(traces[i].Timed) < len(traces[narrowest].Timed)) {
+				narrowest = i
+			}
+		}
+		if narrowest >= 0 && !slices.ContainsFunc(picked, times) {
+			picked = append(picked, narrowest)
+		}
+	}
+	if first := slices.IndexFunc(workloads, canLengthen); len(picked) == 0 && unpinned && first >= 0 {
+		picked = []int{first}
+	}
+	focus := map[string]time.Duration{}
+	for place, i := range picked {
+		focus[workloads[i].Name] = catalog.FullLength
+		if place > 0 {
+			focus[workloads[i].Name] /= time.Duration(2 * (len(picked) - 1))
+		}
+	}
+	return focus
+}

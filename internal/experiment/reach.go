@@ -1,0 +1,109 @@
+package experiment
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/change"
+	"github.com/embedbench/embedbench/internal/collect"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/program"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/workload"
+)
+
+// Trace runs workloads in a coverage build of a program.
+func (l *Lab) Trace(ctx context.Context, p program.Program, code *change.Code, workloads []workload.Workload) ([]collect.Trace, error) {
+	l.Meter.Phase("building for coverage", 0)
+	binary, err := p.Coverage(ctx, code)
+	if err != nil {
+		return nil, err
+	}
+	// Built-in workloads run the same every time, so their traces are cached too.
+	inputs, repeatable := fmt.Sprintln("traces", l.runner, binary.SHA256), true
+	for _, w := range workloads {
+		units := catalog.EntryOf(w).Units
+		inputs, repeatable = inputs+fmt.Sprintln(w.Name, w.Digest, units), repeatable && units > 0
+	}
+	var traces []collect.Trace
+	if repeatable && json.Unmarshal(l.Cache.Recall(inputs, p.About().Dir), &traces) == nil {
+		return traces, nil
+	}
+	traces, err = l.Sampler.Trace(ctx, binary, workloads)
+	if err == nil && repeatable && !slices.ContainsFunc(traces, collect.Trace.IsUnfinished) {
+		text, _ := json.Marshal(traces)
+		l.Cache.Remember(inputs, p.About().Dir, text)
+	}
+	return traces, err
+}
+
+// tracedSide is the side to trace for some changed functions of the candidate, and their numbers there. Until a function
+// is first called, both sides run alike. So for a change to one function the reference will do, whose traces outlast an edit.
+func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) (side.Side, []int) {
+	if len(changed) == 1 && len(unpinned) == 0 {
+		f := code.Candidate.Functions[changed[0]]
+		if at := slices.IndexFunc(code.Reference.Functions, func(old change.Function) bool {
+			return old.Name == f.Name && old.File == f.File
+		}); at >= 0 {
+			return side.Reference, []int{at}
+		}
+	}
+	return side.Candidate, changed
+}
+
+// findReach finds how the sides differ, which workloads run that, and which of those to focus on.
+// With affected, it returns only those
+// workloads. One that runs a changed function while it sets up counts: the compiler decides how fast a script is.
+func (l *Lab) findReach(
+	ctx context.Context, programs side.Pair[program.Program], workloads []workload.Workload, affected bool,
+) (_ *evidence.Reach, kept []workload.Workload, focus map[string]time.Duration, err error) {
+	both := side.Map(programs, program.Program.About)
+	code := side.Map(both, (*program.Info).Code)
+	changed, unpinned := code.Candidate.Since(code.Reference)
+	if both.Candidate.Settings != both.Reference.Settings {
+		unpinned = append(unpinned, "the build settings")
+	}
+	if both.Candidate.Subject.Record.HostModule != both.Reference.Subject.Record.HostModule {
+		unpinned = append(unpinned, "the host module")
+	}
+	reach := &evidence.Reach{Unpinned: unpinned, Affected: affected}
+
+	traces := make([]collect.Trace, len(workloads))
+	traced, numbers := tracedSide(code, changed, unpinned)
+	if len(changed) > 0 {
+		if traces, err = l.Trace(ctx, programs.Of(traced), code.Of(traced), workloads); ctx.Err() != nil {
+			return nil, nil, nil, context.Cause(ctx)
+		} else if err != nil {
+			// The timed workers are sound, so their verdict is still worth having.
+			reach.Unknown, traces = fmt.Sprintf("%.400s", err), slices.Repeat([]collect.Trace{{Err: err}}, len(workloads))
+		}
+	}
+	reaches := make([]bool, len(workloads))
+	for k, number := range numbers {
+		f := evidence.ChangedFunction{Function: code.Candidate.Functions[changed[k]].Function}
+		for i, trace := range traces {
+			timed, setUp := trace.Runs(number)
+			if timed {
+				f.Timed, f.Workloads = f.Timed+1, append(f.Workloads, workloads[i].Name)
+			} else if setUp {
+				f.Untimed++
+			}
+			reaches[i] = reaches[i] || timed || setUp
+		}
+		f.Workloads = slices.Clip(f.Workloads[:min(f.Timed, evidence.NamedWorkloads)])
+		reach.Changed = append(reach.Changed, f)
+	}
+	for i, w := range workloads {
+		// One that did not get to its end may reach anything. Its samples will show what is wrong with it.
+		if !affected || len(unpinned) > 0 || reaches[i] || traces[i].IsUnfinished() {
+			kept = append(kept, w)
+		} else {
+			reach.LeftOut = append(reach.LeftOut, w.Name)
+		}
+	}
+	return reach, kept, focusOn(numbers, len(unpinned) > 0, workloads, traces), nil
+}

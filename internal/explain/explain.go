@@ -1,0 +1,137 @@
+// Package explain finds the functions in which the candidate spends more, or less, on one workload.
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/catalog"
+	"github.com/embedbench/embedbench/internal/cause"
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/experiment"
+	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/program"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/stats"
+)
+
+const explainedFunctions = 8
+
+// Options say how long to profile, and where to save the profiles.
+type Options struct {
+	// CPUTime is the length of the slower side's CPU profiles, in all.
+	CPUTime time.Duration
+	// Out is a folder, or empty to save none.
+	Out string
+}
+
+func makeOut(dir string, overwrite bool) error {
+	if dir == "" {
+		return nil
+	}
+	for _, of := range side.Both {
+		for _, kind := range []string{"cpu", "heap"} {
+			path := outcome.ProfilePath(dir, of, kind)
+			if _, err := os.Stat(path); err == nil && !overwrite {
+				return fmt.Errorf("%s exists; pass --overwrite to replace it, or choose another --out", path)
+			}
+		}
+	}
+	return os.MkdirAll(dir, 0o755)
+}
+
+// seriesToProfile has a workload's long samples if they alone show a cost in one of some metrics, and else its own.
+func seriesToProfile(result *gate.Result, of func(metric.Spec) bool) *evidence.Series {
+	if late := result.Where(func(c evidence.Cell) bool { return c.Mark == evidence.Late && of(*c.Metric.Spec()) }); len(late) > 0 {
+		return result.SeriesOf(late[0])
+	}
+	return result.Series[0]
+}
+
+// Run profiles both sides on equal work. A quick comparison comes first, which shows whether a cost comes only with age.
+func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Options) (*outcome.Explanation, error) {
+	r.Gates, r.QuickPairs, r.IgnoreScriptOutput, r.LetSlowFinish = gate.Defaults(metric.Ratios()), gate.MinPairs, true, true
+	both, spec, err := r.Prepare(ctx, lab.Sides(ctx, r.Builder, r.Versions, side.Both[:]...))
+	if err == nil {
+		err = makeOut(p.Out, r.Output.Overwrite)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := lab.RunAll(ctx, both, spec)
+	if err != nil {
+		return nil, err
+	}
+	policy, sized, sampler := result.Policy, result.Series[0], lab.SamplerFor(program.Subjects(both))
+	timed := seriesToProfile(result, func(s metric.Spec) bool { return s.Name.IsTime() })
+	pairs, err := sampler.ProfileCPU(ctx, lab.Linker(both, policy.Workloads), &policy, timed, p.CPUTime)
+	if err != nil {
+		return nil, err
+	}
+	heaps, err := sampler.ProfileHeap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
+	if err != nil {
+		return nil, err
+	}
+	var cpu side.Pair[[]float64]
+	for _, pair := range pairs {
+		cpu.Candidate, cpu.Reference = append(cpu.Candidate, pair.Candidate.CPUTime), append(cpu.Reference, pair.Reference.CPUTime)
+	}
+	low, high := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
+	if timed.IsLong() {
+		low, high = gate.LongTimeBounds(cpu)
+	}
+	e := &outcome.Explanation{
+		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{}, Savings: []evidence.Cause{},
+		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1, CPUSaved: high < 1,
+		Late: append([]evidence.Cell{}, result.Marked(evidence.Late)...),
+	}
+	if e.CPUShown {
+		e.Causes = append(e.Causes, cause.Extra(sized.Name, metric.CPU, pairs, e.CPURatio-1, explainedFunctions)...)
+	}
+	if e.CPUSaved {
+		e.Savings = append(e.Savings, cause.Saved(sized.Name, metric.CPU, pairs, 1-e.CPURatio, explainedFunctions)...)
+	}
+	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
+		// Repeated units keep next to nothing, so a thread that the runtime happened to start would stand out.
+		isChance := func(c evidence.Cause) bool {
+			return m == metric.Retained && sized.Kind.Spec().Repeats && (c.File == "" || catalog.RecipeOf(sized.Workload).GoCode)
+		}
+		savings := cause.Saved(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
+		causes := cause.Extra(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
+		e.Causes = append(e.Causes, slices.DeleteFunc(causes, isChance)...)
+		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isChance)...)
+	}
+	if p.Out != "" {
+		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
+	}
+	return e, err
+}
+
+// saveProfiles writes one file for each side.
+func saveProfiles(dir, kind string, pairs ...side.Pair[cause.Profile]) error {
+	for _, of := range side.Both {
+		var profiles []cause.Profile
+		for _, pair := range pairs {
+			profiles = append(profiles, pair.Of(of))
+		}
+		merged, err := cause.Merge(profiles)
+		if err != nil {
+			return err
+		}
+		file, err := os.Create(outcome.ProfilePath(dir, of, kind))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(merged.Write(file), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

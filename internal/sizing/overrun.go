@@ -1,0 +1,44 @@
+package sizing
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/side"
+	"github.com/embedbench/embedbench/internal/worker"
+	"github.com/embedbench/embedbench/internal/workload"
+)
+
+const (
+	// A candidate is stopped after overrunFactor times the reference's time, but not before overrunTime.
+	overrunFactor, overrunTime = 100, 2 * time.Second
+	// leastOverrunFactor keeps a short --timeout from making an overrun of a small difference.
+	leastOverrunFactor = 20
+	// overrunTries must all run out of time, so that one stall of the machine is no regression.
+	overrunTries = 2
+)
+
+// askTrial gets one side's trial, given the reference's if that is taken. If the candidate runs out
+// of time on a growth workload, it sets the subject's overrun instead.
+func (s tester) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
+	req.WaitClock = s.Host.WaitClock
+	if !t.sizer.CutShort || t.Kind != workload.Growth || len(reference) == 0 {
+		return s.Ask(ctx, of, t.Workload, req, 0)
+	}
+	// The warm-up and the first batch are the least that a trial runs.
+	took := reference[0].SetUp + time.Duration(float64(req.Warmup+req.Units)*reference[0].gross())
+	// A candidate that needs under half of the timeout here will not run into it later.
+	limit := min(s.Limits.Timeout/2, max(overrunTime, overrunFactor*took))
+	if limit < leastOverrunFactor*took {
+		return s.Ask(ctx, of, t.Workload, req, 0)
+	}
+	for range overrunTries {
+		if reply, err := s.Ask(ctx, of, t.Workload, req, limit-s.Limits.Timeout); !errors.Is(err, worker.ErrOverdue) {
+			return reply, err
+		}
+	}
+	t.overrun = &evidence.Overrun{Workload: t.Name, Reference: took, Limit: limit}
+	return worker.Reply{}, nil
+}

@@ -1,0 +1,83 @@
+package workload
+
+import (
+	"slices"
+
+	"github.com/embedbench/embedbench/internal/metric"
+)
+
+// A Kind says what sort of workload one is. Each is one row of Kinds.
+type Kind string
+
+// The kinds.
+const (
+	// Timing is a built-in workload that repeats its unit in a timed interval.
+	Timing Kind = "timing"
+	// Growth is the same with a large input. A unit takes too long to count leaks over many.
+	Growth Kind = "growth"
+	// Script is the same for a user's Lua file. Its checksum has no known right value.
+	Script Kind = "script"
+	// Benchmark is the same for a Go benchmark of the user's module. It has no checksum.
+	Benchmark Kind = "benchmark"
+	// Retained is a built-in workload whose units stay alive and are weighed.
+	Retained Kind = "retained"
+	// Process weighs a whole process that has one state open.
+	Process Kind = "process"
+	// Lifecycle and ColdStart give the figures of an engine as a whole. Only `measure` runs them.
+	Lifecycle Kind = "lifecycle"
+	ColdStart Kind = "cold_start"
+)
+
+// A KindSpec is one row of Kinds.
+type KindSpec struct {
+	Kind Kind
+	// Title heads the kind's table in the report of a comparison.
+	Title string
+	// Repeats is set if the units run one after another in a timed interval.
+	Repeats bool
+	// UsersOwn is set for work that the user brings. The catalog has no size and no checksum for it.
+	UsersOwn bool
+	// Statistic is set for a figure of the engine as a whole. It names the one time to report, such as "p95".
+	Statistic string
+	// gated are the metrics of a comparison, and measured are those of `measure`.
+	gated, measured []metric.Metric
+}
+
+var (
+	allocations = []metric.Metric{metric.Wall, metric.Bytes, metric.Allocs}
+	timed       = slices.Concat(allocations, []metric.Metric{metric.CPU, metric.PeakRSS})
+	leakChecked = slices.Concat(timed, metric.Leaks())
+	weighed     = []metric.Metric{metric.Retained, metric.PeakRSS}
+)
+
+// Kinds has every kind, in the order of a report's tables.
+var Kinds = []KindSpec{
+	{Kind: Timing, Title: "Timing workloads", Repeats: true, gated: leakChecked, measured: timed},
+	{Kind: Growth, Title: "Growth workloads", Repeats: true, gated: timed, measured: timed},
+	{Kind: Retained, Title: "Retained workloads", measured: slices.Concat(timed, weighed),
+		gated: slices.Concat(weighed, []metric.Metric{metric.CPU, metric.Bytes, metric.Allocs})},
+	{Kind: Script, Title: "Scripts", Repeats: true, UsersOwn: true,
+		gated: slices.Concat(leakChecked, weighed), measured: timed},
+	{Kind: Benchmark, Title: "Go benchmarks", Repeats: true, UsersOwn: true, gated: leakChecked, measured: timed},
+	{Kind: Process, Title: "The whole process", gated: weighed, measured: weighed},
+	{Kind: Lifecycle, Statistic: "median", measured: allocations},
+	{Kind: ColdStart, Statistic: "p95", measured: allocations},
+}
+
+// Spec is the kind's row, or an empty row for an unknown kind.
+func (k Kind) Spec() KindSpec {
+	if at := slices.IndexFunc(Kinds, func(s KindSpec) bool { return s.Kind == k }); at >= 0 {
+		return Kinds[at]
+	}
+	return KindSpec{}
+}
+
+// Gated lists the metrics that a comparison has cells for.
+func (k Kind) Gated() []metric.Metric {
+	return metric.Where(func(s metric.Spec) bool { return slices.Contains(k.Spec().gated, s.Name) })
+}
+
+// Measured lists the metrics that `measure` reports.
+func (k Kind) Measured() []metric.Metric {
+	return metric.Where(func(s metric.Spec) bool { return s.Field != "" && slices.Contains(k.Spec().measured, s.Name) })
+}
