@@ -47,7 +47,7 @@ func Check(run *evidence.Run) (*gate.Result, error) {
 		return result, nil
 	}
 	for i, summary := range result.Summaries {
-		if !agree(reflect.ValueOf(summary), reflect.ValueOf(run.Summaries[i])) {
+		if !nearEqual(reflect.ValueOf(summary), reflect.ValueOf(run.Summaries[i])) {
 			err := fmt.Errorf("the summary of %s is not what its samples give", summary.Workload)
 			return nil, &evidence.Fault{Line: run.SummaryLines[i], Err: err}
 		}
@@ -64,9 +64,9 @@ func Check(run *evidence.Run) (*gate.Result, error) {
 	return result, nil
 }
 
-// agree is reflect.DeepEqual for summaries, except that numbers may differ in their
+// nearEqual is reflect.DeepEqual for summaries, except that numbers may differ in their
 // last bits: processors round sums and products differently.
-func agree(a, b reflect.Value) bool {
+func nearEqual(a, b reflect.Value) bool {
 	all := func(count int, same func(int) bool) bool {
 		for i := range count {
 			if !same(i) {
@@ -82,14 +82,14 @@ func agree(a, b reflect.Value) bool {
 	case reflect.Float64:
 		return math.Abs(a.Float()-b.Float()) <= max(1e-12, 1e-9*math.Abs(a.Float()))
 	case reflect.Pointer:
-		return agree(a.Elem(), b.Elem())
+		return nearEqual(a.Elem(), b.Elem())
 	case reflect.Struct:
-		return all(a.NumField(), func(i int) bool { return agree(a.Field(i), b.Field(i)) })
+		return all(a.NumField(), func(i int) bool { return nearEqual(a.Field(i), b.Field(i)) })
 	case reflect.Slice:
-		return a.Len() == b.Len() && all(a.Len(), func(i int) bool { return agree(a.Index(i), b.Index(i)) })
+		return a.Len() == b.Len() && all(a.Len(), func(i int) bool { return nearEqual(a.Index(i), b.Index(i)) })
 	case reflect.Map:
 		keys := a.MapKeys()
-		return a.Len() == b.Len() && all(len(keys), func(i int) bool { return agree(a.MapIndex(keys[i]), b.MapIndex(keys[i])) })
+		return a.Len() == b.Len() && all(len(keys), func(i int) bool { return nearEqual(a.MapIndex(keys[i]), b.MapIndex(keys[i])) })
 	}
 	return a.Equal(b)
 }
@@ -129,7 +129,7 @@ func Rejudge(r *gate.Result, asked evidence.Gates) error {
 	return nil
 }
 
-// withAccepted lays entries over those of a run, cell by cell. One that the run had found lapsed stays so.
+// withAccepted merges entries into a run's own, cell by cell. An unchanged lapsed entry stays lapsed.
 func withAccepted(own, entries []evidence.Acceptance) []evidence.Acceptance {
 	all := slices.Clone(own)
 	for _, a := range entries {

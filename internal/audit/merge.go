@@ -90,7 +90,7 @@ func checkShards(shards []*gate.Result) error {
 }
 
 func difference(a, b evidence.Policy) string {
-	// Paths and binaries differ between machines; the source that was built may not.
+	// Paths and binaries may differ between machines, but the source must be the same.
 	type source struct {
 		engine, worker, goVersion, hostRevision string
 		build                                   evidence.BuildSettings

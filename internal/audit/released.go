@@ -15,8 +15,8 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file is all that the runner knows about earlier rule versions. Evidence of version 1 does not
-// describe its workloads, so the catalog of that release is frozen here. Never edit it.
+// This file holds all support for earlier rule versions. Evidence of version 1 does not describe
+// its workloads, so the catalog of that release is frozen here. Never edit that catalog.
 
 const releasedCoreSize = 23
 
@@ -85,7 +85,7 @@ type migration struct {
 	policy evidence.Policy
 	// retaken counts the pairs that version 1 discarded because a sample was disturbed.
 	retaken int
-	// halfRetaken is set after a discarded sample that was calm. The other of its pair must be the disturbed one.
+	// halfRetaken is set after a discarded sample that was not disturbed. Its partner must then be disturbed.
 	halfRetaken bool
 }
 
@@ -110,7 +110,7 @@ func (m *migration) decode(kind string, line []byte) (evidence.Record, error) {
 		m.policy = record
 		return record, err
 	case evidence.Sample:
-		if m.policy.Rule.Version == 1 { // It counted the wait for a core as wall time.
+		if m.policy.Rule.Version == 1 { // Version 1 counted the wait for a core as wall time.
 			record.WaitNS = 0
 		}
 		return record, err

@@ -8,7 +8,7 @@ import (
 	"github.com/embedbench/embedbench/internal/gate"
 )
 
-// checkPolicy refuses a policy that no run of embedbench has.
+// checkPolicy refuses a policy that embedbench could not have written.
 func checkPolicy(p *evidence.Policy) error {
 	rule, sequential, fixed := p.Rule, p.Rule.Kind == evidence.Sequential, p.Rule.Kind == evidence.Fixed
 	switch {

@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	// leastShare of the reference's whole cost is the least that is worth naming.
+	// leastShare is the smallest extra cost that is reported, as a share of the reference's whole cost.
 	leastShare = 0.02
 	// standardErrors is how far a function's extra CPU time must stand out of its noise.
 	// Of the few dozen functions in a profile, one does so by chance in about one run of a hundred.
 	standardErrors = 3.5
 )
 
-func dearestFirst(costs map[site]float64) []site {
+func costliestFirst(costs map[site]float64) []site {
 	return slices.SortedFunc(maps.Keys(costs), func(a, b site) int {
 		return cmp.Or(cmp.Compare(costs[b], costs[a]), cmp.Compare(a.function, b.function), cmp.Compare(a.line, b.line))
 	})
@@ -32,13 +32,13 @@ type function struct {
 	evidence.Cause
 	// differences has the candidate's extra cost in each pair.
 	differences []float64
-	// samplingVariance is that of the mean difference if ticks were the only noise: a count of them is Poisson.
+	// samplingVariance is the variance of the mean difference from CPU sampling alone, taking counts as Poisson.
 	samplingVariance float64
 }
 
 func (f *function) extra() float64 { return f.Cost.Candidate - f.Cost.Reference }
 
-// standardError is that of extra: from the spread between layouts, and at least that of the ticks.
+// standardError is the standard error of extra, from the spread between pairs. It is at least the sampling error.
 func (f *function) standardError() float64 {
 	variance := f.samplingVariance
 	if count := float64(len(f.differences)); count > 1 {
@@ -48,7 +48,7 @@ func (f *function) standardError() float64 {
 }
 
 // byFunction adds the profiles up. Functions are matched by name, since an edit moves lines.
-// Each gets the place of its dearest line.
+// Each is given the position of its costliest line.
 func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*function {
 	functions, count := map[string]*function{}, float64(len(pairs))
 	for _, of := range side.Both {
@@ -69,7 +69,7 @@ func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*functio
 				lines[at] += cost
 			}
 		}
-		for _, at := range dearestFirst(lines) {
+		for _, at := range costliestFirst(lines) {
 			if f := functions[at.function]; f.File == "" {
 				f.File, f.Line = at.file, at.line
 			}
@@ -78,8 +78,8 @@ func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*functio
 	return functions
 }
 
-// addUnrecorded corrects for the tiny objects that a heap profile misses. They went into
-// blocks that it did record, so the candidate's extra ones are shared out like its extra blocks.
+// addUnrecorded corrects for tiny objects, which a heap profile records only once per 16-byte block.
+// It divides the candidate's extra unrecorded objects among functions in proportion to their extra blocks.
 func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
 	missed, extraBlocks := heaps.Candidate.unrecorded-heaps.Reference.unrecorded, map[string]float64{}
 	for at, count := range heaps.Candidate.blocks() {
@@ -99,13 +99,13 @@ func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
 	}
 }
 
-// Extra lists up to most functions in which the candidate is shown to spend more, largest first.
+// Extra lists the functions in which the candidate spends significantly more, largest first. most limits the list.
 //
 // measured is the candidate's extra cost as a share of the reference's, from outside the profiles,
 // or +Inf if the profiles are exact. The causes' shares never add up to more than that, or than the
 // profiles' own difference: cost that has only moved from one function to another is no cause.
 func Extra(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) []evidence.Cause {
-	return dearer(workload, m, pairs, side.Reference, measured, most)
+	return extraCosts(workload, m, pairs, side.Reference, measured, most)
 }
 
 // Saved is Extra for the functions in which the candidate spends less. measured is positive, and the shares are negative.
@@ -114,7 +114,7 @@ func Saved(workload string, m metric.Metric, pairs []side.Pair[Profile], measure
 	for _, pair := range pairs {
 		swapped = append(swapped, pair.Swapped())
 	}
-	causes := dearer(workload, m, swapped, side.Candidate, measured, most)
+	causes := extraCosts(workload, m, swapped, side.Candidate, measured, most)
 	for i, c := range causes {
 		if causes[i].Cost = c.Cost.Swapped(); c.Share != nil {
 			*c.Share = -*c.Share
@@ -123,8 +123,8 @@ func Saved(workload string, m metric.Metric, pairs []side.Pair[Profile], measure
 	return causes
 }
 
-// dearer is Extra, with shares of the whole cost of the side base.
-func dearer(
+// extraCosts implements Extra and Saved. Shares are relative to the whole cost of the side base.
+func extraCosts(
 	workload string, m metric.Metric, pairs []side.Pair[Profile], base side.Side, measured float64, most int,
 ) (causes []evidence.Cause) {
 	functions := byFunction(m, pairs)
@@ -162,10 +162,10 @@ func dearer(
 	return causes
 }
 
-// Kept lists up to most places in the engine whose allocations outlived their units.
+// Kept lists the places whose allocations outlived their units, largest first. most limits the list.
 func Kept(workload string, m metric.Metric, heap Profile, most int) (causes []evidence.Cause) {
 	objects, bytes, ranked := heap.costs(metric.LeakedObjects), heap.costs(metric.LeakedBytes), heap.costs(m)
-	sites := slices.DeleteFunc(dearestFirst(ranked), func(at site) bool { return at.file == "" || ranked[at] == 0 })
+	sites := slices.DeleteFunc(costliestFirst(ranked), func(at site) bool { return at.file == "" || ranked[at] == 0 })
 	for _, at := range sites[:min(len(sites), most)] {
 		if ranked[at] >= leastShare*ranked[sites[0]] {
 			causes = append(causes, evidence.Cause{

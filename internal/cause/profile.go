@@ -24,10 +24,10 @@ const (
 	tinyBlock = 16
 )
 
-// A Profile covers so many units of one side's work.
+// A Profile is a pprof profile of one side, over a known number of units.
 type Profile struct {
 	*profile.Profile
-	// CPUTime is that of the whole process, in nanoseconds.
+	// CPUTime is the CPU time of the whole process, in nanoseconds.
 	CPUTime float64
 	units   float64
 	// hostModule is the path of the module whose benchmark was profiled, or empty for other workloads.
@@ -38,7 +38,7 @@ type Profile struct {
 	unrecorded float64
 }
 
-// Parse reads a worker's profile of so many units. totals has the process's CPU
+// Parse reads a worker's profile of the given number of units. totals has the process's CPU
 // time, and for a heap profile the exact number of allocations.
 func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (Profile, error) {
 	parsed, err := profile.ParseData(data)
@@ -100,7 +100,7 @@ type site struct {
 }
 
 // siteOf charges a sample to the innermost function of the engine, the worker or the host.
-// What that function had the runtime or the standard library do is its own cost.
+// Time or memory spent below it, in the runtime or the standard library, counts as its own.
 func (p Profile) siteOf(sample *profile.Sample) site {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
@@ -139,7 +139,7 @@ func (p Profile) costs(m metric.Metric) map[site]float64 {
 	return p.costsWhere(m, func(*profile.Sample) bool { return true })
 }
 
-// blocks counts the allocations per unit that may each stand for several tiny objects.
+// blocks counts the 16-byte allocations per unit. Each may hold several tiny objects.
 func (p Profile) blocks() map[site]float64 {
 	return p.costsWhere(metric.Allocs, func(s *profile.Sample) bool { return slices.Contains(s.NumLabel["bytes"], tinyBlock) })
 }

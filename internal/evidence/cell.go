@@ -63,8 +63,8 @@ type Cell struct {
 	Pairs  int      `json:"pairs"`
 	Status Status   `json:"status"`
 	Mark   Mark     `json:"mark,omitempty"`
-	// Early and Late are what the short and the long pairs each show, for a workload that has both.
-	// The figures above are those of the short pairs, unless the cell is marked Late.
+	// Early and Late are the ratios of the short and of the long pairs, for a workload that has both.
+	// The fields above come from the short pairs, unless the cell is marked Late.
 	Early *Reading `json:"early,omitempty"`
 	Late  *Reading `json:"late,omitempty"`
 	// FromZero flags a cost that the candidate has and the reference has none of.
@@ -73,7 +73,7 @@ type Cell struct {
 	Distributions side.Pair[stats.Distribution] `json:"distributions,omitzero"`
 }
 
-// A Reading is the ratio that some of a cell's pairs show. It is nil over a zero reference.
+// A Reading is the ratio of a cell's short pairs, or of its long ones. Ratio is nil if the reference is zero.
 type Reading struct {
 	Ratio *float64 `json:"ratio"`
 	Pairs int      `json:"pairs"`
@@ -110,7 +110,7 @@ func (c *Cell) UnmarshalJSON(text []byte) error {
 // A Figure has one workload's absolute costs.
 type Figure struct {
 	Workload string `json:"workload"`
-	// Batches of Units each were measured.
+	// Batches is the number of batches measured, and Units the size of each.
 	Batches int `json:"batches"`
 	Units   int `json:"units"`
 	// Of has the distribution of each of the workload's metrics. In JSON, each is a
@@ -121,7 +121,7 @@ type Figure struct {
 // plainFigure is a Figure without its JSON methods.
 type plainFigure Figure
 
-// MarshalJSON spells Of out.
+// MarshalJSON writes each entry of Of as a field of the figure.
 func (f Figure) MarshalJSON() ([]byte, error) {
 	text, err := json.Marshal(plainFigure(f))
 	for _, spec := range metric.Table {
@@ -158,7 +158,7 @@ func (f *Figure) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*plainFigure)(f))
 }
 
-// A Summary is what was concluded about one workload. That of a failed workload is empty.
+// A Summary holds one workload's results. It has none if the workload failed.
 type Summary struct {
 	Workload string  `json:"workload"`
 	Cells    []Cell  `json:"cells,omitempty"`

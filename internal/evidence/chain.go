@@ -30,7 +30,7 @@ func (c Chain) Seal(body []byte) []byte {
 	return append(bytes.Clone(body), end...)
 }
 
-// Body is a line without what Seal added to it.
+// Body returns a sealed line without its chain field and closing brace.
 func Body(line []byte) []byte { return line[:max(0, bytes.LastIndex(line, []byte(chainKey)))] }
 
 // follows reports whether line, without its line end, is the next of the chain.

@@ -11,8 +11,8 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file has what each record must fit: the policy, and the records before it.
-// What depends on the rule is checked by package audit.
+// This file checks each record against the policy and the records before it.
+// Package audit has the checks that depend on the rule.
 
 func (p Policy) addTo(r *Run) error {
 	const otherRelease = "use the release that wrote the evidence"
@@ -88,11 +88,11 @@ func (s Sample) addTo(r *Run) error {
 	if err != nil {
 		return err
 	}
-	return s.joins(r, series)
+	return s.addToSeries(r, series)
 }
 
-// joins checks a sample against a series, and adds it.
-func (s Sample) joins(r *Run, series *Series) error {
+// addToSeries checks a sample against a series, and adds it.
+func (s Sample) addToSeries(r *Run, series *Series) error {
 	if err := s.check(r, series); err != nil {
 		return err
 	}
@@ -108,12 +108,12 @@ func (s Sample) joins(r *Run, series *Series) error {
 	return nil
 }
 
-// ScriptAdvice is the way out when a script's results cannot be compared.
+// ScriptAdvice tells the user what to do when a script's results cannot be compared.
 const ScriptAdvice = "keep clocks, addresses and the order of pairs() out of what it returns and prints, " +
 	"or pass --ignore-script-output to gate it unchecked"
 
 // CheckChecksums refuses new samples whose checksums differ from each other's, or from the series'.
-// The runner has checked a built-in workload's against the right one as it was taken.
+// The runner has already checked a built-in workload's checksum against its known value.
 func (r *Run) CheckChecksums(series *Series, samples ...Sample) error {
 	if series.Kind == workload.Script && r.Policy.Rule.IgnoreScriptOutput {
 		return nil
@@ -231,5 +231,5 @@ func (s LongSample) addTo(r *Run) error {
 	} else if series.Late == nil {
 		return fmt.Errorf("the policy has no long samples of %q", s.Workload)
 	}
-	return s.joins(r, series.Late)
+	return s.addToSeries(r, series.Late)
 }

@@ -8,17 +8,17 @@ import (
 type Config struct {
 	// Path is empty if only the reference has such a file.
 	Path string `json:"path"`
-	// Differences are the settings that the reference's copy of the file has otherwise.
+	// Differences are the settings that have another value in the reference's copy of the file.
 	Differences []Difference `json:"differences,omitempty"`
 	// Idle names the cells outside the run that the file has a ceiling or a claim for.
 	Idle []string `json:"idle,omitempty"`
-	// LapsedGains names the cells whose expected gain is in the baseline, and so was not asked for again.
+	// LapsedGains names the cells whose expected gain the reference already has, so the run did not require it.
 	LapsedGains []string `json:"lapsed_gains,omitempty"`
-	// Unreadable, if set, is why that copy counts as empty.
+	// Unreadable, if set, is why the reference's copy could not be read. It then counts as empty.
 	Unreadable string `json:"unreadable,omitempty"`
 }
 
-// A Difference is one setting in both files. It is empty in one that does not set it.
+// A Difference is a setting's value in this run's file and in the reference's. A value is empty if it is not set.
 type Difference struct {
 	Key       string `json:"key"`
 	Value     string `json:"value"`
@@ -32,9 +32,9 @@ type Acceptance struct {
 	// Ratio is the cell's ceiling. For a leak, it is how much more than the reference each unit may keep.
 	Ratio  float64 `json:"ratio"`
 	Reason string  `json:"reason"`
-	// Line is that of the entry in the settings file.
+	// Line is the entry's line number in the settings file.
 	Line int `json:"line"`
-	// Lapsed is set if the reference's settings have the same entry. The cost is then in the baseline, and the entry does nothing.
+	// Lapsed is set if the reference has the same entry, and so already pays the cost. The entry then has no effect.
 	Lapsed bool `json:"lapsed,omitempty"`
 	// Ignored is set if the run that wrote the evidence did not apply the entry.
 	Ignored bool `json:"-"`
@@ -48,13 +48,13 @@ func (a Acceptance) Same(b Acceptance) bool {
 	return a.Cell() == b.Cell() && a.Ratio == b.Ratio && a.Reason == b.Reason
 }
 
-// A Standing says what became of an accept entry.
+// A Standing is the effect that an accept entry had on a run.
 type Standing string
 
 // The standings.
 const (
 	InForce Standing = "in force"
-	// Exceeded is for a cell that fails even so.
+	// Exceeded is for a cell that fails despite its entry.
 	Exceeded Standing = "exceeded"
 	// Unneeded is for a cell that passes without its entry.
 	Unneeded Standing = "no longer needed"
@@ -63,7 +63,7 @@ const (
 	NotJudged Standing = "not judged"
 )
 
-// An AcceptedCost is an accept entry, and what became of it.
+// An AcceptedCost is an accept entry with its Standing.
 type AcceptedCost struct {
 	Acceptance
 	Standing Standing `json:"standing"`

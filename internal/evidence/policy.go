@@ -38,9 +38,9 @@ type Policy struct {
 	// Required names the workloads that a gated qualification may not leave out.
 	Required []string `json:"required,omitempty"`
 	Skipped  []Skip   `json:"skipped,omitempty"`
-	// Overruns are selected too, and not among Workloads.
+	// Overruns are selected workloads on which the candidate timed out. They are not in Workloads.
 	Overruns []Overrun `json:"overruns,omitempty"`
-	// Reach is what differs between the engines. Only compare finds that.
+	// Reach says which code differs between the engines, and which workloads run it. Only compare sets it.
 	Reach *Reach `json:"reach,omitempty"`
 	// Config is nil if no settings file was read.
 	Config *Config `json:"config,omitempty"`
@@ -54,10 +54,10 @@ type Policy struct {
 	ProgramSize int64 `json:"program_size,omitempty"`
 }
 
-// MinimalProgram stands in for a workload's name in the budget line for Policy.ProgramSize.
+// MinimalProgram is the workload name that a budget uses for Policy.ProgramSize.
 const MinimalProgram = "minimal_program"
 
-// Digests are the SHA-256 of the workers, empty for a side that there is not.
+// Digests returns each worker's SHA-256. It is empty for a side that the run does not have.
 func (p Policy) Digests() (digests side.Pair[string]) {
 	for _, of := range side.Both {
 		if w := p.Workers.Of(of); w != nil {
@@ -67,20 +67,20 @@ func (p Policy) Digests() (digests side.Pair[string]) {
 	return digests
 }
 
-// Host is the machine and what it let the sampler do.
+// Host describes the machine, and the measuring features that it supports.
 type Host struct {
 	OS   string `json:"os"`
 	Arch string `json:"arch"`
 	CPU  string `json:"cpu,omitempty"`
 	CPUs int    `json:"cpus"`
-	// Jobs pairs ran at once, and each worker had Procs Ps (GOMAXPROCS).
+	// Jobs is how many pairs ran at once. Procs is each worker's GOMAXPROCS.
 	Jobs  int `json:"jobs"`
 	Procs int `json:"procs"`
 	// Pinned is set if workers were held to their cores, and WaitClock if they
 	// could tell how long they waited for one.
 	Pinned    bool `json:"pinned"`
 	WaitClock bool `json:"wait_clock"`
-	// CPUClockStep is the least step of the clock that gives CPU time, or 0 if not known.
+	// CPUClockStep is the resolution of the CPU-time clock, or 0 if not known.
 	CPUClockStep time.Duration `json:"cpu_clock_step_ns,omitempty"`
 	// Environment is all of the workers' environment.
 	Environment []string `json:"environment"`
@@ -104,24 +104,24 @@ const RuleVersion = 3
 type Rule struct {
 	Kind    RuleKind `json:"kind"`
 	Version int      `json:"version"`
-	// Pairs is the least number for each workload, or under the fixed rule the exact one.
+	// Pairs is the minimum number of pairs per workload. Under the fixed rule it is the exact number.
 	Pairs int `json:"pairs,omitempty"`
 	// Warmups is the number of pairs that were thrown away first.
 	Warmups int `json:"warmups,omitempty"`
 	// Samples and Summaries are the exact record counts under the fixed rule.
 	Samples   int `json:"samples,omitempty"`
 	Summaries int `json:"summaries,omitempty"`
-	// Alpha is the error rate of a pass, and of any false regression among Cells
-	// cells. Cells counts the ratio cells of every shard.
+	// Alpha is the error rate of a pass. It is also the family-wise rate of false regressions
+	// over Cells, the number of ratio cells in all shards.
 	Alpha float64 `json:"alpha,omitempty"`
 	Cells int     `json:"cells,omitempty"`
 	// MaxTime is the user's limit on sampling, or 0 for the default.
 	MaxTime time.Duration `json:"max_time_ns,omitempty"`
 	// Benchtime is the user's length for long samples, or zero for each workload's own.
 	Benchtime workload.Benchtime `json:"benchtime,omitzero"`
-	// Precision is how far a gated ratio's interval should reach to either side, as a share. With 0, any width will do.
+	// Precision is the target half-width of a gated ratio's interval, relative to its midpoint. 0 means no target.
 	Precision float64 `json:"precision,omitempty"`
-	// FreshLayouts is set when the workers were linked again, from the seed, as the run went.
+	// FreshLayouts is set if the workers were relinked during the run, with layouts derived from the seed.
 	FreshLayouts bool `json:"fresh_layouts,omitempty"`
 	// IgnoreScriptOutput is set when scripts need not agree on what they return and print.
 	IgnoreScriptOutput bool `json:"ignore_script_output,omitempty"`
@@ -140,7 +140,7 @@ type Gates struct {
 	Overrides []Override                `json:"overrides,omitempty"`
 	// Accepted are the accept entries of the settings file. An override of the same cell wins.
 	Accepted []Acceptance `json:"accepted,omitempty"`
-	// Expected are claimed gains. A run passes only if each is shown, but none can fail it.
+	// Expected are claimed gains. One that is not shown makes the run inconclusive, but never a regression.
 	Expected []Override `json:"expected,omitempty"`
 	// MaxCV is the noise guard of the fixed rule, a coefficient of variation; 0 turns it off.
 	MaxCV float64 `json:"max_cv"`
@@ -156,7 +156,7 @@ type Override struct {
 	Workload string        `json:"workload"`
 	Metric   metric.Metric `json:"metric"`
 	Ceiling  float64       `json:"ceiling"`
-	// FromFile is set for one from the settings file, which a run may have no cell for.
+	// FromFile is set if the override comes from the settings file, and so may name a cell outside the run.
 	FromFile bool `json:"-"`
 }
 
@@ -192,7 +192,7 @@ type Skip struct {
 // An Overrun is a growth workload on which the candidate ran out of time.
 type Overrun struct {
 	Workload string `json:"workload"`
-	// Reference is what the reference's process took for the work that the candidate's had not done by Limit.
+	// Reference is how long the reference took for the work. The candidate had not finished it after Limit.
 	Reference time.Duration `json:"reference_ns"`
 	Limit     time.Duration `json:"limit_ns"`
 }

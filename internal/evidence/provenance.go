@@ -14,7 +14,7 @@ type Engine struct {
 	Module  string `json:"module"`
 	Package string `json:"package"`
 
-	// A release has a Version and Sum, and the Origin it was fetched as.
+	// A release has a Version and a Sum. Origin is the module path that it was fetched from.
 	Origin  string `json:"origin,omitempty"`
 	Version string `json:"version,omitempty"`
 	Sum     string `json:"sum,omitempty"`
@@ -61,7 +61,7 @@ type HostModule struct {
 	Ref      string `json:"ref,omitempty"`
 	Revision string `json:"revision,omitempty"`
 	Dirty    bool   `json:"dirty,omitempty"`
-	// EnginePackage is the path under which it imports its engine, and so that of either side's engine in its binaries.
+	// EnginePackage is the engine's import path in the module. Both sides' binaries link their engine under it.
 	EnginePackage string `json:"engine_package"`
 }
 
@@ -83,19 +83,19 @@ const (
 // A Worker is the provenance of one side: which binary ran, and what it was built from.
 type Worker struct {
 	Engine Engine `json:"engine"`
-	// HostModule is zero unless the workloads are Go benchmarks. SHA256 is then a digest of those of its test binaries.
+	// HostModule is zero unless the workloads are Go benchmarks. SHA256 then combines the test binaries' digests.
 	HostModule HostModule    `json:"host_module,omitzero"`
 	Build      BuildSettings `json:"build,omitzero"`
 	SHA256     string        `json:"sha256"`
 	// SourceDigest is the hash of the worker's own source, without the engine.
 	SourceDigest string `json:"worker_source"`
 	GoVersion    string `json:"go_version"`
-	// Settings are those of Go's build info.
+	// Settings are the build settings from the binary's build info.
 	Settings map[string]string `json:"settings"`
 	Binding  Binding           `json:"content"`
 	// LinkerFlagsUnknown is set for a worker that was built by hand with -trimpath,
 	// under which Go leaves -ldflags out of the build info.
 	LinkerFlagsUnknown bool `json:"linker_flags_unknown,omitempty"`
-	// Verified is false when all this is only the binary's own word.
+	// Verified is false if these fields are only what the binary reports about itself.
 	Verified bool `json:"verified"`
 }

@@ -2,7 +2,7 @@ package evidence
 
 import "slices"
 
-// A Function is one of an engine's, named as in a profile: lua.(*LState).Push.
+// A Function is a function of an engine, named as in a profile: lua.(*LState).Push.
 type Function struct {
 	Name string `json:"function"`
 	// File is relative to the engine's module.
@@ -10,10 +10,10 @@ type Function struct {
 	Line int    `json:"line"`
 }
 
-// NamedWorkloads bounds how many of a changed function's workloads evidence names.
+// NamedWorkloads is the most workloads that evidence names for one changed function.
 const NamedWorkloads = 3
 
-// A ChangedFunction is one of the candidate's that the reference lacks, or has with other code.
+// A ChangedFunction is a function of the candidate that is missing or different in the reference.
 type ChangedFunction struct {
 	Function
 	// Timed counts the selected workloads whose units run it, and Workloads names the first of those.
@@ -23,10 +23,10 @@ type ChangedFunction struct {
 	Untimed int `json:"untimed"`
 }
 
-// Reach says how the two engines differ, and which of that the selected workloads run.
+// Reach says how the two engines' code differs, and which of the differences the selected workloads run.
 type Reach struct {
 	Changed []ChangedFunction `json:"changed,omitempty"`
-	// Unpinned names the differences that lie in no function, and so can touch any workload.
+	// Unpinned names the differences outside any function, which can affect any workload.
 	Unpinned []string `json:"unpinned,omitempty"`
 	// Unknown, if set, is why there was no coverage build. No function then counts as reached.
 	Unknown string `json:"unknown,omitempty"`
@@ -35,7 +35,7 @@ type Reach struct {
 	LeftOut  []string `json:"left_out,omitempty"`
 }
 
-// Where lists the changed functions that keep accepts. A nil Reach has none.
+// Where lists the changed functions for which keep returns true. A nil Reach has none.
 func (r *Reach) Where(keep func(ChangedFunction) bool) (functions []ChangedFunction) {
 	if r == nil {
 		return nil
@@ -48,7 +48,7 @@ func (r *Reach) Unreached() []ChangedFunction {
 	return r.Where(func(f ChangedFunction) bool { return f.Timed+f.Untimed == 0 })
 }
 
-// Plus is the reach of two shards of one run together. Either may be nil.
+// Plus merges the Reach of two shards of one run. Either may be nil.
 func (r *Reach) Plus(other *Reach) *Reach {
 	if other == nil {
 		return r

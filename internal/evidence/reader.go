@@ -9,10 +9,10 @@ import (
 	"io"
 )
 
-// LineLimit bounds one record. The policy of the most workloads fits several times over.
+// LineLimit is the most bytes in one record. The largest possible policy fits several times over.
 const LineLimit = 16 << 20
 
-// ErrIncomplete is the fault of a file that is sound as far as it goes.
+// ErrIncomplete means that a file is valid, but ends before the run did.
 var ErrIncomplete = errors.New("the evidence ends without a completion: the run broke off, or the file was cut")
 
 // A Fault is damage at one line of a file.
@@ -24,7 +24,7 @@ type Fault struct {
 // Error starts with the line.
 func (f *Fault) Error() string { return fmt.Sprintf("line %d: %v", f.Line, f.Err) }
 
-// Unwrap returns what is wrong there.
+// Unwrap returns the underlying error.
 func (f *Fault) Unwrap() error { return f.Err }
 
 var decoders = map[string]func([]byte) (Record, error){
@@ -40,7 +40,7 @@ func decode[R Record](line []byte) (Record, error) {
 	return record, err
 }
 
-// A Decoder reads one line with a record of some kind. It returns nil for a line to pass over.
+// A Decoder decodes one line, given its record type. It returns a nil Record to skip the line.
 type Decoder func(kind string, line []byte) (Record, error)
 
 // Decode is the Decoder for the records of this release.

@@ -40,7 +40,7 @@ type Run struct {
 	Summaries  []Summary
 	Completion *Completion
 
-	// Line is that of the latest record, counted from 1.
+	// Line is the line number of the latest record, counted from 1.
 	Line int
 	// SummaryLines has the line of each summary.
 	SummaryLines []int
@@ -48,7 +48,7 @@ type Run struct {
 	byName map[string]*Series
 	// open is the first sample of a pair whose second is yet to come.
 	open *Sample
-	// openSeries is the series that it joined.
+	// openSeries is the series that open belongs to.
 	openSeries *Series
 }
 
@@ -56,7 +56,7 @@ type Run struct {
 type Series struct {
 	workload.Workload
 	Samples side.Pair[[]Sample]
-	// Late has the long samples of a workload whose own are short, or is nil.
+	// Late has the long samples of a workload that has both short and long ones. It is nil otherwise.
 	Late *Series
 	// PairLines has the line on which each pair ends.
 	PairLines []int
@@ -69,7 +69,7 @@ type Series struct {
 // Taken is the number of whole pairs.
 func (s *Series) Taken() int { return min(len(s.Samples.Candidate), len(s.Samples.Reference)) }
 
-// UnitTime is how long a unit took on the slower side, early or late in a process. It is at least a nanosecond.
+// UnitTime is the slower side's time per unit, in short or long samples, whichever is more. It is at least 1 ns.
 func (s *Series) UnitTime() time.Duration {
 	medians := side.Map(s.Samples, func(samples []Sample) float64 {
 		var times []float64
@@ -137,7 +137,7 @@ func (r *Run) SampleCounts() map[string]side.Pair[int] {
 	return counts
 }
 
-// Measuring is the series whose samples have a metric. A shared process has no peak memory of one workload.
+// Measuring returns the series that measures m. For a shared process, peak memory comes from the long samples.
 func (s *Series) Measuring(m metric.Metric) *Series {
 	if s.Shared && m.Spec().PerProcess {
 		return s.Late
@@ -145,7 +145,7 @@ func (s *Series) Measuring(m metric.Metric) *Series {
 	return s
 }
 
-// ReachedUnits is the most units that every sample so far of some sides has run. A long sample can be cut short. There must be one.
+// ReachedUnits is the fewest units in any sample of the sides, since long samples can stop early. It needs a sample.
 func (s *Series) ReachedUnits(sides ...side.Side) int {
 	units := workload.LongStretch * s.Units
 	for _, of := range sides {

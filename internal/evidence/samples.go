@@ -26,7 +26,7 @@ type Sample struct {
 	Round int `json:"round"`
 	// Layout is the number of the layout that ran, or 0 if that is the same as Round.
 	Layout int `json:"layout,omitempty"`
-	// Method is empty unless the sample was taken otherwise than its workload says.
+	// Method is set only if it differs from the workload's.
 	Method workload.Method `json:"method,omitempty"`
 	// Ring is how many workers took turns, if more than a pair.
 	Ring     int             `json:"ring,omitempty"`
@@ -34,7 +34,7 @@ type Sample struct {
 	GCMode   workload.GCMode `json:"gc_mode"`
 	Checksum uint64          `json:"checksum,string"`
 	metric.Totals
-	// Batches, of Units each, take the place of their totals under the absolute rule.
+	// Batches is set under the absolute rule. Each batch ran Units units, and its fields override those in Totals.
 	Batches []Batch `json:"batches,omitempty"`
 	// Reported has the values of a Go benchmark's ReportMetric calls, by unit.
 	Reported map[string]float64 `json:"reported,omitempty"`
@@ -53,7 +53,7 @@ type Batch struct {
 // Impossible reports whether a total is negative.
 func (b Batch) Impossible() bool { return min(b.WallNS, b.Bytes, b.Allocs) < 0 }
 
-// Intervals has the totals of each of the sample's batches. A sample without batches is one.
+// Intervals returns the totals of each batch. A sample without batches counts as one batch.
 func (s Sample) Intervals() []metric.Totals {
 	if len(s.Batches) == 0 {
 		return []metric.Totals{s.Totals}
@@ -99,12 +99,12 @@ type Cause struct {
 	Share *float64 `json:"share,omitempty"`
 	// Cost is the function's cost per unit on each side.
 	Cost side.Pair[float64] `json:"cost,omitzero"`
-	// Objects and Bytes are what a leak keeps there, per unit.
+	// Objects and Bytes are the memory that a leak keeps alive from this place, per unit.
 	Objects float64 `json:"objects,omitempty"`
 	Bytes   float64 `json:"bytes,omitempty"`
 }
 
-// A LongSample is a long one of a workload that has short samples too. Its Checksum covers all its batches.
+// A LongSample is a long sample of a workload that also has short ones. Its Checksum covers all its batches.
 type LongSample struct{ Sample }
 
 func (LongSample) kind() string { return "long_sample" }

@@ -10,8 +10,8 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-// A Seed fixes the order of samples and the layouts of workers. Each choice is a hash
-// of what it decides, so that `report` can draw it again in any later release.
+// A Seed fixes the order of samples and the layouts of workers. Each choice is a hash of the seed
+// and the thing chosen, so that `report` can reproduce it in any later release.
 type Seed uint64
 
 func (s Seed) draw(purpose, subject string, round int) uint64 {

@@ -2,7 +2,7 @@ package evidence
 
 import "strings"
 
-// BuildSettings are how the user had one side built. An empty field is the default.
+// BuildSettings are the user's build options for one side. An empty field is the default.
 type BuildSettings struct {
 	// Tags is a list with commas. LDFlags and GCFlags are as go build takes them.
 	Tags    string `json:"tags,omitempty"`
@@ -47,7 +47,7 @@ func (b BuildSettings) String() string {
 	return strings.Join(given, ", ")
 }
 
-// TagsWith lists Tags and one more, which may be empty.
+// TagsWith returns Tags with tag appended. Either may be empty.
 func (b BuildSettings) TagsWith(tag string) string { return strings.Trim(b.Tags+","+tag, ",") }
 
 // Portable leaves out the paths, which differ between machines.

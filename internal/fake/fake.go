@@ -21,13 +21,13 @@ import (
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// An Engine is a git repository with the least source that passes for GopherLua.
+// An Engine is a git repository with just enough source to be accepted as GopherLua.
 type Engine struct {
 	t   *testing.T
 	Dir string
 }
 
-// NewEngine makes one without commits.
+// NewEngine creates an Engine that has no commits yet.
 func NewEngine(t *testing.T) Engine {
 	e := Engine{t, t.TempDir()}
 	e.Git("init", "--quiet", "--initial-branch=main")
@@ -77,7 +77,7 @@ func Request(filter string) experiment.Request {
 	return r
 }
 
-// Lab is one whose workers are made up. It is closed when the test ends.
+// Lab opens an experiment.Lab with fake worker processes. It is closed when the test ends.
 func Lab(t *testing.T) *experiment.Lab {
 	lab, err := experiment.Open(experiment.Settings{Options: collect.Options{Limits: worker.Limits{Procs: 1, Timeout: time.Minute}}})
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// acceptedFor is the ratio of a cell's entry, or 0 if it has none or that has lapsed.
+// acceptedFor returns the ratio of a cell's accept entry, or 0 if no entry is in effect.
 func acceptedFor(g evidence.Gates, w workload.Workload, m metric.Metric) float64 {
 	for _, a := range g.Accepted {
 		if a.Workload == w.Name && a.Metric == m && !a.Lapsed && !a.Ignored {

@@ -9,7 +9,7 @@ import (
 // Statistics are the figures that a budget may name.
 var Statistics = []string{"min", "median", "mean", "p95"}
 
-// figureOf describes a workload's batches.
+// figureOf computes the distribution of each metric over a workload's batches.
 func figureOf(series *evidence.Series) *evidence.Figure {
 	samples := series.Samples.Candidate
 	figure := &evidence.Figure{Workload: series.Name, Units: samples[0].Units, Of: map[metric.Metric]stats.Distribution{}}
@@ -25,7 +25,7 @@ func figureOf(series *evidence.Series) *evidence.Figure {
 	return figure
 }
 
-// Measured is the figure that a line of a budget judges, if the run has it.
+// Measured returns the amount to compare with a budget line. ok is false if the run did not measure it.
 func (r *Result) Measured(a evidence.Allowance) (amount float64, ok bool) {
 	if a.Workload == evidence.MinimalProgram {
 		return float64(r.Policy.ProgramSize), a.Metric == metric.Size && r.Policy.ProgramSize > 0

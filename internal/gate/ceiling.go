@@ -13,7 +13,7 @@ import (
 // DefaultCeiling is each gate's default, and the most that a locked cell ever gets.
 const DefaultCeiling = 1.10
 
-// Defaults are the gates on some ratio metrics with no flag set.
+// Defaults returns gates that hold each of the metrics to DefaultCeiling.
 func Defaults(metrics []metric.Metric) evidence.Gates {
 	gates := evidence.Gates{Ceilings: map[metric.Metric]float64{}}
 	for _, m := range metrics {
@@ -81,7 +81,7 @@ func CheckGates(g evidence.Gates, workloads []workload.Workload) error {
 	return checkExpected(g, workloads)
 }
 
-// checkCell refuses a ratio for a cell that is not judged, and returns the cell's workload.
+// checkCell returns the workload that an override names, or an error if the run does not judge that cell.
 func checkCell(g evidence.Gates, o evidence.Override, workloads []workload.Workload) (w workload.Workload, err error) {
 	names := workload.Names(workloads)
 	at := slices.Index(names, o.Workload)
@@ -95,8 +95,8 @@ func checkCell(g evidence.Gates, o evidence.Override, workloads []workload.Workl
 	return workloads[at], err
 }
 
-// Applicable drops the ceilings and claims that the settings file has for cells outside the run, and names those cells.
-// It keeps those of a workload that does not exist at all, for CheckGates to refuse.
+// Applicable drops the settings file's ceilings and expected gains for cells outside the run, and names those cells.
+// It keeps entries for unknown workloads, so that CheckGates can refuse them.
 func Applicable(g evidence.Gates, workloads []workload.Workload, exists func(string) bool) (_ evidence.Gates, dropped []string) {
 	names := workload.Names(workloads)
 	idle := func(o evidence.Override) bool {

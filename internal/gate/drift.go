@@ -11,7 +11,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file is about long pairs whose two samples ran one after the other. A change of the machine's speed does not cancel in those.
+// This file handles long pairs whose samples ran one after the other, so that changes in machine speed do not cancel.
 
 // ranApart reports whether the samples of a series' latest pair ran one after the other.
 func ranApart(long *evidence.Series) bool {
@@ -19,7 +19,7 @@ func ranApart(long *evidence.Series) bool {
 	return method == workload.OneAtATime || method == workload.BackToBack
 }
 
-// drift is how much the machine's speed moves: the standard deviation of the logarithm of the reference's cost per unit.
+// drift estimates how much the machine's speed varies: the standard deviation of the reference's log cost per unit.
 func drift(series *evidence.Series, m metric.Metric) float64 {
 	var logs []float64
 	for _, s := range series.Samples.Reference {
@@ -31,9 +31,9 @@ func drift(series *evidence.Series, m metric.Metric) float64 {
 	return stat.StdDev(logs, nil)
 }
 
-// WantsTogether reports whether a workload's next long pair should run at once on all cores, which gives both sides
-// the same moments. That would hide waits, so the pairs that ran apart must show that the sides wait alike: they have
-// the same wall time for each second of CPU time, and their CPU times differ by no more than the machine's drift explains.
+// WantsTogether reports whether both samples of the next long pair should run at once on all cores, to cancel drift.
+// Running together hides time spent waiting, so the earlier pairs must show that both sides wait equally: their wall
+// and CPU ratios agree, and drift alone can explain the CPU ratio. Once pairs run together, they keep doing so.
 func WantsTogether(p *evidence.Policy, series *evidence.Series) bool {
 	const sameWaits, explainedDrifts = 0.05, 1.5
 	r, long := RuleOf(p), cmp.Or(series.Late, series)

@@ -25,7 +25,7 @@ func guardedBounds(p *evidence.Policy, o Observations) Bounds {
 	b := Bounds{Low: ratio, High: ratio}
 	candidate, reference := stats.Describe(o.pairs.Candidate, 1), stats.Describe(o.pairs.Reference, 1)
 	if p.Gates.MaxCV > 0 && o.metric.IsTime() && o.workload.Kind.Spec().Repeats && max(candidate.CV, reference.CV) > p.Gates.MaxCV {
-		// Such a cell cannot pass, and fails only if even the candidate's best sample does.
+		// A noisy cell cannot pass. It fails only if even the candidate's best sample is over the ceiling.
 		b.doubt, b.Low = evidence.Noisy, stats.Ratio(candidate.Min, reference.Median)
 	}
 	return b

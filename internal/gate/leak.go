@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// TellingUnits is the least count in which one kept object a unit stands well
-	// clear of the default limits.
+	// TellingUnits is the fewest units in a leak sample for which one leaked object per unit
+	// clearly exceeds the default limits.
 	TellingUnits = 64
-	// LumpUnits is how far apart the lumps of a leak may be for a full count to see them.
+	// LumpUnits is the longest gap, in units, between a leak's allocations that a full leak sample still detects.
 	LumpUnits = 1024
 )
 
@@ -35,7 +35,7 @@ func (r Rule) anyLeakCell(p *evidence.Policy, series *evidence.Series, matches f
 		slices.ContainsFunc(series.Leaks(), func(m metric.Metric) bool { return matches(r.leakCell(p.Gates, series, m)) })
 }
 
-func whole(set side.Pair[[]evidence.LeakSample]) bool {
+func isFullSet(set side.Pair[[]evidence.LeakSample]) bool {
 	return len(set.Candidate) == evidence.LeakSamples && len(set.Reference) == evidence.LeakSamples
 }
 
@@ -43,7 +43,7 @@ func whole(set side.Pair[[]evidence.LeakSample]) bool {
 // pass a cell: over the limit, they may have caught a bounded cache still filling.
 func (r Rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metric) evidence.Cell {
 	cell := evidence.Cell{Workload: series.Name, Metric: m, Status: evidence.Inconclusive}
-	set, confirmed := series.Screening, whole(series.Confirming)
+	set, confirmed := series.Screening, isFullSet(series.Confirming)
 	if confirmed {
 		set = series.Confirming
 	}
@@ -71,10 +71,10 @@ func (r Rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pa
 	})
 	kept := side.Map(counts, func(d stats.Distribution) float64 { return d.Median })
 	if len(set.Reference) == 0 {
-		kept.Candidate = counts.Candidate.Min // A leak shows in every count, and the runtime's own growth in few.
+		kept.Candidate = counts.Candidate.Min // A real leak shows in every sample; the runtime's growth only in some.
 	}
 	if !confirmed {
-		// In so few units, a growing slice would fit within the whole allowance.
+		// A screening sample is so short that a growing slice would fit within the full allowance.
 		limit.Allowance *= leak.Screening
 	}
 	units := float64(set.Candidate[0].Units)
@@ -85,8 +85,8 @@ func (r Rule) judgeLeak(cell *evidence.Cell, limit metric.LeakLimit, set side.Pa
 	// A reference that happened to free something does not make the candidate leak.
 	over := kept.Candidate-max(kept.Reference, 0) > allowed
 	if leak.InSteps && kept.Reference > allowed && r.AllowsLeakSteps {
-		// Each process hashes differently, and so grows the map that holds a leak at other moments.
-		// Equal leaks then differ by whole steps, so only what stands clear of that is more.
+		// Hash seeds differ between processes, so a map that holds a leak is resized at different moments.
+		// Equal leaks can then differ by a whole resize, so require a clear margin over every reference sample.
 		over = counts.Candidate.Min > DefaultCeiling*counts.Reference.Max+allowed
 	}
 	switch {

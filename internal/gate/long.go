@@ -11,13 +11,13 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file judges long samples. Each takes long, so a cell has only a few. docs/method.md explains it.
+// This file judges long samples. They are slow to take, so a cell has only a few. See docs/method.md.
 
 const (
-	// timeNoise and countNoise are the least standard deviation that is expected of one long pair's
-	// log ratio: for times and peak memory, and for counts of the heap.
+	// timeNoise and countNoise are the minimum expected standard deviation of a long pair's log ratio.
+	// timeNoise is for times and peak memory, and countNoise for heap counts.
 	timeNoise, countNoise = 0.03, 0.01
-	// ConfirmingPairs is how many long pairs a doubt gets, however little time is left.
+	// ConfirmingPairs is how many long pairs an unsettled workload gets, even when time has run out.
 	ConfirmingPairs = 3
 )
 
@@ -27,7 +27,7 @@ func fewRatios(o Observations) stats.FewRatios {
 	if o.metric.Spec().FromHeap {
 		noise = countNoise
 	}
-	// A long pair averages some of a short pair's noise away, but much of that comes with the process.
+	// A long pair averages out only part of a short pair's noise, since much of it is fixed per process.
 	return stats.NewFewRatios(o.Ratios(), max(noise, o.shortNoise/2))
 }
 
@@ -38,10 +38,10 @@ func longBounds(p *evidence.Policy, o Observations) (b Bounds) {
 	return b
 }
 
-// runtimesOwn reports whether two samples differ in a metric by no more than the Go runtime does by itself.
-// It allocates for each thread and each goroutine that blocks. With several Ps, chance decides how many those are,
-// and how far the heap overshoots while a collection waits for a core.
-func runtimesOwn(w *workload.Workload, m metric.Metric, a, b evidence.Sample) bool {
+// isRuntimeNoise reports whether the Go runtime's own activity can explain how two samples differ in m.
+// The runtime allocates for each thread and each blocked goroutine. With several Ps, their number varies by chance,
+// and so does how far the heap overshoots while a collection waits for a core.
+func isRuntimeNoise(w *workload.Workload, m metric.Metric, a, b evidence.Sample) bool {
 	const allocsPerP, bytesEach, overshoot = 32, 512, 16 << 20
 	if m.Spec().PerProcess {
 		return w.Procs > 1 && w.IsLong() && max(a.PeakRSS-b.PeakRSS, b.PeakRSS-a.PeakRSS) <= overshoot
@@ -53,7 +53,7 @@ func runtimesOwn(w *workload.Workload, m metric.Metric, a, b evidence.Sample) bo
 	return m.Spec().FromHeap && !w.WeighsState(m) && differ(a.Allocs, b.Allocs) <= allocs && differ(a.Bytes, b.Bytes) <= allocs*bytesEach
 }
 
-// observeLong reads a metric from long pairs. A sample that was cut short counts as if it had gone on at its mean cost.
+// observeLong reads a metric from long pairs. A sample that stopped early is scaled up to the planned units.
 func (r Rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) Observations {
 	o := Observations{workload: &series.Workload, metric: m}
 	total := func(s evidence.Sample) float64 {
@@ -64,7 +64,7 @@ func (r Rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) O
 		if m.IsTime() && candidate.Method != series.Samples.Candidate[pairs-1].Method {
 			continue // Pairs that ran together take the place of the earlier ones. See WantsTogether.
 		}
-		if runtimesOwn(o.workload, m, candidate, reference) {
+		if isRuntimeNoise(o.workload, m, candidate, reference) {
 			candidate = reference
 		}
 		o.pairs.Candidate, o.pairs.Reference = append(o.pairs.Candidate, total(candidate)), append(o.pairs.Reference, total(reference))
@@ -73,8 +73,8 @@ func (r Rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) O
 	return o
 }
 
-// lateCell judges the long pairs of a cell that its short pairs have measured. Those fix its level, and so
-// the long ones need only be within the ceiling, and show that age adds no more than the default ceiling allows.
+// lateCell judges the long pairs of a cell that also has short pairs. It also passes an undecided cell whose
+// ratio is within the ceiling, if its upper bound is at most DefaultCeiling times the short pairs' ratio.
 func (r Rule) lateCell(p *evidence.Policy, series *evidence.Series, early evidence.Cell) evidence.Cell {
 	o := r.observe(series.Late, early.Metric, series.Late.Taken())
 	if ratios := ratiosOf(r.observe(series, early.Metric, series.Taken()).pairs); slices.Min(ratios) > 0 && finite(slices.Max(ratios)) != nil {
@@ -91,8 +91,8 @@ func (r Rule) lateCell(p *evidence.Policy, series *evidence.Series, early eviden
 	return late
 }
 
-// withLate is a cell of short pairs, or that of the long ones if those are worse.
-func withLate(early, late evidence.Cell) evidence.Cell {
+// mergeLate combines a cell's short-pair and long-pair results. It uses the long pairs' figures if they are worse.
+func mergeLate(early, late evidence.Cell) evidence.Cell {
 	cell := early
 	shownWorse := late.FromZero && !early.FromZero && late.Pairs > 1 ||
 		late.Low != nil && early.High != nil && *late.Low > *early.High
@@ -109,7 +109,7 @@ func withLate(early, late evidence.Cell) evidence.Cell {
 	return cell
 }
 
-// WantsLongPair reports whether a workload's long pairs leave a doubt. One that fails already needs no more.
+// WantsLongPair reports whether a workload needs another long pair. One that has a regression needs no more.
 func WantsLongPair(p *evidence.Policy, series *evidence.Series) bool {
 	if series.Late == nil || series.Failed {
 		return false
@@ -122,11 +122,11 @@ func WantsLongPair(p *evidence.Policy, series *evidence.Series) bool {
 			return false
 		case cell.Status == evidence.Descriptive:
 		case series.Measuring(m) == series.Late:
-			wanted = wanted || r.isOpen(p, r.observe(series.Late, m, series.Late.Taken()))
+			wanted = wanted || r.needsMorePairs(p, r.observe(series.Late, m, series.Late.Taken()))
 		case cell.Mark == evidence.Late:
 			wanted = wanted || cell.Status == evidence.Inconclusive
 		case cell.Late.Ratio != nil && *cell.Late.Ratio > DefaultCeiling*cell.RatioOrInf():
-			// A gain that fades with age is within the ceiling, but is not to be reported as the short pairs show it.
+			// The long pairs pass, but look clearly worse than the short ones. Confirm it, or a gain is overstated.
 			wanted = wanted || series.Late.Taken() < ConfirmingPairs
 		}
 	}

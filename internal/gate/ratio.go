@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// strayAllocations is the most that the Go runtime is taken to make on its own in a sample.
+	// strayAllocations is the most allocations that the Go runtime is assumed to make on its own in a sample.
 	strayAllocations = 8
 	// visibleChange is the least change of a ratio that is worth a mark.
 	visibleChange = 0.01
@@ -20,20 +20,20 @@ const (
 	LeastClockSteps = 20
 )
 
-// stray reports whether a sample of so many units allocated no more than the runtime does by itself.
-func stray(t metric.Totals, units int) bool {
+// isStray reports whether a sample's allocations are few enough to be the runtime's own.
+func isStray(t metric.Totals, units int) bool {
 	return t.Allocs <= strayAllocations && 2*t.Allocs < int64(units) && t.Bytes <= strayAllocations<<10
 }
 
-// strayOnAverage reports whether the mean sample is stray. Otherwise one sample in
-// which the runtime started a thread would keep a cell of 0 against 0 undecided for ever.
+// strayOnAverage applies isStray to the mean of the samples. Without it, one sample in which
+// the runtime started a thread would keep a cell of 0 against 0 undecided for ever.
 func strayOnAverage(samples []evidence.Sample) bool {
 	var sum metric.Totals
 	for _, s := range samples {
 		sum.Allocs, sum.Bytes = sum.Allocs+s.Allocs, sum.Bytes+s.Bytes
 	}
 	count := int64(len(samples))
-	return count > 0 && stray(metric.Totals{Allocs: sum.Allocs / count, Bytes: sum.Bytes / count}, samples[0].Units)
+	return count > 0 && isStray(metric.Totals{Allocs: sum.Allocs / count, Bytes: sum.Bytes / count}, samples[0].Units)
 }
 
 // observe reads one metric from a workload's first pairs.
@@ -48,10 +48,10 @@ func (r Rule) observe(series *evidence.Series, m metric.Metric, pairs int) Obser
 		amounts, sums := make([]float64, pairs), make([]float64, 0, pairs)
 		onlyStrays := r.ForgivesRareStrays && strayOnAverage(samples)
 		for i, s := range samples {
-			if reference := series.Samples.Reference[i]; series.Procs > 1 && series.Kind.Spec().Repeats && runtimesOwn(o.workload, m, s, reference) {
+			if reference := series.Samples.Reference[i]; series.Procs > 1 && series.Kind.Spec().Repeats && isRuntimeNoise(o.workload, m, s, reference) {
 				s = reference
 			}
-			if forgiven := madeByUnits && (onlyStrays || stray(s.Totals, s.Units)); !forgiven {
+			if forgiven := madeByUnits && (onlyStrays || isStray(s.Totals, s.Units)); !forgiven {
 				amounts[i] = m.In(s.Totals)
 			}
 			if i == 0 || s.LayoutNumber() != samples[i-1].LayoutNumber() {
@@ -92,10 +92,10 @@ func (r Rule) ratioCell(p *evidence.Policy, series *evidence.Series, m metric.Me
 	if series.Late == nil || series.Late.Taken() == 0 {
 		return cell
 	}
-	return withLate(cell, r.lateCell(p, series, cell))
+	return mergeLate(cell, r.lateCell(p, series, cell))
 }
 
-// measuring is series.Measuring, unless the run broke off before that had a pair.
+// measuring returns series.Measuring(m), or series itself if the run ended before that series had a pair.
 func measuring(series *evidence.Series, m metric.Metric) *evidence.Series {
 	if own := series.Measuring(m); own.Taken() > 0 {
 		return own
@@ -135,8 +135,8 @@ func (r Rule) cellOf(p *evidence.Policy, series *evidence.Series, o Observations
 	return cell
 }
 
-// overrunCell is the wall cell of a workload that the candidate did not finish. All that is known is a least
-// ratio. The cell never passes, as the workload's other metrics were not measured.
+// overrunCell is the wall cell of a workload that the candidate did not finish. Only a lower bound of the
+// ratio is known. The cell never passes, as the workload's other metrics were not measured.
 func overrunCell(g evidence.Gates, o evidence.Overrun) evidence.Cell {
 	least := float64(o.Limit) / float64(max(o.Reference, 1))
 	cell := evidence.Cell{
@@ -162,10 +162,12 @@ func finite(x float64) *float64 {
 	return &x
 }
 
-// SeriesOf has the samples that a cell's figures come from: its workload's own, or the long ones.
-func (r *Result) SeriesOf(c evidence.Cell) *evidence.Series { return behind(r.Named(c.Workload), c) }
+// SeriesOf returns the series, short or long, that a cell's figures come from.
+func (r *Result) SeriesOf(c evidence.Cell) *evidence.Series {
+	return sourceSeries(r.Named(c.Workload), c)
+}
 
-func behind(series *evidence.Series, c evidence.Cell) *evidence.Series {
+func sourceSeries(series *evidence.Series, c evidence.Cell) *evidence.Series {
 	if c.Mark == evidence.Late {
 		return series.Late
 	}
@@ -174,6 +176,6 @@ func behind(series *evidence.Series, c evidence.Cell) *evidence.Series {
 
 // PairRatios lists the ratio of each pair that a cell's figures come from, in the order of the run.
 func (r *Result) PairRatios(series *evidence.Series, c evidence.Cell) []float64 {
-	series = behind(series, c)
+	series = sourceSeries(series, c)
 	return ratiosOf(r.Rule.observe(series, c.Metric, series.Taken()).pairs)
 }

@@ -52,7 +52,7 @@ func (r Rule) Judge(run *evidence.Run, incomplete bool) *Result {
 // OneSided reports whether the run measured one engine, and so has figures in place of ratios.
 func (r *Result) OneSided() bool { return r.Rule.Bound == nil }
 
-// Judge works the cells and the verdict out again, from the series and the policy.
+// Judge recomputes the cells and the verdict from the series and the policy.
 func (r *Result) Judge() {
 	r.Cells, r.Figures, r.Summaries, r.figuresByName = []evidence.Cell{}, nil, nil, map[string]*evidence.Figure{}
 	for _, series := range r.Series {
@@ -108,7 +108,7 @@ func (r *Result) summarize(series *evidence.Series) evidence.Summary {
 	return summary
 }
 
-// Where lists the cells that keep accepts, worst first.
+// Where lists the cells for which keep returns true, worst first.
 func (r *Result) Where(keep func(evidence.Cell) bool) (cells []evidence.Cell) {
 	for _, cell := range r.Cells {
 		if keep(cell) {

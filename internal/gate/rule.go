@@ -11,7 +11,7 @@ import (
 const (
 	// Alpha is the error rate of the sequential rule.
 	Alpha = 0.05
-	// MinPairs are taken before any gated verdict. A policy or a workload can ask for more.
+	// MinPairs is the fewest pairs for a gated verdict. A policy or a workload can ask for more.
 	MinPairs = 15
 )
 
@@ -19,11 +19,11 @@ const (
 type Rule struct {
 	// Bound gives the bounds that decide a cell. It is nil for a rule that has one side.
 	Bound func(*evidence.Policy, Observations) Bounds
-	// Centre is the ratio that a cell shows, and perhaps a mark for it.
+	// Centre gives the point estimate of a cell's ratio, and an optional mark.
 	Centre func(*evidence.Policy, Observations) (float64, evidence.Mark)
-	// ForgivesRareStrays is set if a side counts as allocating nothing when its mean sample has only the runtime's own allocations.
+	// ForgivesRareStrays treats a side as allocating nothing if its mean sample has only the runtime's allocations.
 	ForgivesRareStrays bool
-	// AllowsLeakSteps is set if a leak that both sides have may differ by the steps in which its container grows.
+	// AllowsLeakSteps lets a leak that both sides have differ by a resize of the map or slice that holds it.
 	AllowsLeakSteps bool
 	// hasInterval is set if the bounds are a confidence interval, which cells show.
 	hasInterval bool
@@ -44,10 +44,10 @@ type Observations struct {
 	workload *workload.Workload
 	metric   metric.Metric
 	pairs    side.Pair[[]float64]
-	// layouts adds up the pairs that ran the same two links. Only these sums are
-	// independent evidence about the source.
+	// layouts sums the pairs that ran on the same two layouts. Pairs on one layout are correlated,
+	// so only these sums count as independent observations.
 	layouts side.Pair[[]float64]
-	// shortNoise is set for long pairs. It is the standard deviation of the log ratios of the short ones, if there are any.
+	// shortNoise is set for long pairs only. It is the standard deviation of the short pairs' log ratios, or 0.
 	shortNoise float64
 }
 
@@ -68,7 +68,7 @@ func ratiosOf(amounts side.Pair[[]float64]) []float64 {
 	return ratios
 }
 
-// RatioCells is the number of cells that share the chance of a false alarm.
+// RatioCells counts the ratio cells, for the Bonferroni correction. It is at least 1.
 func RatioCells(workloads []workload.Workload) int {
 	count := 0
 	for _, w := range workloads {

@@ -15,8 +15,8 @@ import (
 // pass, so only alarms are corrected for their number (Bonferroni).
 func alarmAlpha(p *evidence.Policy) float64 { return p.Rule.Alpha / float64(p.Rule.Cells) }
 
-// meanBounds bounds the ratio of the means, which is what users pay. One wild sample
-// widens those bounds, so a sign test can fail the cell too. The two share its error rate.
+// meanBounds bounds the ratio of the means, since the mean is what users pay. One outlier widens those
+// bounds, so a sign test on the median can also fail the cell. Each test gets half of the error rate.
 func meanBounds(p *evidence.Policy, o Observations) Bounds {
 	if o.workload.IsLong() {
 		return longBounds(p, o)
@@ -29,8 +29,8 @@ func meanBounds(p *evidence.Policy, o Observations) Bounds {
 	return Bounds{Low: low, High: max(low, high), StrictHigh: max(low, strictHigh)}
 }
 
-// typicalRatio is the Hodges-Lehmann estimate, which is the more precise, unless the
-// mean is shown to differ from it. Some processes then cost far more than the rest.
+// typicalRatio is the Hodges-Lehmann estimate, which is more precise than the ratio of the means. If it lies
+// outside the mean's bounds, the costs are skewed, and the ratio of the means is returned instead.
 func typicalRatio(p *evidence.Policy, o Observations) (float64, evidence.Mark) {
 	if o.workload.IsLong() {
 		return fewRatios(o).Mean(), ""
@@ -47,20 +47,20 @@ func typicalRatio(p *evidence.Policy, o Observations) (float64, evidence.Mark) {
 	return mean, ""
 }
 
-// Decided is the stopping rule: it reports whether so many of a workload's pairs settle all its ratio cells.
+// Decided is the stopping rule: it reports whether a workload's first pairs settle all its ratio cells.
 func (r Rule) Decided(p *evidence.Policy, series *evidence.Series, pairs int) bool {
 	if pairs < p.Rule.LeastPairs(series.Workload) {
 		return false
 	}
 	return !slices.ContainsFunc(series.Ratios(), func(m metric.Metric) bool {
-		return series.Measuring(m) == series && r.isOpen(p, r.observe(series, m, pairs))
+		return series.Measuring(m) == series && r.needsMorePairs(p, r.observe(series, m, pairs))
 	})
 }
 
-// isOpen reports whether a cell needs more pairs. No number of them makes a clock finer.
-func (r Rule) isOpen(p *evidence.Policy, o Observations) bool {
+// needsMorePairs reports whether a cell needs more pairs. One with a coarse clock does not, as they cannot help.
+func (r Rule) needsMorePairs(p *evidence.Policy, o Observations) bool {
 	status, b := r.status(p, o)
-	return b.doubt == "" && (status == evidence.Inconclusive || wantsMore(p, o, status, b))
+	return b.doubt == "" && (status == evidence.Inconclusive || boundsTooWide(p, o, status, b))
 }
 
 // Fails reports whether any of a workload's cells is a regression so far.

@@ -10,10 +10,10 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file has what a run says beyond its ceilings: what moved, the gains that were claimed, and how sharp its ratios are.
+// This file covers results other than ceilings: changes either way, expected gains, and the precision of ratios.
 
 // Moved lists the cells that are shown to be better, and those shown to be worse, each with the largest change first.
-// Times that were taken on one layout are left out, since that alone moves them.
+// Time cells are left out if the run used one layout, since the layout alone can change them.
 func (r *Result) Moved() (better, worse []evidence.Cell) {
 	for _, c := range r.Cells {
 		switch {
@@ -68,7 +68,7 @@ func checkExpected(g evidence.Gates, workloads []workload.Workload) error {
 	return nil
 }
 
-// precise reports whether an interval reaches no further than a share of its middle to either side.
+// precise reports whether an interval's half-width is at most share times its midpoint. A share of 0 always passes.
 func precise(low, high, share float64) bool {
 	return share == 0 || high-low <= share*(high+low) && finite(high) != nil
 }
@@ -81,8 +81,8 @@ func (r *Result) Imprecise() []evidence.Cell {
 	})
 }
 
-// wantsMore reports whether a cell needs more pairs for a claim or for the precision.
-func wantsMore(p *evidence.Policy, o Observations, status evidence.Status, b Bounds) bool {
+// boundsTooWide reports whether a cell's bounds are too wide to settle an expected gain, or for the requested precision.
+func boundsTooWide(p *evidence.Policy, o Observations, status evidence.Status, b Bounds) bool {
 	for _, e := range p.Gates.Expected {
 		if e.Workload == o.workload.Name && e.Metric == o.metric && b.Low <= e.Ceiling && e.Ceiling < b.High {
 			return true

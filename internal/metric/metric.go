@@ -24,11 +24,11 @@ const (
 // Totals are the raw amounts of one sample, for all its units together.
 // Workers reply with them, and evidence keeps them, under these names.
 type Totals struct {
-	// CPUNS is the CPU time of the whole process, which the runner reads once that has ended.
+	// CPUNS is the CPU time of the whole process. The runner reads it after the process exits.
 	CPUNS int64 `json:"cpu_ns"`
-	// UntimedNS is the part of that which a user's benchmark or script kept out of its timer.
+	// UntimedNS is the part of CPUNS that a user's benchmark or script spent with its timer stopped.
 	UntimedNS int64 `json:"untimed_cpu_ns,omitempty"`
-	// WallNS adds up the worker's own turns. WaitNS is the part of that spent waiting for a core.
+	// WallNS is the wall time of the worker's own turns. WaitNS is the part of it spent waiting for a core.
 	WallNS int64 `json:"wall_ns"`
 	WaitNS int64 `json:"wait_ns"`
 	Bytes  int64 `json:"bytes"`
@@ -38,7 +38,7 @@ type Totals struct {
 	PeakRSS       int64 `json:"peak_rss,omitempty"`
 }
 
-// Impossible reports whether a total is negative that cannot be.
+// Impossible reports whether any total is negative, other than RetainedBytes, which may be.
 func (t Totals) Impossible() bool {
 	return min(t.CPUNS, t.UntimedNS, t.WallNS, t.WaitNS, t.Bytes, t.Allocs, t.PeakRSS) < 0
 }
@@ -49,7 +49,7 @@ func (t Totals) NetCPUNS() int64 { return max(t.CPUNS-t.UntimedNS, 0) }
 // NetWallNS is the wall time without the wait for a core. It is at least 1.
 func (t Totals) NetWallNS() int64 { return max(t.WallNS-t.WaitNS, 1) }
 
-// Leftovers are how much more was alive after a batch than before it. Each can be negative.
+// Leftovers are the growth in live memory and goroutines over a batch of units. Each can be negative.
 type Leftovers struct {
 	Objects    int64 `json:"objects"`
 	Bytes      int64 `json:"bytes"`

@@ -18,10 +18,10 @@ type Spec struct {
 	Unit Unit
 	// Title names the metric in a sentence.
 	Title string
-	// Flag sets the ceiling. For a leak, it is the start of the two flags that set its limit.
+	// Flag names the flag that sets the ceiling. For a leak, it is the prefix of the two flags that set its limit.
 	Flag string
 
-	// Qualifies is set if `qualify` judges the metric too. Its 92 ratio cells are fixed.
+	// Qualifies is set if `qualify` judges the metric. That set is frozen, so that it always has 92 ratio cells.
 	Qualifies bool
 	// Field is the JSON name under which `measure` reports the metric, or empty if it does not.
 	Field string
@@ -45,9 +45,9 @@ type Leak struct {
 	// Left reads the metric from a leak sample.
 	Left    func(Leftovers) int64
 	Default LeakLimit
-	// Screening is the share of the allowance that the first, short count may use.
+	// Screening scales the limit's Allowance for the first, short set of leak samples.
 	Screening float64
-	// InSteps is set for an amount that jumps when the container of a leak grows.
+	// InSteps is set if the amount grows in jumps, as the map or slice that holds a leak is resized.
 	InSteps bool
 }
 
@@ -68,7 +68,7 @@ func (m Metric) Spec() *Spec {
 	return &Spec{}
 }
 
-// Where lists the metrics whose rows keep accepts, in the table's order.
+// Where lists the metrics for which keep returns true, in the table's order.
 func Where(keep func(Spec) bool) (names []Metric) {
 	for _, spec := range Table {
 		if keep(spec) {

@@ -7,7 +7,7 @@ import (
 
 // A History is the outcome of `history`.
 type History struct {
-	// Verdict, Cells and Failures are those of the tip. Error, if set, is why that could not be compared at all.
+	// Verdict, Cells and Failures describe the tip commit. Error, if set, is why the tip could not be compared.
 	Verdict  evidence.Status    `json:"verdict"`
 	Cells    []evidence.Cell    `json:"cells"`
 	Failures []evidence.Failure `json:"failures"`
@@ -16,7 +16,7 @@ type History struct {
 	Base Commit `json:"base"`
 	// Commits are those after the base, oldest first.
 	Commits []Commit `json:"commits"`
-	// Curves are of the cells that moved.
+	// Curves has one entry for each cell with a step or a drift.
 	Curves []Curve `json:"curves"`
 	// Results is the folder with the evidence. Measured counts the files there that this run wrote.
 	Results  string `json:"results"`
@@ -30,7 +30,7 @@ type Commit struct {
 	// Cells is empty for a commit that was not measured, and Skipped then says why.
 	Cells   []evidence.Cell `json:"cells"`
 	Skipped string          `json:"skipped,omitempty"`
-	// Broken is set if it was skipped because it does not build or run, and unset if it changes nothing.
+	// Broken is set if the commit was skipped because it does not build or run, rather than for changing nothing.
 	Broken   bool               `json:"broken,omitempty"`
 	Failures []evidence.Failure `json:"failures,omitempty"`
 	// Evidence names its files in the folder of results.
@@ -58,6 +58,6 @@ type Movement struct {
 	Kind MovementKind `json:"kind"`
 	// Ratio is the cost after it over the cost before it.
 	Ratio float64 `json:"ratio"`
-	// Commits made it. A step has several if those before its last could not be measured.
+	// Commits caused the change. A step lists several if the earlier ones could not be measured.
 	Commits []string `json:"commits"`
 }

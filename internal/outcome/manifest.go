@@ -25,7 +25,7 @@ type Manifest struct {
 
 // Built is one side's worker in a manifest.
 type Built struct {
-	// Path is relative to the manifest in the file, and usable as it is once read.
+	// Path is stored relative to the manifest, and resolved when the manifest is read.
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 	// Seed is the linker's -randlayout, where 0 is its usual order.
@@ -33,7 +33,7 @@ type Built struct {
 	Engine evidence.Engine `json:"engine"`
 	// Source is the folder that the worker was built from, unless it is a release.
 	Source string `json:"source,omitempty"`
-	// Flags are those of go build, and Settings those of the build info.
+	// Flags are the go build flags. Settings are the build settings from the binary's build info.
 	Flags    []string          `json:"flags"`
 	Settings map[string]string `json:"settings"`
 	// Layouts are further links of the same worker, for the runs after the first.
@@ -42,7 +42,7 @@ type Built struct {
 
 // A BuiltLayout is a worker linked with its functions in another order.
 type BuiltLayout struct {
-	// Path is like that of Built.
+	// Path is stored and resolved like Built.Path.
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 	// Seed is the linker's -randlayout.

@@ -1,5 +1,5 @@
-// Package outcome has what the commands without evidence conclude, in the form that
-// their JSON reports have. Plans fill these in, and package report lays them out.
+// Package outcome defines the results that are not evidence files, in the form of their JSON reports.
+// The commands fill them in, and package report lays them out.
 package outcome
 
 import (
@@ -29,7 +29,7 @@ type Listing struct {
 // Coverage says which workloads run one of an engine's functions.
 type Coverage struct {
 	evidence.Function
-	// Workloads run it in their units, and SetUp only before or after those.
+	// Workloads run the function in their timed units. SetUp lists those that run it only before or after.
 	Workloads []string `json:"workloads"`
 	SetUp     []string `json:"set_up"`
 }
@@ -40,14 +40,14 @@ type Trust struct {
 	Verdict evidence.Status `json:"verdict"`
 	Policy  evidence.Policy `json:"-"`
 	Repeats int             `json:"repeats"`
-	// Share is the extra work that was planted.
+	// Share is the extra work added to one side, as a fraction.
 	Share float64 `json:"share"`
 
-	// Cells are those of the first run of the engine against itself.
+	// Cells come from the first run of the engine against itself.
 	Cells []evidence.Cell `json:"cells"`
 	// Error is the RMS distance from 1 of the timing ratios of the engine against itself.
 	Error float64 `json:"rms_error"`
-	// Same counts outcomes against itself, and Planted those with the extra work.
+	// Same counts the verdicts of the engine against itself, and Planted the verdicts with the extra work.
 	Same    Tally `json:"same"`
 	Planted Tally `json:"planted"`
 	// Resolution is the least slowdown whose interval would clear 1, for the
@@ -70,14 +70,14 @@ func (t Tally) Total() int { return t.Passed + t.Failed + t.Undecided }
 type Explanation struct {
 	Policy   evidence.Policy `json:"-"`
 	Workload string          `json:"workload"`
-	// CPURatio is that of the profiled processes' CPU time. CPUShown is set if it is shown to be above 1.
+	// CPURatio is the ratio of the profiled processes' CPU times. CPUShown is set if it is significantly above 1.
 	CPURatio float64          `json:"cpu_ratio"`
 	CPUShown bool             `json:"cpu_shown"`
 	Causes   []evidence.Cause `json:"causes"`
-	// CPUSaved and Savings are their mirror images, for where the candidate spends less.
+	// CPUSaved and Savings are like CPUShown and Causes, for where the candidate spends less.
 	CPUSaved bool             `json:"cpu_saved"`
 	Savings  []evidence.Cause `json:"savings"`
-	// Late are the cells whose cost comes only with age. Their causes are from profiles of long runs.
+	// Late are the cells whose cost appears only in long runs. Their causes come from profiles of long runs.
 	Late []evidence.Cell `json:"late"`
 	// Out, if set, is the folder that has the profiles.
 	Out string `json:"out,omitempty"`
@@ -93,20 +93,20 @@ type Search struct {
 	// Verdict is Regression when one commit was found, and Pass when the bad end passes.
 	Verdict  evidence.Status `json:"verdict"`
 	Workload string          `json:"workload"`
-	// Cells are those of the bad end.
+	// Cells are the results of the --bad commit.
 	Cells []evidence.Cell `json:"cells"`
 	// Steps are the commits that were tried, in that order.
 	Steps []Step `json:"steps"`
-	// Suspects has the first bad commit, or all that may be it.
+	// Suspects has the first bad commit, or every commit that could be the first.
 	Suspects []Step `json:"suspects"`
-	// Gradual is nil unless several commits made the rise, of which none would break the ceiling alone.
+	// Gradual is set only if several commits caused the rise, and none would break the ceiling alone.
 	Gradual *Rise `json:"gradual"`
 	// Config and Accepted are from the settings file. The entries' standings are at the bad end.
 	Config   *evidence.Config        `json:"config"`
 	Accepted []evidence.AcceptedCost `json:"accepted"`
 }
 
-// A Rise is how far a metric is over the good commit's, as ratios.
+// A Rise is a gradual increase of a metric, as ratios to the good commit.
 type Rise struct {
 	Metric metric.Metric `json:"metric"`
 	// Before is the highest ratio of a commit that did not fail, and Whole that of the bad end.
@@ -136,6 +136,6 @@ type Pinning struct {
 type Change struct {
 	Before evidence.Allowance `json:"before"`
 	After  evidence.Allowance `json:"after"`
-	// HandSet is true when the budget was the user's own, and so was kept.
+	// HandSet is true if the user had set the budget by hand, so it was kept.
 	HandSet bool `json:"hand_set"`
 }

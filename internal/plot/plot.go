@@ -13,7 +13,7 @@ import (
 // An Axis places ratios on a logarithmic scale from 0 to 100. Those beyond it sit at its ends.
 type Axis struct{ Low, High float64 }
 
-// AxisFor spans the ratios, 1 and the usual ceiling, but no more than widest either way.
+// AxisFor returns an axis that covers the ratios, 1 and the default ceiling. Ratios count only from 1/widest to widest.
 func AxisFor(ratios []float64, widest float64) Axis {
 	a := Axis{1 / 1.05, gate.DefaultCeiling}
 	for _, r := range ratios {
@@ -28,8 +28,8 @@ func (a Axis) Place(ratio float64) float64 {
 	return math.Round(10*min(max(100*math.Log(ratio/a.Low)/math.Log(a.High/a.Low), 1), 99)) / 10
 }
 
-// CellsAlong has a curve's cell at each commit. One that changes nothing has the cell
-// before it, and one that could not be measured has nil.
+// CellsAlong returns a curve's cell at each commit. A commit that changes nothing repeats
+// the previous cell, and one that could not be measured has nil.
 func CellsAlong(h *outcome.History, curve outcome.Curve) (cells []*evidence.Cell) {
 	latest := &evidence.Cell{Ratio: new(1.0)}
 	for _, commit := range h.Commits {
@@ -49,7 +49,7 @@ func CellsAlong(h *outcome.History, curve outcome.Curve) (cells []*evidence.Cell
 // SparklineWidth is the most bars in a Sparkline.
 const SparklineWidth = 52
 
-// Sparkline has a bar for each commit, or for the last of every few if there are many. A dot is a commit without a ratio.
+// Sparkline draws a bar per commit, or per group of commits if there are many. A dot is an unmeasured commit.
 func Sparkline(cells []*evidence.Cell) string {
 	bars := []rune("▁▂▃▄▅▆▇█")
 	scale, every := AxisAlong(cells), (len(cells)+SparklineWidth-1)/SparklineWidth

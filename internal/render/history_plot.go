@@ -11,16 +11,16 @@ import (
 	"github.com/embedbench/embedbench/internal/report"
 )
 
-// A curvePlot is one cell over the commits of a history. Places are per cent of the plot, from its top left corner.
+// A curvePlot plots one cell over a history's commits. Coordinates are percentages, from the top left corner.
 type curvePlot struct {
 	Name string
-	// One and Ceiling are the heights of two lines. Ceiling is 0 if there is none.
+	// One and Ceiling are the y positions of the lines at ratio 1 and at the ceiling. Ceiling is 0 if there is none.
 	One, Ceiling float64
 	Ticks        []tick
-	// Line joins the points.
+	// Line is the SVG point list that joins the points.
 	Line   string
 	Points []curvePoint
-	// Width is that of one commit.
+	// Width is the horizontal space for one commit.
 	Width float64
 }
 

@@ -32,5 +32,5 @@ func writeHTML(out io.Writer, d *report.Document) error {
 		Folded []report.Table
 		Plot   *cellsPlot
 		Curves []curvePlot
-	}{d, folded(d), plotOf(d.Result), curvePlotsOf(d.History)}), w.Flush())
+	}{d, collapsed(d), plotOf(d.Result), curvePlotsOf(d.History)}), w.Flush())
 }

@@ -39,8 +39,8 @@ type resultData struct {
 	Pinned      *outcome.Pinning            `json:"pinned"`
 }
 
-// list keeps an empty list from becoming null.
-func list[T any](items []T) []T { return append([]T{}, items...) }
+// nonNil keeps an empty list from becoming null.
+func nonNil[T any](items []T) []T { return append([]T{}, items...) }
 
 func jsonOf(d *report.Document) any {
 	r := d.Result
@@ -49,13 +49,13 @@ func jsonOf(d *report.Document) any {
 	}
 	better, worse := r.Moved()
 	data := resultData{
-		Better: movesOf(better), Worse: movesOf(worse), Expected: list(r.Claims()),
-		Accepted: list(r.AcceptedCosts()), Config: r.Policy.Config,
+		Better: movesOf(better), Worse: movesOf(worse), Expected: nonNil(r.Claims()),
+		Accepted: nonNil(r.AcceptedCosts()), Config: r.Policy.Config,
 		Verdict: r.Verdict, Headline: d.Headline, Qualified: r.Qualified(), Incomplete: r.Incomplete, Rejudged: r.Rejudged,
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
-		Cells: r.Cells, Figures: list(r.Figures), Failures: list(r.Failures), Skipped: list(r.Policy.Skipped),
-		Reach: r.Policy.Reach, Unreached: list(r.Policy.Reach.Unreached()),
-		Causes: list(r.Causes), Reported: list(r.Reported()), Notes: list(d.Notes), Pinned: d.Pinned,
+		Cells: r.Cells, Figures: nonNil(r.Figures), Failures: nonNil(r.Failures), Skipped: nonNil(r.Policy.Skipped),
+		Reach: r.Policy.Reach, Unreached: nonNil(r.Policy.Reach.Unreached()),
+		Causes: nonNil(r.Causes), Reported: nonNil(r.Reported()), Notes: nonNil(d.Notes), Pinned: d.Pinned,
 	}
 	if r.Policy.ProgramSize > 0 {
 		data.ProgramSize = &r.Policy.ProgramSize

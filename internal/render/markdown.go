@@ -19,12 +19,12 @@ var (
 	markup = strings.NewReplacer(
 		"&", "&amp;", "<", "&lt;", ">", "&gt;", "|", "&#124;", "`", "&#96;", `\`, `\\`,
 		"*", `\*`, "[", `\[`, "]", `\]`, "~", `\~`, "$", `\$`, "#", `\#`, "://", `\://`, "www.", `www\.`)
-	// Inside a word an underscore is only an underscore, and an @ mentions nobody.
+	// Underscores and @ have no Markdown meaning inside a word, so only the others are escaped.
 	outerUnderscores = regexp.MustCompile(`\b_+|_+\b`)
 	mention          = regexp.MustCompile(`\B@`)
 )
 
-func inMarkdown(text string) string {
+func escapeMarkdown(text string) string {
 	text = markup.Replace(Visible(strings.TrimSpace(text)))
 	text = outerUnderscores.ReplaceAllStringFunc(text, func(run string) string { return strings.Repeat(`\_`, len(run)) })
 	return mention.ReplaceAllString(text, "@&#8203;")
@@ -32,18 +32,18 @@ func inMarkdown(text string) string {
 
 func writeMarkdown(out io.Writer, d *report.Document) error {
 	w := bufio.NewWriter(out)
-	fmt.Fprintf(w, "## embedbench: %s\n\n", inMarkdown(d.Headline))
+	fmt.Fprintf(w, "## embedbench: %s\n\n", escapeMarkdown(d.Headline))
 	for _, fact := range d.Facts {
-		fmt.Fprintf(w, "- **%s**: %s\n", inMarkdown(fact.Label), inMarkdown(fact.Value))
+		fmt.Fprintf(w, "- **%s**: %s\n", escapeMarkdown(fact.Label), escapeMarkdown(fact.Value))
 	}
 	for _, t := range slices.Concat(d.Lead, d.Findings) {
-		fmt.Fprintf(w, "\n### %s\n", inMarkdown(t.Title))
+		fmt.Fprintf(w, "\n### %s\n", escapeMarkdown(t.Title))
 		markdownTable(w, t)
 	}
 	for _, note := range d.Notes {
-		fmt.Fprintf(w, "\n> Note: %s\n", inMarkdown(note))
+		fmt.Fprintf(w, "\n> Note: %s\n", escapeMarkdown(note))
 	}
-	for _, t := range folded(d) {
+	for _, t := range collapsed(d) {
 		fmt.Fprintf(w, "\n<details><summary>%s</summary>\n", html.EscapeString(t.Title))
 		markdownTable(w, t)
 		fmt.Fprint(w, "\n</details>\n")
@@ -51,8 +51,8 @@ func writeMarkdown(out io.Writer, d *report.Document) error {
 	return w.Flush()
 }
 
-// folded are the tables that a page keeps out of the way.
-func folded(d *report.Document) []report.Table {
+// collapsed returns the tables that Markdown and HTML collapse.
+func collapsed(d *report.Document) []report.Table {
 	if d.Result == nil {
 		return d.Details
 	}
@@ -73,7 +73,7 @@ func markdownTable(w io.Writer, t report.Table) {
 	for _, row := range t.Rows {
 		fmt.Fprint(w, "|")
 		for _, entry := range row {
-			text := inMarkdown(entry.Text)
+			text := escapeMarkdown(entry.Text)
 			if entry.Tone == evidence.Regression {
 				text = "**" + text + "**"
 			}
@@ -82,12 +82,12 @@ func markdownTable(w io.Writer, t report.Table) {
 		fmt.Fprintln(w)
 	}
 	if t.Caption != "" {
-		fmt.Fprintf(w, "\n%s\n", inMarkdown(t.Caption))
+		fmt.Fprintf(w, "\n%s\n", escapeMarkdown(t.Caption))
 	}
 }
 
-// MarkdownWithin is the document in at most so many bytes. It leaves out the
-// folded tables first, and then all from the line that would not fit.
+// MarkdownWithin renders the document in at most limit bytes. If it is too long, the collapsed
+// tables are dropped, and the rest is cut at the last line that fits.
 func MarkdownWithin(d *report.Document, limit int) []byte {
 	const cutNote = "\n> Note: this summary was cut to fit. `embedbench report` shows all of the evidence.\n"
 	var whole bytes.Buffer
@@ -101,7 +101,7 @@ func MarkdownWithin(d *report.Document, limit int) []byte {
 	return text
 }
 
-// provenanceTable has what is too long for a terminal.
+// provenanceTable lists the digests and run details that are too long for the text format.
 func provenanceTable(p evidence.Policy) report.Table {
 	t := report.Table{Title: "Provenance", Columns: []report.Column{{Name: "of", Width: 1}, {Name: "what", Width: 1}, {Name: "value", Width: 1}}}
 	for _, of := range side.Both {
@@ -126,10 +126,10 @@ func provenanceTable(p evidence.Policy) report.Table {
 // summaryLimit is the most bytes that GitHub takes for one step's summary. It drops a longer one whole.
 const summaryLimit = 1 << 20
 
-// JobSummary is what to add to a GitHub job summary that has so many bytes already. The document or the failure may be nil.
+// JobSummary returns the text to append to a GitHub job summary of used bytes. d or failure may be nil.
 func JobSummary(d *report.Document, failure error, used int) []byte {
 	summary := []byte("\n")
-	if failure != nil { // An indented block cannot be closed from inside.
+	if failure != nil { // The error goes in an indented block, which its text cannot close as it could a fence.
 		summary = fmt.Appendf(summary, "## embedbench: could not compare\n\n    %s\n", strings.Join(ErrorLines(failure), "\n    "))
 	}
 	if d != nil {

@@ -31,7 +31,7 @@ type tick struct {
 	Label string
 }
 
-// A plotRow is one cell: its place on the shared plot.Axis, and its pairs over time on an axis of its own.
+// A plotRow is one cell: its position on the shared axis, and its pair ratios over time on their own axis.
 type plotRow struct {
 	Name, Ratio, Symbol, Summary string
 	Status                       evidence.Status

@@ -48,7 +48,7 @@ func Write(out io.Writer, d *report.Document, format Format, colour bool) error 
 	}
 }
 
-// Visible spells out what a terminal or a page would obey, hide or break a line at.
+// Visible escapes non-graphic characters, such as control codes and line breaks, and replaces invalid UTF-8.
 func Visible(text string) string {
 	hidden := func(r rune) bool { return !unicode.IsGraphic(r) }
 	text = strings.ToValidUTF8(text, "\ufffd")

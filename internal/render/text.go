@@ -36,8 +36,8 @@ func (w textWriter) paint(text string, tone evidence.Status) string {
 	return text
 }
 
-// fold breaks text into lines of a width, at spaces where it can.
-func fold(text string, width int) (lines []string) {
+// wrap breaks text into lines of a width, at spaces where it can.
+func wrap(text string, width int) (lines []string) {
 	for text = Visible(text); runewidth.StringWidth(text) > width; {
 		line := runewidth.Truncate(text, width, "")
 		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 {
@@ -49,7 +49,7 @@ func fold(text string, width int) (lines []string) {
 }
 
 func (w textWriter) paragraph(text string, tone evidence.Status) {
-	for _, line := range fold(text, Width) {
+	for _, line := range wrap(text, Width) {
 		fmt.Fprintln(w, w.paint(line, tone))
 	}
 }
@@ -58,7 +58,7 @@ func writeText(out io.Writer, d *report.Document, colour bool) error {
 	w := textWriter{bufio.NewWriter(out), colour}
 	const labelWidth = 11
 	for _, fact := range d.Facts {
-		value := strings.Join(fold(fact.Value, Width-labelWidth), "\n"+strings.Repeat(" ", labelWidth))
+		value := strings.Join(wrap(fact.Value, Width-labelWidth), "\n"+strings.Repeat(" ", labelWidth))
 		fmt.Fprintf(w, "%-*s%s\n", labelWidth, fact.Label, value)
 	}
 	if len(d.Facts) > 0 {
@@ -103,7 +103,7 @@ func (w textWriter) table(t report.Table) error {
 		for j, entry := range row {
 			text := Visible(entry.Text)
 			if width := t.Columns[j].Width; width > 0 {
-				text = strings.Join(fold(entry.Text, width), "\n")
+				text = strings.Join(wrap(entry.Text, width), "\n")
 			}
 			rows[i] = append(rows[i], w.paint(text, entry.Tone))
 		}

@@ -23,7 +23,7 @@ func digits(x float64) string {
 	return strconv.FormatFloat(x, 'f', 3, 64)
 }
 
-// Amount shows a metric's value in the unit that suits it, in at most eight letters.
+// Amount formats a metric's value in a suitable unit, in at most eight characters.
 func Amount(m metric.Metric, x float64) string {
 	step, units := 1024.0, []string{" B", " KiB", " MiB", " GiB"}
 	switch {
@@ -40,7 +40,7 @@ func Amount(m metric.Metric, x float64) string {
 	return digits(x) + units[0]
 }
 
-// Times shows a ratio to so many decimals, and fewer once it is large.
+// Times formats a ratio with the given decimals, or fewer from 10 up. Nil is infinity.
 func Times(ratio *float64, decimals int) string {
 	switch {
 	case ratio == nil:
@@ -51,7 +51,7 @@ func Times(ratio *float64, decimals int) string {
 	return strconv.FormatFloat(*ratio, 'f', decimals, 64)
 }
 
-// RatioOf shows a cell's ratio to so many decimals.
+// RatioOf formats a cell's ratio with the given decimals.
 func RatioOf(c evidence.Cell, decimals int) string {
 	if c.FromZero {
 		return "new!"

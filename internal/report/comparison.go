@@ -21,7 +21,7 @@ func byWorkload(names ...string) []Column {
 func (d *Document) layOutComparison(r *gate.Result) {
 	d.Facts = append(d.Facts, Fact{"samples", samplesOf(r)})
 	for _, kind := range workload.Kinds {
-		d.Details = append(d.Details, filled(overview(r, kind))...)
+		d.Details = append(d.Details, nonEmpty(overview(r, kind))...)
 	}
 	if last := len(d.Details) - 1; last >= 0 {
 		d.Details[last].Caption = "The candidate's cost per unit, and its ratio: ! fails, ? undecided, + worse, - better."
@@ -33,7 +33,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 	if r.Incomplete || r.IsQualification() {
 		undecided = nil // The noise table or the headline says why.
 	}
-	d.Findings = filled(
+	d.Findings = nonEmpty(
 		cellTable("Failing cells", ratioCells(evidence.Regression)), lateTable(r.Marked(evidence.Late)),
 		causeTable("Where the extra cost is", r.Causes, true),
 		leakTable(r), keptTable(r.Causes),
@@ -178,7 +178,7 @@ func placeOf(c evidence.Cause) string {
 	return fmt.Sprintf("%s %s:%d", c.Function, c.File, c.Line)
 }
 
-// causeTable lists causes by cell, or for one workload with both sides' costs.
+// causeTable lists the causes other than leaks. Each row names its cell if byCell is set, or else has both sides' costs.
 func causeTable(title string, causes []evidence.Cause, byCell bool) Table {
 	t := Table{Title: title, Caption: "Extra is a share of the reference's whole cost."}
 	t.Columns = append(figures("reference", "candidate", "extra"), Column{"function", 66})

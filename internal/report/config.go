@@ -17,7 +17,7 @@ func configFacts(config *evidence.Config) []Fact {
 	return []Fact{{"settings", cmp.Or(config.Path, "none, though the reference has some")}}
 }
 
-// layOutConfig adds to a document that has its headline.
+// layOutConfig reports accepted costs and changed settings. It appends to the headline, so set that first.
 func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.AcceptedCost) {
 	accepted := Table{Title: "Accepted costs", Columns: []Column{{"cell", 34}, {Name: "up to"}, {"standing", 16}, {"reason", 36}}}
 	inForce := 0
@@ -40,7 +40,7 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 	if inForce > 0 {
 		d.Headline += "; " + Counted(inForce, "accepted cost")
 	}
-	d.Findings = append(d.Findings, filled(accepted)...)
+	d.Findings = append(d.Findings, nonEmpty(accepted)...)
 	if config == nil {
 		return
 	}
@@ -56,11 +56,11 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 	}
 	if len(config.Idle) > 0 {
 		d.note("The settings have a ceiling or an expected gain for cells that this run does not judge: %s.",
-			someOf(config.Idle, len(config.Idle)))
+			joinSome(config.Idle, len(config.Idle)))
 	}
 	if len(config.LapsedGains) > 0 {
 		d.note("These expected gains have lapsed, as the reference has them already, so remove them from the settings: %s.",
-			someOf(config.LapsedGains, len(config.LapsedGains)))
+			joinSome(config.LapsedGains, len(config.LapsedGains)))
 	}
 	if config.Unreadable != "" {
 		d.note("The reference's settings count as empty, since they cannot be read: %s.", config.Unreadable)

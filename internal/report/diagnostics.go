@@ -48,14 +48,14 @@ func OfExplanation(e *outcome.Explanation) *Document {
 	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), Data: e}
 	for _, spec := range metric.Table {
 		isOther := func(c evidence.Cause) bool { return c.Metric != spec.Name }
-		d.Findings = append(d.Findings, filled(
+		d.Findings = append(d.Findings, nonEmpty(
 			causeTable("Extra "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Causes), isOther), false),
 			causeTable("Savings in "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Savings), isOther), false))...)
 	}
 	for i := range max(len(d.Findings)-1, 0) {
 		d.Findings[i].Caption = ""
 	}
-	d.Findings = append(d.Findings, filled(lateTable(e.Late))...)
+	d.Findings = append(d.Findings, nonEmpty(lateTable(e.Late))...)
 	var largest []string
 	for i, causes := range [][]evidence.Cause{e.Causes, e.Savings} {
 		if len(causes) > 0 {

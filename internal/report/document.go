@@ -38,13 +38,13 @@ type Table struct {
 	Rows           [][]Entry
 }
 
-// A Column holds text of up to Width, or figures if Width is 0.
+// A Column holds text that wraps at Width. A Width of 0 means right-aligned numbers.
 type Column struct {
 	Name  string
 	Width int
 }
 
-// An Entry is one place in a table. Its Tone, if any, is the status that colours it.
+// An Entry is one field of a table row. Its Tone, if any, is the status that colours it.
 type Entry struct {
 	Text string
 	Tone evidence.Status
@@ -67,7 +67,7 @@ func (t *Table) Add(texts ...string) {
 	t.Rows = append(t.Rows, row)
 }
 
-func filled(tables ...Table) (kept []Table) {
+func nonEmpty(tables ...Table) (kept []Table) {
 	for _, t := range tables {
 		if len(t.Rows) > 0 {
 			kept = append(kept, t)

@@ -42,14 +42,14 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 		whole.Add(evidence.MinimalProgram, Amount(metric.Size, float64(r.Policy.ProgramSize)),
 			"Size of a static program that links the engine, no symbols")
 	}
-	d.Details, d.Findings = filled(times, memory, whole), filled(overBudget(r))
+	d.Details, d.Findings = nonEmpty(times, memory, whole), nonEmpty(overBudget(r))
 
 	failed, warned := r.Count(evidence.Regression), len(r.Where(func(c evidence.Cell) bool {
 		return c.Mark != "" && c.Status == evidence.Pass
 	}))
 	switch {
 	case pinned != nil:
-		d.Findings = filled(pinTable(pinned))
+		d.Findings = nonEmpty(pinTable(pinned))
 		d.Headline = fmt.Sprintf("PINNED %s: %s added, %d changed", pinned.Path, Counted(pinned.Added, "metric"),
 			len(pinned.Changes))
 	case len(r.Cells) == 0:

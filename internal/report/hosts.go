@@ -11,12 +11,12 @@ import (
 
 // This file has what reports say of the user's own scripts and Go benchmarks.
 
-// noteHosting says how the scripts ran. A context changes the engine's inner loop, so it always says whether one was on.
+// noteHosting notes how the scripts ran. It always says whether they had a context, as one changes the VM's loop.
 func (d *Document) noteHosting(workloads []workload.Workload) {
 	var ways, restored []string
 	for _, w := range workloads {
 		if w.Kind == workload.Script {
-			ways = append(ways, wayOf(w.Hosting))
+			ways = append(ways, describeHosting(w.Hosting))
 		}
 		if w.Hosting.RestoreInputs {
 			restored = append(restored, w.Name)
@@ -31,7 +31,7 @@ func (d *Document) noteHosting(workloads []workload.Workload) {
 	}
 }
 
-func wayOf(h workload.Hosting) string {
+func describeHosting(h workload.Hosting) string {
 	way := "without a context (pass --context if your program sets one)"
 	if h.Context {
 		way = "under a cancellable context"
@@ -45,7 +45,7 @@ func wayOf(h workload.Hosting) string {
 	return way
 }
 
-// noteTests says what is known of whether both sides' benchmarks do the same work.
+// noteTests warns if the host's tests were not run, or fail on the reference, and so do not check the results.
 func (d *Document) noteTests(p evidence.Policy) {
 	switch {
 	case p.Workers.Candidate.HostModule.Module == "":

@@ -20,7 +20,7 @@ func OfWorkloads(listings []outcome.Listing) *Document {
 			locks.Add(w.Name, strings.Join(namesOf(w.Locked), " "))
 		}
 	}
-	return &Document{Headline: Counted(len(listings), "workload"), Findings: filled(t, locks), Data: listings}
+	return &Document{Headline: Counted(len(listings), "workload"), Findings: nonEmpty(t, locks), Data: listings}
 }
 
 // OfManifest lays out what `build` wrote into dir.

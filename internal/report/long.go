@@ -11,7 +11,7 @@ import (
 
 // This file has what reports say of long runs.
 
-// lateTable sets what the short pairs of some cells show beside what their long ones do.
+// lateTable shows each cell's ratio from short pairs beside its ratio from long pairs.
 func lateTable(cells []evidence.Cell) Table {
 	t := Table{
 		Title:   "Costs that appear only with age",
@@ -27,7 +27,7 @@ func lateTable(cells []evidence.Cell) Table {
 	return t
 }
 
-// noteLongRuns names the workloads that ran in another way than the rest.
+// noteLongRuns names the workloads that ran long only, on more cores, one at a time, or without a leak check.
 func (d *Document) noteLongRuns(r *gate.Result) {
 	var onlyLong, manyCores, uncounted []string
 	procs := 0

@@ -74,7 +74,7 @@ func claimTable(r *gate.Result) Table {
 
 func (d *Document) layOutMoves(r *gate.Result) {
 	better, worse := r.Moved()
-	d.Lead = filled(claimTable(r), moveTable("Better", better, evidence.Pass), moveTable("Worse", worse, ""))
+	d.Lead = nonEmpty(claimTable(r), moveTable("Better", better, evidence.Pass), moveTable("Worse", worse, ""))
 	for i, cells := range [][]evidence.Cell{better, worse} {
 		word := [...]string{"better", "worse"}[i]
 		if len(cells) > 0 {
@@ -93,11 +93,11 @@ func (d *Document) layOutMoves(r *gate.Result) {
 	if cells := r.Imprecise(); len(cells) > 0 {
 		d.Headline += "; precision not reached in " + Counted(len(cells), "cell")
 		d.note("These intervals are wider than ±%g%%: %s. Raise --max-time, or narrow the run with --filter and --metrics.",
-			100*r.Policy.Rule.Precision, someOf(eachOf(cells, evidence.Cell.Name), len(cells)))
+			100*r.Policy.Rule.Precision, joinSome(mapCells(cells, evidence.Cell.Name), len(cells)))
 	}
 }
 
 // DescribeMoves lists cells with their changes.
 func DescribeMoves(cells []evidence.Cell) string {
-	return strings.Join(eachOf(cells, describeMove), ", ")
+	return strings.Join(mapCells(cells, describeMove), ", ")
 }

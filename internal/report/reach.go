@@ -10,15 +10,15 @@ import (
 
 // This file has what reports say of which workloads run which of the engine's functions.
 
-// mostListed bounds a list in a note or a table of changed functions. The JSON has all.
+// mostListed is the most items that a note or a shortened table lists. The JSON has them all.
 const mostListed = 20
 
 var functionColumns = []Column{{"function", 38}, {"where", 22}}
 
 func whereIs(f evidence.Function) string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
 
-// someOf joins the first names of so many in all.
-func someOf(names []string, all int) string {
+// joinSome joins up to mostListed names, and says how many more there are out of a total of all.
+func joinSome(names []string, all int) string {
 	names = names[:min(len(names), mostListed)]
 	text := strings.Join(names, ", ")
 	if all > len(names) {
@@ -43,7 +43,7 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 	var untimed []string
 	for _, f := range reach.Changed {
 		if f.Timed > 0 {
-			reached.Add(f.Name, whereIs(f.Function), someOf(f.Workloads, f.Timed))
+			reached.Add(f.Name, whereIs(f.Function), joinSome(f.Workloads, f.Timed))
 		} else if f.Untimed > 0 {
 			untimed = append(untimed, f.Name)
 		}
@@ -51,9 +51,9 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 	if more := len(reached.Rows) - mostListed; more > 0 {
 		reached.Rows, reached.Caption = reached.Rows[:mostListed], fmt.Sprintf("And %d more, which --format json lists.", more)
 	}
-	d.Details, d.Findings = append(d.Details, filled(reached)...), append(d.Findings, filled(unreached)...)
+	d.Details, d.Findings = append(d.Details, nonEmpty(reached)...), append(d.Findings, nonEmpty(unreached)...)
 	if len(untimed) > 0 {
-		d.note("Changed, and run only in set-up, where little of a cost shows: %s.", someOf(untimed, len(untimed)))
+		d.note("Changed, and run only in set-up, where little of a cost shows: %s.", joinSome(untimed, len(untimed)))
 	}
 	switch {
 	case reach.Unknown != "":
@@ -61,10 +61,10 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 			strings.Join(strings.Fields(reach.Unknown), " "))
 	case reach.Affected && len(reach.Unpinned) > 0:
 		d.note("--affected left nothing out, since these differences lie in no function: %s.",
-			someOf(reach.Unpinned, len(reach.Unpinned)))
+			joinSome(reach.Unpinned, len(reach.Unpinned)))
 	case len(reach.LeftOut) > 0:
 		d.note("--affected left out %s, in which no changed function runs: %s.", Counted(len(reach.LeftOut), "workload"),
-			someOf(reach.LeftOut, len(reach.LeftOut)))
+			joinSome(reach.LeftOut, len(reach.LeftOut)))
 	}
 }
 

@@ -19,7 +19,7 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 	} else {
 		d.layOutComparison(r)
 	}
-	d.Details = append(d.Details, filled(reportedTable(r))...)
+	d.Details = append(d.Details, nonEmpty(reportedTable(r))...)
 	d.noteHosting(r.Policy.Workloads)
 	for _, skip := range r.Policy.Skipped {
 		d.note("Skipped, not passed: %s (%s).", skip.Workload, skip.Reason)

@@ -98,7 +98,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 	if uneven := r.Marked(evidence.Uneven); len(uneven) > 0 {
 		d.note("Some of the candidate's processes cost far more than the rest in %s, so the ratio shown is that of the means.",
-			strings.Join(eachOf(uneven, evidence.Cell.Name), ", "))
+			strings.Join(mapCells(uneven, evidence.Cell.Name), ", "))
 	}
 	if slices.ContainsFunc(undecided, func(c evidence.Cell) bool { return c.Mark == evidence.CoarseClock }) {
 		d.note("This machine's CPU clock moves in steps of %s, too coarse to pass the cpu cells of short samples. "+
@@ -116,7 +116,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 }
 
-// noteTooSlow names the workloads whose leak count is too short to tell, or to see a leak that comes in lumps.
+// noteTooSlow names the workloads whose leak samples are too short to judge, or to catch an infrequent leak.
 func (d *Document) noteTooSlow(r *gate.Result) {
 	var uncounted, shortened []string
 	var slowestUnit time.Duration
@@ -130,7 +130,7 @@ func (d *Document) noteTooSlow(r *gate.Result) {
 		}
 	}
 	if len(uncounted) > 0 {
-		// A count has a warm-up as long as itself. A quarter more allows for the next run being slower.
+		// A leak sample has a warm-up of the same length. Add a quarter in case the next run is slower.
 		enough := (2 * gate.TellingUnits * slowestUnit * 5 / 4).Truncate(time.Second) + time.Second
 		d.note("Too slow for a telling leak count of %d units: %s. Pass --leak-time %s, or --leaks=false.",
 			gate.TellingUnits, strings.Join(uncounted, ", "), enough)
@@ -141,7 +141,7 @@ func (d *Document) noteTooSlow(r *gate.Result) {
 	}
 }
 
-func eachOf(cells []evidence.Cell, text func(evidence.Cell) string) []string {
+func mapCells(cells []evidence.Cell, text func(evidence.Cell) string) []string {
 	texts := make([]string, len(cells))
 	for i, c := range cells {
 		texts[i] = text(c)

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Distribution describes a set of values. That of no values is all zero.
+// A Distribution summarises a set of values. It is all zero for an empty set.
 type Distribution struct {
 	Min    float64 `json:"min"`
 	Median float64 `json:"median"`
@@ -16,11 +16,11 @@ type Distribution struct {
 	// P95 is by nearest rank, so always one of the values.
 	P95 float64 `json:"p95"`
 	Max float64 `json:"max"`
-	// CV is the sample standard deviation over the mean, or 0 where there is none.
+	// CV is the sample standard deviation over the mean. It is 0 for a single value or a mean of 0.
 	CV float64 `json:"cv"`
 }
 
-// Describe summarises totals that each cover so many units, per unit.
+// Describe summarises totals, each divided by units.
 func Describe(totals []float64, units int) Distribution {
 	if len(totals) == 0 {
 		return Distribution{}

@@ -10,8 +10,8 @@ import (
 // priorWeight is how many degrees of freedom the expected noise counts for.
 const priorWeight = 2
 
-// FewRatios describes so few ratios that their own spread says little about their noise. That spread
-// is pooled with the noise that was expected, as in a moderated t-test.
+// FewRatios estimates a ratio from a sample too small to give a reliable variance. The sample
+// variance is pooled with an expected one, as in a moderated t-test.
 type FewRatios struct {
 	count float64
 	// logMean is the mean of the ratios' logarithms, and logError its standard error.
@@ -20,10 +20,10 @@ type FewRatios struct {
 
 // NewFewRatios takes at least one ratio, and the standard deviation that is expected of a ratio's logarithm.
 func NewFewRatios(ratios []float64, expectedNoise float64) FewRatios {
-	const farthest = 1e6 // It stands in for +Inf among finite ratios, and its inverse for 0.
+	const maxRatio = 1e6 // Ratios are clamped, so that 0 and +Inf have finite logarithms.
 	logs, n := make([]float64, len(ratios)), float64(len(ratios))
 	for i, ratio := range ratios {
-		logs[i] = math.Log(min(max(ratio, 1/farthest), farthest))
+		logs[i] = math.Log(min(max(ratio, 1/maxRatio), maxRatio))
 	}
 	mean, variance := stat.PopMeanVariance(logs, nil)
 	if sorted := Sorted(ratios); sorted[0] == sorted[len(sorted)-1] {
@@ -36,12 +36,12 @@ func NewFewRatios(ratios []float64, expectedNoise float64) FewRatios {
 // Mean is the geometric mean.
 func (f FewRatios) Mean() float64 { return math.Exp(f.logMean) }
 
-// UpperBound is above the true ratio at error rate alpha, at one look and if the noise is about as expected.
+// UpperBound is an upper confidence bound at error rate alpha. It assumes one look, and about the expected noise.
 func (f FewRatios) UpperBound(alpha float64) float64 {
 	return math.Exp(f.logMean + distuv.UnitNormal.Quantile(1-alpha)*f.logError)
 }
 
-// StrictBounds hold at every count at once, each at error rate alpha, and allow for more noise than expected.
+// StrictBounds are anytime-valid bounds, each at error rate alpha. They use Student's t, to allow for extra noise.
 // One ratio gives 0 and +Inf. The look at n ratios spends alpha/(n(n-1)), which adds up to alpha.
 func (f FewRatios) StrictBounds(alpha float64) (low, high float64) {
 	if f.count < 2 {

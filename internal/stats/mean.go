@@ -85,8 +85,8 @@ func HodgesLehmann(ratios []float64) float64 {
 	return Median(means)
 }
 
-// LogError is about the standard error of the logarithm of HodgesLehmann, for positive, finite ratios.
-// It goes by their median absolute deviation, so a few wild ones do not widen it.
+// LogError approximates the standard error of the logarithm of HodgesLehmann, for positive, finite ratios.
+// It uses their median absolute deviation, so a few outliers do not widen it.
 func LogError(ratios []float64) float64 {
 	centre, deviations := Median(ratios), make([]float64, len(ratios))
 	for i, ratio := range ratios {

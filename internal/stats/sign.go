@@ -13,7 +13,7 @@ import (
 // e-value ever reaches 1/alpha with probability at most alpha, however often one looks.
 // It needs independent values, and assumes nothing about their distribution.
 
-// logEValue weighs k successes in n trials as evidence that the chance of success is above one half.
+// logEValue is the log e-value of k successes in n trials, for the alternative that P(success) is above one half.
 func logEValue(k, n int) float64 {
 	successes, failures := float64(k+1), float64(n-k+1)
 	aboveHalf := mathext.RegIncBeta(failures, successes, 0.5)
@@ -25,7 +25,7 @@ type quorumKey struct {
 	alpha float64
 }
 
-// quorums remembers the results of Quorum, which every cell asks for again.
+// quorums caches the results of Quorum, since every cell asks for the same ones.
 var quorums sync.Map
 
 // Quorum is how many of n values must lie on one side of a bound to show, with

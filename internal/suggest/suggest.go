@@ -1,4 +1,4 @@
-// Package suggest words the error for a name that is not known.
+// Package suggest builds "did you mean" errors for unknown names.
 package suggest
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Unknown says that name is no known kind of thing, and which one is nearest.
+// Unknown returns an error for an unknown name, such as of the kind "metric". It suggests the nearest known names.
 func Unknown[S ~string](kind string, name S, known []S) error {
 	if len(known) == 0 {
 		return fmt.Errorf("unknown %s %q", kind, name)
@@ -32,7 +32,7 @@ func Check[S ~string](kind string, name S, known []S) error {
 	return Unknown(kind, name, known)
 }
 
-// IsNear reports whether a name differs from a known one by no more than a slip of the hand.
+// IsNear reports whether name, in lower case, is within two edits of a known name.
 func IsNear(name string, known []string) bool {
 	return slices.ContainsFunc(known, func(k string) bool { return levenshtein.ComputeDistance(strings.ToLower(name), k) <= 2 })
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// Units is the size of every sample, and Amount each of its totals until a test changes it.
+// Units is the size of every sample. Amount is the value of each of its totals, unless a test changes it.
 const (
 	Units  = 100
 	Amount = 1_000_000
@@ -36,10 +36,10 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-// A Run is a recipe for evidence.
+// A Run describes the evidence to generate.
 type Run struct {
 	Policy evidence.Policy
-	// Pairs is how many each workload gets.
+	// Pairs is the number of pairs for each workload.
 	Pairs int
 	// Edit changes each sample before it is recorded.
 	Edit func(*evidence.Sample)
@@ -85,7 +85,7 @@ func Named(name string) workload.Workload {
 	return catalog.Script(name, "")
 }
 
-// Scripts makes so many script workloads.
+// Scripts makes count script workloads.
 func Scripts(count int) (scripts []workload.Workload) {
 	for i := range count {
 		scripts = append(scripts, catalog.Script(fmt.Sprintf("script_%04d", i), ""))
@@ -112,7 +112,7 @@ func totalsOf(t *metric.Totals) (totals []*int64) {
 	return totals
 }
 
-// Even has Amount for every metric.
+// Even returns totals in which every metric is Amount.
 func Even() (t metric.Totals) {
 	for _, total := range totalsOf(&t) {
 		*total = Amount

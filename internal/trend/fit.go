@@ -10,11 +10,11 @@ import (
 // optimal partitioning of data on an interval" (IEEE Signal Processing Letters 12, 2005).
 
 const (
-	// levelPenalty is in squared standard errors. A segment must explain as much as one point 4 of those away.
+	// levelPenalty is the cost of a level segment, in squared standard errors. It equals one outlier at 4 errors.
 	levelPenalty = 16
-	// slopePenalty is only a little more. A drift lies between two levels, and so has to pay for three segments.
+	// slopePenalty is only a little higher, since a drift between two levels already pays for three segments.
 	slopePenalty = 21
-	// shortestSlope keeps a step and some noise from passing for a slope.
+	// shortestSlope is the fewest points in a slope. With fewer, a noisy step could look like one.
 	shortestSlope = 4
 )
 
@@ -26,13 +26,13 @@ func (m *moments) add(x float64, p Point) {
 	*m = moments{m.weight + w, m.x + w*x, m.y + w*p.Value, m.xx + w*x*x, m.xy + w*x*p.Value, m.yy + w*p.Value*p.Value}
 }
 
-// A segment is the line through the points from start on. Its x counts back from its last point.
+// A segment is a line fitted to the points from start on. last is its value at its last point, where x is 0.
 type segment struct {
 	start       int
 	last, slope float64
 }
 
-// best is the cheaper of the level and the slope through so many points, with its cost.
+// best fits a level and a slope to the summed points, and returns the one with the lower penalised cost.
 func (m *moments) best(points int) (s segment, cost float64) {
 	s.last, cost = m.y/m.weight, m.yy-m.y*m.y/m.weight+levelPenalty
 	if points < shortestSlope {

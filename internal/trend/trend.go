@@ -22,15 +22,15 @@ type Change struct {
 func (c Change) IsStep() bool { return c.First == c.Last }
 
 const (
-	// leastSize is the least change that is worth a name.
+	// leastSize is the smallest change that is reported, as a log ratio.
 	leastSize = 0.03
-	// largestDrift is the most that one commit of a drift adds. More would break the usual ceiling by itself.
+	// largestDrift is the most that one commit of a drift may add. More would break the default ceiling alone.
 	largestDrift = 0.10
-	// leastError keeps the fit from chasing what differs between builds, or the last bytes of an exact count.
+	// leastError is a floor on errors, so the fit ignores build-to-build noise and tiny changes in exact counts.
 	leastError = 0.004
 	// standardErrors is how far a change must stand out of the noise.
 	standardErrors = 4
-	// A drift has at least shortestDrift commits that move, and at most longestPause still ones in a row.
+	// A drift has at least shortestDrift commits that move, and at most longestPause in a row that do not.
 	shortestDrift, longestPause = 3, 2
 	// A commit within a drift is a step if it moves stepFactor times as far as the typical one there.
 	stepFactor = 3
@@ -38,7 +38,7 @@ const (
 
 // Find lists the changes of a curve in their order. The first point is the base.
 func Find(measured []Point) (changes []Change) {
-	points := steadied(measured)
+	points := withErrorFloor(measured)
 	values, slopes := fit(points)
 	moves := movesOf(points, values, slopes)
 	for first := 1; first < len(moves); first++ {
@@ -59,9 +59,9 @@ func Find(measured []Point) (changes []Change) {
 	})
 }
 
-// steadied gives each point at least most of the typical error. One that is estimated from a few
-// pairs can be far too small by chance, and the base has none of its own.
-func steadied(measured []Point) []Point {
+// withErrorFloor raises each point's error to at least 0.7 of the median error. An error estimated from
+// a few pairs can be far too small by chance. The base has no error of its own, so it gets the median.
+func withErrorFloor(measured []Point) []Point {
 	var errors []float64
 	for _, p := range measured[1:] {
 		errors = append(errors, p.Error)
@@ -74,8 +74,8 @@ func steadied(measured []Point) []Point {
 	return points
 }
 
-// movesOf is how far the fitted curve moves at each point. Between two segments, a jump within the noise counts
-// as no more than the slope on either side.
+// movesOf returns how far the fitted curve moves at each point. Next to a sloping segment,
+// a jump that is within the noise is clamped to that slope, so it is not taken for a step.
 func movesOf(points []Point, values, slopes []float64) []float64 {
 	moves := make([]float64, len(points))
 	for i := 1; i < len(points); i++ {

@@ -13,15 +13,15 @@ type Kind string
 const (
 	// Timing is a built-in workload that repeats its unit in a timed interval.
 	Timing Kind = "timing"
-	// Growth is the same with a large input. A unit takes too long to count leaks over many.
+	// Growth is like Timing, with a large input. Its units are too slow for a leak check.
 	Growth Kind = "growth"
-	// Script is the same for a user's Lua file. Its checksum has no known right value.
+	// Script is a user's Lua file, timed like Timing. Its checksum has no known right value.
 	Script Kind = "script"
-	// Benchmark is the same for a Go benchmark of the user's module. It has no checksum.
+	// Benchmark is a Go benchmark of the user's module, timed like Timing. It has no checksum.
 	Benchmark Kind = "benchmark"
-	// Retained is a built-in workload whose units stay alive and are weighed.
+	// Retained is a built-in workload that keeps what its units make, to measure the live heap.
 	Retained Kind = "retained"
-	// Process weighs a whole process that has one state open.
+	// Process measures the memory of a whole process that has one Lua state open.
 	Process Kind = "process"
 	// Lifecycle and ColdStart give the figures of an engine as a whole. Only `measure` runs them.
 	Lifecycle Kind = "lifecycle"
@@ -35,9 +35,9 @@ type KindSpec struct {
 	Title string
 	// Repeats is set if the units run one after another in a timed interval.
 	Repeats bool
-	// UsersOwn is set for work that the user brings. The catalog has no size and no checksum for it.
+	// UsersOwn is set for the user's scripts and benchmarks. The catalog has no size or checksum for them.
 	UsersOwn bool
-	// Statistic is set for a figure of the engine as a whole. It names the one time to report, such as "p95".
+	// Statistic names the time to report, such as "p95". Only kinds that measure the engine as a whole have one.
 	Statistic string
 	// gated are the metrics of a comparison, and measured are those of `measure`.
 	gated, measured []metric.Metric

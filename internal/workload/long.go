@@ -8,30 +8,30 @@ import (
 // LongUnitLimit bounds the units of a long sample, as go test bounds b.N.
 const LongUnitLimit = 1_000_000_000
 
-// LongStretch is how many times its planned units a long sample can have, to fill its length.
+// LongStretch is the factor by which a long sample may exceed its planned units in order to last its Length.
 const LongStretch = 2
 
-// Long says how a workload's long samples are taken. They show the costs that come only with a process's age.
+// Long says how a workload's long samples are taken. They catch costs that appear only after a process has run a while.
 type Long struct {
-	// Only is set if short samples would be untrue or too slow. The workload's own samples are then the long ones.
+	// Only is set if the workload has no short samples, because they would mislead or take too long.
 	Only bool `json:"only,omitempty"`
 	// Units is the planned size of a sample. They run in batches of Batch.
 	Units int `json:"units"`
 	Batch int `json:"batch"`
-	// Length is how long those should take the candidate, or 0 if the user gave the count.
+	// Length is how long Units should take on the candidate, or 0 if the user gave the count.
 	Length time.Duration `json:"length_ns,omitempty"`
-	// Limit is when a worker stops with fewer units, or 0 for never.
+	// Limit is the time after which a worker stops early, or 0 for no limit.
 	Limit time.Duration `json:"limit_ns,omitempty"`
-	// Method, Turns and Procs take the place of the workload's.
+	// Method, Turns and Procs override the Workload's fields of the same names.
 	Method Method `json:"method"`
 	Turns  int    `json:"turns,omitempty"`
 	Procs  int    `json:"procs,omitempty"`
 }
 
-// IsLong reports whether the workload's own samples are long ones.
+// IsLong reports whether the workload has only long samples.
 func (w Workload) IsLong() bool { return w.Long != nil && w.Long.Only }
 
-// AsLong is the workload with its long samples for its own. It must have some.
+// AsLong returns a copy of the workload that takes only long samples. w.Long must not be nil.
 func (w Workload) AsLong() Workload {
 	if w.IsLong() {
 		return w

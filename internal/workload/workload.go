@@ -40,13 +40,13 @@ const (
 	OneAtATime Method = "one_at_a_time"
 )
 
-// SharesCore reports whether a worker's clock runs on while its partner works in the midst of its interval.
+// SharesCore reports whether the workers alternate on one core, so that one's interval spans the other's work.
 func (m Method) SharesCore() bool { return m == Turns || m == Together }
 
-// A Workload is a piece of work with all that judging it needs, so that evidence
-// can be judged again whatever the catalog holds by then.
+// A Workload is a piece of work. It holds everything needed to judge it, so that evidence
+// can be judged again after the catalog has changed.
 type Workload struct {
-	// Name is unique in a run: that of the catalog entry or script, and "@profile" unless default.
+	// Name is unique in a run. It is the catalog entry's or script's name, plus "@profile" unless that is the default.
 	Name string `json:"name"`
 	// Base is the name of the catalog entry, or that of the benchmark within its Package. A script has none.
 	Base    string `json:"base,omitempty"`
@@ -54,7 +54,7 @@ type Workload struct {
 	Profile string `json:"profile,omitempty"`
 	Kind    Kind   `json:"kind"`
 	GCMode  GCMode `json:"gc_mode"`
-	// Order is the workload's place in reports. Those of one Order go by name.
+	// Order is the workload's place in reports. Ties are sorted by name.
 	Order int `json:"order"`
 	// Metrics are those that the workload has cells or figures for. Locked ones never get a ceiling above 1.10.
 	Metrics []metric.Metric `json:"metrics"`
@@ -78,18 +78,18 @@ type Workload struct {
 
 	// Units is the size of each sample, or 0 where the worker sizes its own batches.
 	Units int `json:"units"`
-	// GrossUnit is how long a unit took in its trial on the slower side, with what the timer leaves out.
+	// GrossUnit is the slower side's time per unit in the trial run, including untimed work.
 	GrossUnit time.Duration `json:"gross_unit_ns,omitempty"`
-	// ExtraUnits are run by the candidate and not counted: a planted slowdown.
+	// ExtraUnits are units that the candidate runs but does not count, to simulate a slowdown.
 	ExtraUnits int `json:"extra_units,omitempty"`
-	// Pairs is the least number of pairs, if that is more than the rule's or the samples are long.
+	// Pairs is the minimum number of pairs. For short samples, the rule's minimum applies if it is higher.
 	Pairs int `json:"pairs,omitempty"`
-	// Method is empty for one engine alone. Turns is how many each worker takes, or 0 for Together.
+	// Method is empty when one engine is measured alone. Turns is the number of turns per worker, or 0 for Together.
 	Method Method `json:"method,omitempty"`
 	Turns  int    `json:"turns,omitempty"`
 	// Procs is the workers' GOMAXPROCS, or 0 for that of the run's Host.
 	Procs int `json:"procs,omitempty"`
-	// Shared is set if the processes of its short samples serve other workloads too.
+	// Shared is set if the workload's short samples run in processes that also run other workloads.
 	Shared bool `json:"shared,omitempty"`
 	// Long is nil for a workload that has no long samples.
 	Long *Long `json:"long,omitempty"`
@@ -99,17 +99,17 @@ type Workload struct {
 	MoveCodeEvery int `json:"move_code_every,omitempty"`
 }
 
-// An EarlierBenchmark may set up what a later one uses.
+// An EarlierBenchmark is a Go benchmark that runs before the measured one, and may set up state that it needs.
 type EarlierBenchmark struct {
 	Name string
-	// Iterations is how many it runs before a long sample of the later one.
+	// Iterations is how many iterations it runs before a long sample of the measured one.
 	Iterations int
 }
 
-// WeighsState reports whether a metric is of the workload's one open state, and not of its units.
+// WeighsState reports whether m measures the workload's one open Lua state, rather than a cost per unit.
 func (w Workload) WeighsState(m metric.Metric) bool { return w.Kind == Script && m == metric.Retained }
 
-// Divisor is what a metric's total over so many units is divided by, to give the amount that reports show.
+// Divisor converts a sample's total to the reported amount. It is units, or 1 if m is not a cost per unit.
 func (w Workload) Divisor(m metric.Metric, units int) int {
 	if m.Spec().PerProcess || w.WeighsState(m) {
 		return 1
@@ -155,20 +155,20 @@ func SelectionDigest(names []string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(slices.Values(names)))))
 }
 
-// Take deals the workloads out like cards, in an order that is the same on every
-// machine, and returns this shard's hand. It sets Selection.
+// Take returns this shard's workloads, and sets Selection. It assigns them round-robin
+// in report order, which is the same on every machine.
 func (s *Shard) Take(all []Workload) ([]Workload, error) {
 	if s.Count > len(all) {
 		return nil, fmt.Errorf("--shard: %d workloads cannot fill %d shards; use fewer", len(all), s.Count)
 	}
 	s.Selection = SelectionDigest(Names(all))
-	var hand []Workload
+	var part []Workload
 	for i, w := range slices.SortedFunc(slices.Values(all), InReportOrder) {
 		if i%s.Count == s.Index-1 {
-			hand = append(hand, w)
+			part = append(part, w)
 		}
 	}
-	return hand, nil
+	return part, nil
 }
 
 // UnitLimit bounds the units of any one sample.
