@@ -8,8 +8,6 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
-// This file has what reports say of the settings file.
-
 func configFacts(config *evidence.Config) []Fact {
 	if config == nil {
 		return nil

@@ -9,8 +9,6 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file has what reports say of long runs.
-
 // lateTable shows each cell's ratio from short pairs beside its ratio from long pairs.
 func lateTable(cells []evidence.Cell) Table {
 	t := Table{
