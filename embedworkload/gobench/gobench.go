@@ -17,15 +17,15 @@ import (
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
-// hooks is what the runner's copy of package testing calls. That declares
-// the same type, in internal/build/testing_hooks.go.txt.
+// hooks is the interface that the runner's copy of package testing calls. internal/build/testing_hooks.go.txt
+// declares the same type.
 type hooks = interface {
 	// Serve takes the place of running the benchmarks. run runs those that match a pattern.
 	Serve(run func(pattern string))
-	// Begin precedes the first call of a benchmark's function. With 0 iterations, the benchmark is left out.
-	// The others are what a loop over b.Loop gets, unless this is the benchmark to be measured.
+	// Begin is called before the first call of a benchmark's function. It returns 0 iterations to leave the benchmark
+	// out. Otherwise, iterations is how often b.Loop runs, unless this is the measured benchmark.
 	Begin(b *testing.B) (iterations int, measured bool)
-	// Call makes each call of the measured benchmark's function.
+	// Call wraps each call of the measured benchmark's function.
 	Call(function func())
 	// NextBatch is called by the measured benchmark's b.Loop when it has no iterations left. With 0, the loop ends.
 	NextBatch(b *testing.B) (iterations int)
@@ -33,8 +33,8 @@ type hooks = interface {
 	Parallel(b *testing.B)
 	// Probed follows the first call, in which b.N is 1.
 	Probed(b *testing.B, reported map[string]float64)
-	// Measure takes the place of the calls after that. run makes one, and returns the reported
-	// metrics. It is nil for a function that uses b.Loop.
+	// Measure replaces the calls that follow the first. run calls the function once, and returns the metrics that it
+	// reported. run is nil for a function that uses b.Loop.
 	Measure(b *testing.B, run func(iterations int) map[string]float64)
 	StartTimer()
 	StopTimer()
@@ -97,12 +97,12 @@ func (s *server) Serve(run func(pattern string)) {
 		s.wanted = withParents(append(slices.Collect(maps.Keys(req.Earlier)), req.Workload))
 		before := harness.CPUTime()
 		run(".")
-		// What a benchmark keeps out of its timer is no part of its CPU time either.
+		// CPU time that the benchmark spends with its timer stopped does not count.
 		s.reply.UntimedNS = int64(max(harness.CPUTime()-before-s.reply.TimedCPU, 0))
 		s.reply.NoBenchmark = !s.measured
 		for _, b := range s.found {
 			switch {
-			case !strings.HasPrefix(req.Workload+"/", b.Name+"/"): // An earlier one answers for itself.
+			case !strings.HasPrefix(req.Workload+"/", b.Name+"/"): // An earlier benchmark's failure is not this one's.
 			case b.Failed:
 				return s.reply, errFails
 			case b.Skipped:
@@ -148,7 +148,7 @@ func (s *server) NextBatch(*testing.B) int {
 	return s.loop.nextBatch()
 }
 
-// Probed notes a benchmark that fails or skips. One whose failure is that of a sub-benchmark is not noted again.
+// Probed records a benchmark that fails or skips. A parent is not recorded again for a sub-benchmark's failure.
 func (s *server) Probed(b *testing.B, reported map[string]float64) {
 	if s.loop != nil && b.Name() == s.req.Workload {
 		s.loop.finish()
@@ -201,7 +201,7 @@ func jobOf(b *testing.B, call func(iterations int)) harness.Job {
 	}}
 }
 
-// finite leaves out the numbers that JSON does not have.
+// finite removes NaN and infinite values, which JSON cannot encode.
 func finite(reported map[string]float64) map[string]float64 {
 	maps.DeleteFunc(reported, func(_ string, x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 	return reported

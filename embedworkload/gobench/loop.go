@@ -6,8 +6,8 @@ import (
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
-// A loop makes a job of a benchmark's loop over b.Loop. The function is called once, as under go test,
-// and waits inside b.Loop between batches. The harness runs on a goroutine of its own meanwhile.
+// A loop adapts a benchmark that uses b.Loop to a harness.Job. The function is called once, as under go test, and
+// waits inside b.Loop between batches. The harness runs on a goroutine of its own meanwhile.
 type loop struct {
 	// batches brings the iterations of each batch. It is closed when the harness has ended.
 	batches chan int

@@ -12,7 +12,7 @@ const (
 	leastTime    = 500 * time.Millisecond
 	mostTime     = 2 * time.Second
 	mostBatches  = 4096
-	// A brief request warms up and measures for so many times less.
+	// briefPace divides the warm-up and measuring times of a brief request.
 	briefPace = 5
 )
 
@@ -27,7 +27,7 @@ func runBatches(job Job, req Request) Reply {
 	reply := Reply{Units: req.Units, Batches: make([]Batch, 0, mostBatches)}
 	next := func() (batch Batch, wall time.Duration) {
 		if job.GC.PilesUp() {
-			runtime.GC() // One batch is all the garbage there ever is.
+			runtime.GC() // Never hold more than one batch's garbage.
 		}
 		job.stage(reply.Units)
 		timer.cost = cost{}
@@ -39,7 +39,7 @@ func runBatches(job Job, req Request) Reply {
 	for pace*time.Since(start) < warmUpTime {
 		next()
 	}
-	// It takes two long batches in a row: one may just have been interrupted.
+	// Stop doubling only after two long batches in a row, as a single one may have been interrupted.
 	for long := 0; long < 2 && 2*reply.Units <= req.MaxUnits && time.Since(start) < leastTime; {
 		long++
 		if _, wall := next(); wall < batchTime {
@@ -59,7 +59,7 @@ func runBatches(job Job, req Request) Reply {
 	}
 }
 
-// enoughBatches takes the time that the job will have used after one more batch.
+// enoughBatches reports whether measuring can stop. afterNext is the expected total time after one more batch.
 func enoughBatches(count int, measured, afterNext time.Duration) bool {
 	return count >= leastBatches && measured >= leastTime || afterNext > mostTime || count == mostBatches
 }

@@ -11,7 +11,7 @@ const (
 	// coverageTime is about as long as a sample, so that what a sample runs only now and then is seen too.
 	// It is CPU time, so that a busy machine sees no less. coverageWallTime bounds work that sleeps.
 	coverageTime, coverageWallTime = 20 * time.Millisecond, time.Second
-	// briefDeadline ends a brief request on an engine that would take far too long over it.
+	// briefDeadline is the time limit of a batch in a brief request, in case the engine is very slow.
 	briefDeadline = time.Second
 )
 
@@ -23,7 +23,7 @@ type tracer struct {
 	running bool
 }
 
-// sortMarks files the functions that have run since its last call.
+// sortMarks records the functions that ran since its last call, as timed or as set-up.
 func (t *tracer) sortMarks() {
 	if t.running {
 		t.batch = append(t.batch, marks.Take()...)
@@ -51,7 +51,7 @@ func (t *tracer) resetTimer() {
 // req.Units and double, up to req.MaxUnits, for about coverageTime.
 func traceCoverage(job Job, req Request) Reply {
 	t := &tracer{}
-	if !req.Brief { // A brief batch can be left running.
+	if !req.Brief { // An abandoned brief batch would race with the tracer.
 		jobTimer = t
 		defer func() { jobTimer = nil }()
 	}
@@ -75,7 +75,7 @@ func traceCoverage(job Job, req Request) Reply {
 	return Reply{Coverage: t.Coverage}
 }
 
-// runWithin runs a batch. A brief one is left running at its deadline, and is then not done.
+// runWithin runs a batch. If brief is set and briefDeadline passes, it leaves the batch running and returns false.
 func runWithin(job Job, units int, brief bool) (checksum uint64, done bool) {
 	if !brief {
 		return job.Run(units), true

@@ -25,8 +25,8 @@ func takeCensus() census {
 	return counts
 }
 
-// beyond counts the goroutines that an earlier census did not have. One that has ended makes
-// up only for another from the same function, and so cannot hide a leak elsewhere.
+// beyond counts the goroutines added since an earlier census. It counts by creator, so that a goroutine which has
+// ended cannot hide a leak from another function.
 func (c census) beyond(earlier census) (added int) {
 	for function, count := range c {
 		added += max(count-earlier[function], 0)

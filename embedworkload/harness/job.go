@@ -31,7 +31,7 @@ func (m GCMode) Apply() (restore func()) {
 	return func() { debug.SetGCPercent(percent) }
 }
 
-// PilesUp reports whether nothing is collected during a batch, so that one is due after it.
+// PilesUp reports whether garbage accumulates during a batch, so that the caller must collect after it.
 func (m GCMode) PilesUp() bool { return m == GCOff || m == GCRetained }
 
 // A Job is prepared work that can run any number of times, in batches of units.
@@ -45,19 +45,19 @@ type Job struct {
 	Run func(units int) (checksum uint64)
 	// Verify runs after the interval. It completes Run's checksum, and calls [Failf] if that is wrong.
 	Verify func(units int, checksum uint64) uint64
-	// Release drops what the job holds by accident, before the live heap is counted.
+	// Release drops references that are not part of the work, before the live heap is measured.
 	Release func()
 
 	// WholeHeap has a retained job report all that is alive, and not only the growth.
 	WholeHeap bool
-	// Restarts is set if each batch is a whole run of the work, as one call of a benchmark that loops over b.N is.
-	// It starts with a collection, and then calls [Stagger]. What it sets up lives only as long as the batch.
+	// Restarts is set if each batch runs the work from scratch, as one call of a benchmark that loops over b.N does.
+	// Such a batch starts with a collection, and then calls [Stagger]. What it sets up lives only until it ends.
 	Restarts bool
 	// Warmed is the number of units that preparing the job has already run.
 	Warmed int
 	// Complete adds what only the job knows to a reply.
 	Complete func(*Reply)
-	// Transcribe runs so many units, and spells out what they print and return.
+	// Transcribe runs units, and returns the text of what they print and return.
 	Transcribe func(units int) (text string, checksum uint64)
 }
 
@@ -86,7 +86,7 @@ func (j Job) Exercise(units int) uint64 {
 // A typicalUnit is the mean of the units of a warm-up.
 type typicalUnit struct {
 	bytes uint64
-	// ends counts its calls of EndUnit. A user's benchmark can make any number.
+	// ends is the number of EndUnit calls per unit. A user's benchmark can make any number.
 	ends float64
 }
 

@@ -62,6 +62,6 @@ func countLeaks(job Job, req Request) Reply {
 		Goroutines: int64(goroutinesLeft),
 	}
 	runtime.KeepAlive(job)
-	runtime.KeepAlive(running) // It is in the first count of the heap.
+	runtime.KeepAlive(running) // The first heap count included it, so the second must too.
 	return reply
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A longRun measures req.MaxUnits in one process, so that costs which come only with age are in it.
-// It stops early, with fewer units, rather than go far past req.Span.
+// A longRun measures req.MaxUnits units in one process, to include costs that appear only as a process ages. It
+// stops early, with fewer units, rather than go far past req.Span.
 type longRun struct {
 	job   Job
 	req   Request
@@ -49,11 +49,11 @@ func (r *longRun) measure() Reply {
 	return reply
 }
 
-// yields is how often a run that takes no turns lets the collector work, which is about every half millisecond.
+// yields is how many times a run without turns yields to the collector: about once every half millisecond.
 const yields = 2048
 
-// yieldEvery yields after so many unit ends, as the end of a turn does. With one P, a collection would otherwise stay open
-// for many milliseconds, with its write barriers on. That adds a cost to both sides which a program on several cores does not have.
+// yieldEvery yields after every ends calls of EndUnit, as the end of a turn does. With one P, a collection would
+// otherwise last many milliseconds, with write barriers on, which a program on several cores does not pay for.
 func yieldEvery(ends int) {
 	unitHook.left, unitHook.run = ends, func() {
 		unitHook.left = ends
@@ -61,7 +61,7 @@ func yieldEvery(ends int) {
 	}
 }
 
-// batch runs so many units, and returns how long that took with all that the timer leaves out.
+// batch runs a batch, and returns how long it took, including the work done with the timer stopped.
 func (r *longRun) batch(units int) time.Duration {
 	net, cpu := r.timer.net(), CPUTime()
 	checksum := r.timer.timeBatch(r.job, units)
@@ -77,8 +77,8 @@ func (r *longRun) batch(units int) time.Duration {
 	return took
 }
 
-// inBatches runs units in batches of req.Units, which bound its memory as they do a sample's.
-// Any odd units come first, so that a run which is cut short is the start of the whole.
+// inBatches runs units in batches of req.Units, which bounds memory as in a short sample. The remainder runs first,
+// so that a run which is cut short is a prefix of the full run.
 func (r *longRun) inBatches(units int) {
 	var spent time.Duration
 	for units > 0 && (r.req.Span == 0 || spent < r.req.Span) {
@@ -88,8 +88,8 @@ func (r *longRun) inBatches(units int) {
 	}
 }
 
-// inOneBatch is for a job that would start afresh in each batch. A batch cannot be cut short, so
-// a hundredth and a tenth of the units come first, and show how many will fit. Only the last batch counts.
+// inOneBatch runs a job with Restarts set as a single batch. A batch cannot be cut short, so it first runs a
+// hundredth and a tenth of the units, to estimate how many fit in req.Span. Only the last batch counts.
 func (r *longRun) inOneBatch() {
 	units := r.req.MaxUnits
 	if r.req.Span > 0 && units >= 100 {
@@ -116,12 +116,12 @@ type step struct {
 	took  time.Duration
 }
 
-// unitsWithin is the most units, up to most, that should fit in a span. If a unit of the larger
-// step cost more than one of the smaller, it takes that cost to keep rising as fast.
+// unitsWithin estimates how many units, up to most, fit in span. If the cost per unit rose from the smaller step to
+// the larger, it assumes that the cost keeps rising at that rate.
 func unitsWithin(span time.Duration, smaller, larger step, most int) int {
 	perUnit := func(s step) float64 { return float64(s.took) / float64(s.units) }
 	rise := max(0, perUnit(larger)-perUnit(smaller)) / float64(larger.units-smaller.units)
-	// A fall is set-up, spread over more units.
+	// If the cost per unit fell, fixed set-up was spread over more units, so use the marginal cost.
 	each := min(perUnit(larger), float64(larger.took-smaller.took)/float64(larger.units-smaller.units))
 	units := most
 	for units > larger.units {

@@ -29,7 +29,7 @@ type meter struct {
 
 	// earlier is the cost of the batches before this one.
 	earlier cost
-	// madeAt is from the latest start, and cpuAt from the latest start or stop.
+	// madeAt is the allocation count at the latest start, and cpuAt the CPU time at the latest start or stop.
 	madeAt allocs.Count
 	cpuAt  time.Duration
 }

@@ -2,16 +2,16 @@ package harness
 
 import "sync"
 
-// A pause is something to do in the midst of a batch, with so many units still to run.
+// A pause is a function to call in the middle of a batch, when unitsLeft units remain.
 type pause struct {
 	unitsLeft int
 	do        func()
 }
 
-// withPauses runs a batch of a job that restarts, and makes the pauses in order while the job's states are alive.
-// A job that has no unit ends gets the last pause after its batch, and the others before.
+// withPauses runs a batch of a job with Restarts set, and makes the pauses in order while the job's states are
+// alive. If the job never calls EndUnit, the last pause comes after the batch, and the others before it.
 func (j Job) withPauses(units int, pauses ...pause) uint64 {
-	// Spare units make up for the ends that parallel goroutines lose.
+	// EndUnit is not synchronized, so parallel goroutines can lose counts. Spare units make up for that.
 	spareUnits := 1 + units/256
 	unit := j.warmUp(spareUnits + 1)
 	units += spareUnits

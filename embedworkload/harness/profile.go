@@ -18,7 +18,7 @@ func writeProfile(path string, write func(io.Writer)) {
 	Check(file.Close())
 }
 
-// writeHeapProfile writes what was recorded at a rate, and what of that is alive.
+// writeHeapProfile writes the heap profile. rate is the runtime.MemProfileRate at which it was recorded.
 func writeHeapProfile(path string, rate int) {
 	runtime.GC()                  // The profile lags behind the collector.
 	runtime.MemProfileRate = rate // The profile is scaled by the rate at which it is written.
@@ -79,7 +79,7 @@ func profileHeap(job Job, req Request) Reply {
 type tinyShifter struct {
 	half bool
 	last *uint64
-	// timer has the shifter's own objects taken off its count.
+	// timer is the meter from whose count the shifter subtracts its own allocations.
 	timer *meter
 }
 

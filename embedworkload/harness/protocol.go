@@ -29,7 +29,7 @@ type Request struct {
 	Warmup int `json:"warmup"`
 	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units"`
-	// Span is how long a trial's last batch should take, and when a long run is cut short. With 0, it never is.
+	// Span is the target length of a trial's last batch, or the time limit of a long run, where 0 means no limit.
 	Span time.Duration `json:"span_ns"`
 	// Earlier are the Go benchmarks that run before Workload, with the iterations of each.
 	Earlier map[string]int `json:"earlier"`
@@ -39,7 +39,7 @@ type Request struct {
 	ExtraUnits int `json:"extra_units"`
 	// Garbage is how many bytes to allocate and drop just before the interval.
 	Garbage int `json:"garbage"`
-	// Brief has batches take a fifth of their usual time, and coverage at most a second.
+	// Brief cuts mode "batches" to a fifth of its usual time, and mode "coverage" to at most a second.
 	Brief bool `json:"brief"`
 	// ListsFiles asks which files a script opens.
 	ListsFiles bool `json:"lists_files"`
@@ -128,7 +128,7 @@ type Reply struct {
 
 	// Benchmarks are those that a pattern selects, in their order.
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
-	// NoBenchmark is set if the benchmark that the request names never came up.
+	// NoBenchmark is set if the test binary never reached a benchmark of the requested name.
 	NoBenchmark bool `json:"no_benchmark,omitempty"`
 	// Reported has the values of a benchmark's ReportMetric calls, by unit.
 	Reported map[string]float64 `json:"reported,omitempty"`
@@ -150,28 +150,28 @@ type Trial struct {
 	SetUp time.Duration `json:"set_up_ns"`
 	// Fixed is the timed part of a batch that is the same whatever its units.
 	Fixed time.Duration `json:"fixed_ns"`
-	// Timed is the rest of the timed part of the last batch, and Asleep how much of that it slept or was blocked.
-	// Untimed is what its units took besides, with the timer stopped.
+	// Timed is the last batch's timed part without Fixed, and Asleep is how much of that it slept or was blocked.
+	// Untimed is the time that its units spent with the timer stopped.
 	Timed   time.Duration `json:"timed_ns"`
 	Asleep  time.Duration `json:"asleep_ns"`
 	Untimed time.Duration `json:"untimed_ns"`
-	// LiveBytes is the live heap among the units, and Collection the CPU time of collecting it once.
+	// LiveBytes is the live heap between units, and Collection is the CPU time of one garbage collection.
 	LiveBytes  int64         `json:"live_bytes"`
 	Collection time.Duration `json:"collection_ns"`
 	// NoUnitEnds is set if the job never calls EndUnit, and so cannot take short turns.
 	NoUnitEnds bool `json:"no_unit_ends"`
-	// Goroutines is set if others than the job's own are alive between its units, and Spawns if a batch starts any.
+	// Goroutines is set if the job leaves goroutines running between units, and Spawns if a batch starts any.
 	Goroutines bool `json:"goroutines"`
 	Spawns     bool `json:"spawns"`
 	// Ticks is set if the process keeps working while its units pause, as it does on a ticker.
 	Ticks bool `json:"ticks"`
 }
 
-// Coverage has the numbers of the functions that a job ran outside its units and in them.
+// Coverage has the indexes of the engine's functions that ran in a job's set-up and in its timed units.
 type Coverage struct {
 	SetUp []int `json:"set_up"`
 	Timed []int `json:"timed"`
-	// Partial is set if the units were given up before their end.
+	// Partial is set if the units were abandoned at a deadline.
 	Partial bool `json:"partial"`
 }
 

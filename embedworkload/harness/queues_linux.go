@@ -15,7 +15,7 @@ type runQueues struct {
 	folder int
 	// threads has the latest reading of each thread, by its ID.
 	threads map[int]threadReading
-	// listed is when folder was last read, and listing is room for that.
+	// listed is when folder was last read, and listing is the buffer for reading it.
 	listed  time.Time
 	listing [2048]byte
 }

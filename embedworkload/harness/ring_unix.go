@@ -16,7 +16,7 @@ type ring struct {
 	token   byte
 }
 
-// joined is the ring of a process that has served a request in one. Its seat is the same for every request.
+// joined is set when the process first joins a ring. Later requests reuse it, with the same seat.
 var joined *ring
 
 // joinRing takes a seat, and returns once the worker holds the token.

@@ -34,8 +34,8 @@ func takeSample(job Job, req Request) Reply {
 		reply.Checksum = job.verify(req.Units, reply.Checksum)
 	})
 	if req.ExtraUnits > 0 {
-		// Extra work counts as time alone. Counted as memory too, it would be
-		// caught exactly, and say nothing of how well times are resolved.
+		// Extra units add to the time alone. If their allocations counted, the exact memory metrics would always catch
+		// the planted slowdown, which would say nothing about the precision of times.
 		checksum := timer.timeBatch(job, req.ExtraUnits)
 		timer.finish()
 		job.verify(req.ExtraUnits, checksum)
@@ -47,7 +47,7 @@ func takeSample(job Job, req Request) Reply {
 	return reply
 }
 
-// ready warms the job up, takes the worker's seat and touches the heap that so many units will use.
+// ready warms the job up, joins the ring, and faults in the heap that a batch of units will use.
 func (j Job) ready(req Request, units int) (typicalUnit, *turnTimer) {
 	unit := j.warmUp(max(0, req.Warmup-j.Warmed))
 	timer := newTurnTimer(req)
@@ -58,7 +58,7 @@ func (j Job) ready(req Request, units int) (typicalUnit, *turnTimer) {
 		}
 		touchHeap(size, timer.ring)
 		if j.Stage != nil {
-			runtime.GC() // So that the inputs go into memory that is touched.
+			runtime.GC() // Free the touched pages, so that the staged inputs reuse them.
 		}
 	}
 	return unit, timer
@@ -84,7 +84,8 @@ var (
 	garbageDue int
 )
 
-// Stagger brings the next collection as many bytes nearer as the request asks, once, outside the timer.
+// Stagger allocates Request.Garbage bytes, once and with the timer stopped, so that samples start at different
+// points of the collector's cycle.
 func Stagger() {
 	const piece = 64 << 10
 	if garbageDue == 0 {

@@ -36,8 +36,8 @@ type Worker struct {
 // Main serves the requests on standard input.
 func (w Worker) Main() { Answer(w.Side, w.Serve) }
 
-// Answer has each request on standard input served, and writes its reply, until one fails.
-// It exits with code 2 if reading or writing is impossible.
+// Answer calls serve for each request on standard input, and writes its reply, until one fails. It exits with code
+// 2 if it cannot read or write.
 func Answer(side string, serve func(Request) (Reply, error)) {
 	// Linking the heap profiler turns its sampling on.
 	runtime.MemProfileRate = 0

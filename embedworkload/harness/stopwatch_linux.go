@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// calmGap is about what reading the clocks takes. A turn that lost no more than this waited for nothing.
+// calmGap is about the time it takes to read the clocks. A turn that was off its core for no longer has no wait.
 const calmGap = 2 * time.Microsecond
 
 // A stopwatch reads wall time, and how much of it the process was ready to run but
@@ -35,8 +35,8 @@ func newStopwatch(waitClock, allThreads bool) *stopwatch {
 	return s
 }
 
-// noteWaits and startClocks start the stopwatch. With read they nest their three readings, so each span covers
-// the next: the thread's wait, CPU time, wall time. The system calls then stay out of the wall time.
+// noteWaits and startClocks together start the stopwatch. The readings are nested, with the thread's wait
+// outermost, then CPU time, then wall time, so that the system calls stay out of the wall time.
 func (s *stopwatch) noteWaits() {
 	if s.queues != nil {
 		s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
@@ -57,23 +57,23 @@ func (s *stopwatch) read() (wall, wait time.Duration) {
 	}
 	wall = time.Since(s.started)
 	cpu := processCPUTime() - s.cpu
-	// What any thread of the process ran is no wait, even if this one queued behind it.
+	// Time in which any thread of the process ran is not a wait, even if this thread was queued behind it.
 	offCore := wall - cpu/s.procs
 	if offCore <= calmGap {
 		return wall, 0
 	}
 	thread := syscall.Gettid()
 	if thread == s.thread && s.procs == 1 && threadSleeps() == s.sleeps {
-		// It never slept, so all its time off the core was taken from it, by a hypervisor too.
+		// The thread never slept, so all its time off the core was a wait, including time stolen by a hypervisor.
 		return wall, offCore
 	}
-	// Threads that are ready at the same time also wait at the same time.
+	// The waits of several threads overlap, so divide their sum by the mean number of runnable threads.
 	queued := s.queued(thread)
 	ready := max(1, float64(cpu+queued)/float64(wall))
 	return wall, min(time.Duration(float64(queued)/ready), offCore)
 }
 
-// queued is how long the job's threads have waited since their last readings. It runs on the given thread now.
+// queued returns how long the job's threads have waited since their last readings. thread is the current one.
 func (s *stopwatch) queued(thread int) time.Duration {
 	if s.allThreads {
 		return s.queues.advanceAll()

@@ -2,9 +2,9 @@ package harness
 
 import "math/rand/v2"
 
-// A few places of the stack within a page clash with hot data in the processor's
-// cache, always or in one process of a hundred, and cost 10% to 100%. Which one a
-// job gets is an accident of frame sizes, so a sample runs at all of them.
+// At a few offsets within a page, the stack conflicts with hot data in the CPU cache, which costs 10% to 100%,
+// either always or in about one process in a hundred. A job's offset is an accident of frame sizes, so a sample
+// cuts each batch into stretches of units, and runs each stretch at a different stack depth.
 const (
 	pageFrames = 32
 	// framePadding makes a frame about a thirty-second of a 4 KiB page.
@@ -38,11 +38,12 @@ func InStretches(units, shortest int, run func(from, to int)) {
 	}
 }
 
-// AtAnyDepth calls f at a random place of the stack, for work that cannot be cut into stretches.
-// A bad place is then noise between processes, and no lasting difference between the sides.
+// AtAnyDepth calls f at a random stack depth, for work that cannot be cut into stretches. A slow depth then adds
+// noise between processes, rather than a bias between the sides.
 func AtAnyDepth(f func()) { deeper(rand.IntN(pageFrames), f) }
 
-// deeper calls f below so many frames. Its result only keeps the padding from being optimised away.
+// deeper calls f from the given number of extra stack frames. Its result only keeps the padding from being
+// optimised away.
 //
 //go:noinline
 func deeper(frames int, f func()) byte {

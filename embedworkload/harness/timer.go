@@ -2,7 +2,8 @@ package harness
 
 import "time"
 
-// jobTimer is what follows a job's calls of the functions below. It is nil outside a measured or traced batch, where they do nothing.
+// jobTimer receives a job's calls of the functions below. It is nil outside a measured or traced batch, where they
+// do nothing.
 var jobTimer interface {
 	startTimer()
 	stopTimer()

@@ -34,7 +34,7 @@ func takeTrial(job Job, req Request) Reply {
 	run := func(units int) (b trialBatch) {
 		job.stage(units)
 		if !job.Restarts && timer.made.Bytes > 1<<17 {
-			runtime.GC() // A sample starts so too. With one P and no turns, a collection under way would drag on.
+			runtime.GC() // As before a sample. With one P and no turns, a running collection would drag on.
 		}
 		timer.cost = cost{}
 		whole.noteWaits()
@@ -46,7 +46,7 @@ func takeTrial(job Job, req Request) Reply {
 		return b
 	}
 
-	// A job that restarts has a cost for each batch. The units must stand clear of that, and of its noise.
+	// A job with Restarts set has a fixed cost per batch. The units must take well over that cost and its noise.
 	var fixed trialBatch
 	units, baseUnits := req.Units, 0
 	if job.Restarts && req.MaxUnits > 1 {
@@ -85,10 +85,11 @@ func takeTrial(job Job, req Request) Reply {
 	return Reply{Units: units, Checksum: last.checksum, Bytes: last.made.Bytes - min(fixed.made.Bytes, last.made.Bytes), Trial: trial}
 }
 
-// fewestToPause spares a job with slow units the two further batches that a pause needs.
+// fewestToPause is the smallest batch after which a trial pauses the job. A pause takes two more batches, which is
+// too slow when units are long.
 const fewestToPause = 3
 
-// ownGoroutines is the most IDs that the harness and the runtime use up in a batch.
+// ownGoroutines is the most goroutine IDs that the harness and the runtime use up in a batch.
 const ownGoroutines = 4
 
 // goroutineID starts a goroutine and returns its ID. With one P, IDs count the goroutines that were ever started.
@@ -103,7 +104,7 @@ func goroutineID() (id int) {
 	return id
 }
 
-// lookAround notes what else the process holds and does, while the job's states are alive.
+// lookAround sets LiveBytes, Collection, Goroutines and Ticks. The job's states should be alive when it is called.
 func (t *Trial) lookAround(job Job) {
 	if job.GC != GCAutomatic {
 		return
@@ -119,14 +120,14 @@ func (t *Trial) lookAround(job Job) {
 	t.Ticks = (t.Goroutines || t.Spawns) && worksWhilePaused()
 }
 
-// hasOtherGoroutines reports whether any goroutine was started by the measured code, and not by what runs that.
+// hasOtherGoroutines reports whether a live goroutine was started by the measured code, and not by the harness.
 func hasOtherGoroutines() bool {
 	own := regexp.MustCompile(`^(testing\.|os/signal\.|\S+/embedworkload/(harness|gobench)\.)`)
 	return slices.ContainsFunc(slices.Collect(maps.Keys(takeCensus())), func(creator string) bool { return !own.MatchString(creator) })
 }
 
-// worksWhilePaused sleeps twice, and reports whether the process used a share of a core both times.
-// Waking up costs CPU time too, up to 0.3 ms in a virtual machine.
+// worksWhilePaused sleeps twice, and reports whether the process used at least 5% of a core both times. The
+// threshold allows for the CPU time of waking up, which is up to 0.3 ms in a virtual machine.
 func worksWhilePaused() bool {
 	const nap, busyShare = 12 * time.Millisecond, 0.05
 	debug.FreeOSMemory() // The runtime would otherwise do that meanwhile.

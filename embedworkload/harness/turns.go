@@ -2,8 +2,8 @@ package harness
 
 // A turnTimer times one measured interval, and cuts it into turns.
 //
-// A core's speed moves by tens of per cent within tens of milliseconds. Workers that
-// take short turns on one core all get the same moments, so that cancels in their ratio.
+// A core's speed changes by tens of per cent within tens of milliseconds. Workers that take short turns on one core
+// see the same changes, which then cancel in the ratio of their times.
 type turnTimer struct {
 	meter
 	// ring is nil for a worker that runs alone.
@@ -29,8 +29,8 @@ func newTurnTimer(req Request) *turnTimer {
 	return t
 }
 
-// begin waits until the whole ring is ready, and then for this worker's first turn.
-// The interval is expected to call EndUnit so many times.
+// begin waits until the whole ring is ready, and then for this worker's first turn. units is how many calls of
+// EndUnit the interval is expected to make.
 func (t *turnTimer) begin(units int) {
 	if t.ring == nil {
 		return

@@ -6,15 +6,15 @@ import (
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
-// A callSite is a state, a function in it, and perhaps what that works on.
+// A callSite is a state, a function in it, and an optional first argument for that function.
 type callSite struct {
 	state      *lua.LState
 	fn, target lua.LValue
 }
 
-// callSites are alike states, over which a sample's stretches are spread. A tight
-// loop lives in a few pages of its state, and now and then a state lies where that
-// is 30% slower. A quarter of that stays within the noise guard.
+// callSites are identical states, which a sample's stretches use in rotation. A tight loop touches only a few pages
+// of its state, and now and then their addresses make it 30% slower. With four states, that costs a quarter as
+// much, which the noise guard tolerates.
 type callSites [4]callSite
 
 // newCallSites loads the program into each state. target may be nil.

@@ -15,7 +15,7 @@ func init() {
 	builtIn["userdata"] = workload{gc: harness.GCAutomatic, prepare: userdata}
 }
 
-// A recorder is the Go end of a Lua loop: it sums up the arguments of each turn.
+// A recorder is the Go end of a Lua loop. It folds the arguments of each turn, or iteration, into a checksum.
 type recorder struct {
 	sum checksum
 	// earlier is the number of turns in the batch before this call of the loop.
@@ -24,7 +24,7 @@ type recorder struct {
 	next lua.LNumber
 }
 
-// shortestLoop keeps the small numbers that an engine preloads a tiny share of a loop's turns.
+// shortestLoop is the fewest turns in a stretch, so that few counter values are small numbers that an engine preloads.
 const shortestLoop = 1 << 14
 
 func (r *recorder) turn(arguments checksum, turn lua.LNumber) {

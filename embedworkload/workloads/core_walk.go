@@ -22,7 +22,7 @@ type walkEntries [2*walkSize + 1]struct {
 	byIndex, byName checksum
 }
 
-// fold is the checksum of one entry of a walk. Those of right entries are looked up, which costs less.
+// fold returns the checksum of one table entry. For an expected entry it uses a precomputed one, which costs less.
 func (e *walkEntries) fold(key, value lua.LValue) checksum {
 	if number, ok := value.(lua.LNumber); ok && number >= 1 && number <= 2*walkSize &&
 		number == lua.LNumber(int(number)) && trace == nil {

@@ -41,7 +41,7 @@ func init() {
 // roomy options let a state recurse deeply and hold long lists on its stack.
 var roomy = []option{{"CallStackSize", reflect.ValueOf(1100)}, {"RegistrySize", reflect.ValueOf(8192)}}
 
-// callingWithRoom is calling, in a state with the roomy options.
+// callingWithRoom is like [calling], but its state has the roomy options.
 func callingWithRoom(want unit) workload {
 	w := calling(want).needing(func() string { return missingOption(roomy) })
 	prepare := w.prepare

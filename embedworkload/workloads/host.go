@@ -18,8 +18,7 @@ func newHost(profile, program string) host {
 	return host{options: optionsOf(profile), program: program}
 }
 
-// Units end up in these, so that escape analysis cannot keep them off the heap
-// and hide their size.
+// Units store their states and tables here, so that escape analysis cannot keep them off the heap and hide their size.
 var (
 	escapedState *lua.LState
 	escapedTable *lua.LTable

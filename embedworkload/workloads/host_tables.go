@@ -7,7 +7,7 @@ func init() {
 	builtIn["retained_sparse_tables"] = retainedTables(sparseTables)
 }
 
-// emptiedTables had many keys of their own, one at a time, and keep only the last.
+// emptiedTables builds tables in which 127 unique keys are set and deleted in turn, and one more stays.
 func emptiedTables(state *lua.LState) tableShape {
 	const visitors = 128
 	keys := &keyring{}

@@ -63,8 +63,8 @@ func repeat(do, want unit) job {
 	return job{run: do.measured, want: want.times, locate: func(units int) { locateWrongValue(units, do, want) }}
 }
 
-// cycling is for a want that repeats after period units. Working each out once keeps
-// the worker's own arithmetic from diluting the process's CPU time.
+// cycling caches a want that repeats after period units, so that computing expected checksums does not dilute the
+// process's CPU time.
 func cycling(period int, want unit) unit {
 	sums := make([]checksum, period)
 	for i := range sums {
@@ -81,7 +81,7 @@ func cycling(period int, want unit) unit {
 // always expects the same of every unit.
 func always(want func() checksum) unit { return cycling(1, func(int) checksum { return want() }) }
 
-// known is the want of a unit that compares each value as it reads it, and then returns sum.
+// known expects sum of every unit. It is for units that check each value as they read it.
 func known(sum checksum) unit { return func(int) checksum { return sum } }
 
 // retain is the job of a retained workload. It builds units, keeps each reachable

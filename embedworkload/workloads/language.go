@@ -12,7 +12,7 @@ import (
 
 // This file has what the workloads of the language suite share. Each gives one result for a seed.
 
-// rounded folds a value, and a number to three decimals: math libraries differ in their last bits.
+// rounded returns a value's checksum. It rounds a number to three decimals, as math libraries differ in the last bits.
 func rounded(v lua.LValue) checksum {
 	if n, ok := v.(lua.LNumber); ok {
 		return blank.number(math.Floor(float64(n)*1000+0.5) / 1000)
@@ -44,7 +44,7 @@ func calling(want unit) workload {
 	}}
 }
 
-// printing is calling, with the engine's standard output thrown away.
+// printing is like [calling], but discards the engine's standard output.
 func printing(want unit) workload {
 	w := calling(want)
 	prepare := w.prepare

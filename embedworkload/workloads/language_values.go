@@ -22,7 +22,7 @@ func init() {
 // A step is one pass over some of the API. It returns a number that depends on all that it read.
 type step func(seed lua.LValue) float64
 
-// through is a workload whose unit takes a step that calls a state through API.
+// through makes a workload whose unit repeats a step that calls a state through the interface API.
 func through[API any](want unit, prepare func(state *lua.LState, api API) step) workload {
 	const passes = 4 // So that folding the result is a small share of a unit.
 	return workload{gc: harness.GCAutomatic, prepare: func(h host) job {

@@ -23,7 +23,7 @@ type protoAPI interface {
 	NewFunctionFromProto(*lua.FunctionProto) *lua.LFunction
 }
 
-// as views a value of the engine through an optional API that [methods] has found present.
+// as converts an engine value to an optional API, which [methods] must have found to be present.
 func as[API any](value lua.LValue) API { return value.(API) }
 
 // A need names a part of the engine that is missing, or returns "" if it is there.
@@ -34,14 +34,14 @@ var (
 	needsProtos  = []need{methods[protoAPI, *lua.LState]}
 )
 
-// needing is the workload with one more need.
+// needing returns the workload with one more need.
 func (w workload) needing(n need) workload {
 	w.needs = append(slices.Clip(w.needs), n)
 	return w
 }
 
-// methods needs a type of the engine to have those of an interface. It cannot tell which one
-// is missing: looking a method up by name would keep the linker from dropping any.
+// methods is a need for the type Of to implement API. It names all the methods, not only the missing one: looking a
+// method up by name would turn off the linker's removal of unused methods.
 func methods[API, Of any]() string {
 	api, of := reflect.TypeFor[API](), reflect.TypeFor[Of]()
 	if of.Implements(api) {
@@ -54,7 +54,7 @@ func methods[API, Of any]() string {
 	return of.Elem().Name() + "." + strings.Join(names, " or ")
 }
 
-// globals needs the standard libraries to set these names.
+// globals returns a need for the standard libraries to define these globals.
 func globals(names ...string) need {
 	return func() string {
 		state := lua.NewState()

@@ -33,8 +33,8 @@ type script struct {
 	chunkIsUnit bool
 	// pristine is the inputs as the first unit found them.
 	pristine snapshot
-	// watchesInputs is set if the runner may not know yet whether the script changes them. They can
-	// be large, so they are looked at only after the first batch, which sets inputsChecked, and at the end.
+	// watchesInputs is set if the runner may not know yet whether the script changes its inputs. They can be large,
+	// so they are checked only twice: after the first batch, which sets inputsChecked, and at the end.
 	watchesInputs, inputsChecked bool
 
 	// sum folds what the script has printed and returned in this batch.
@@ -45,7 +45,7 @@ type script struct {
 	transcript  *strings.Builder
 	setUpOutput string
 	exited      bool
-	// heapBefore is the live heap without a state, if the state is to be weighed.
+	// heapBefore is the live heap before the state was made, or 0 if retained memory is not measured.
 	heapBefore int64
 	// unsetGlobals is not nil in a script that runs only to list the globals that it reads and nothing sets.
 	unsetGlobals *[]string
@@ -153,7 +153,7 @@ func (s *script) firstResult() lua.LValue {
 	return s.results[0]
 }
 
-// findFunction looks Call, which may have dots in it, up among the globals and then in the table that the chunk returned.
+// findFunction resolves Call, which may be a dotted name, in the globals and then in the table that the chunk returned.
 func (s *script) findFunction() *lua.LFunction {
 	for _, found := range []lua.LValue{s.state.Get(lua.GlobalsIndex), s.firstResult()} {
 		for name := range strings.SplitSeq(s.Call, ".") {

@@ -14,9 +14,9 @@ import (
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
-// This file tells what a script that was written for a host program is missing.
+// This file diagnoses scripts that fail, or do no work, without the host program that they were written for.
 
-// watchGlobals lists the names that are read and not set. It slows such reads, so no measured state has it.
+// watchGlobals records the undefined globals that the script reads. It slows those reads, so it is never timed.
 func (s *script) watchGlobals() {
 	watcher := s.state.NewTable()
 	watcher.RawSetString("__index", s.state.NewFunction(func(state *lua.LState) int {
@@ -49,7 +49,7 @@ func (s *script) adviceOnGlobals() (advice string) {
 	return ""
 }
 
-// refuseDefinitionsAlone fails for a chunk that would be timed making closures, and nothing else.
+// refuseDefinitionsAlone fails if the script only defines functions, as timing it would not run any of them.
 func (s *script) refuseDefinitionsAlone() {
 	isModule := len(s.results) == 0
 	if table, ok := s.firstResult().(*lua.LTable); ok {

@@ -17,7 +17,7 @@ import (
 
 const maxScriptSize = 16 << 20
 
-// source reads a Lua file, whichever editor saved it.
+// source reads a Lua file and records its hash. It accepts a byte order mark, CRLF line ends and a #! line.
 func (s *script) source(name string) ([]byte, error) {
 	if text, ok := s.sources[name]; ok {
 		return text, nil
@@ -62,7 +62,7 @@ func (s *script) load(name string) (*lua.LFunction, error) {
 	return fn, nil
 }
 
-// interceptLoading has require, loadfile and dofile read and digest files as the script's own was.
+// interceptLoading makes require, loadfile and dofile read through source, so that their files are hashed too.
 func (s *script) interceptLoading() {
 	s.state.SetGlobal("loadfile", s.state.NewFunction(func(state *lua.LState) int {
 		chunk, err := s.load(state.CheckString(1))
@@ -109,7 +109,7 @@ func (s *script) interceptLoading() {
 	}))
 }
 
-// mostAccesses keeps the list within a reply's limit. A script that opens more files has no list that is whole.
+// mostAccesses keeps the list within a reply's size limit. Beyond it, a "run" line marks the list as incomplete.
 const mostAccesses = 2000
 
 func (s *script) noteAccess(verb, name string) {

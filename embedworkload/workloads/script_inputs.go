@@ -87,12 +87,12 @@ func (all inputs) install(state *lua.LState) (args []lua.LValue) {
 	return args
 }
 
-// A snapshot is the content of a script's inputs at one moment. They are put back in
-// place, so that a reference which the script's set-up has kept sees that too.
+// A snapshot is the content of a script's inputs at one moment. It is restored into the same tables, so that
+// references which the script's set-up has kept see the restored values too.
 type snapshot struct {
 	state   *lua.LState
 	globals map[string]lua.LValue
-	// tables has each table that the inputs lead to. Their fields are nil unless they are to be put back.
+	// tables has every table that is reachable from the inputs. Their fields are saved only with RestoreInputs.
 	tables []savedTable
 	// hash covers the content of them all. It is much cheaper to take than a copy, and most scripts only read their inputs.
 	hash uint64

@@ -14,7 +14,7 @@ var trace *[]string
 
 func note(v lua.LValue) { *trace = append(*trace, spell(v)) }
 
-// spell shows a value as its checksum sees it.
+// spell formats a value for an error message. A table shows as its type alone, as in its checksum.
 func spell(v lua.LValue) string {
 	if v.Type() == lua.LTTable {
 		return v.Type().String()
@@ -27,14 +27,14 @@ func wrongValue(where, read, expected string) {
 	harness.Failf("wrong checksum: %s differs: read %s, expected %s", where, read, expected)
 }
 
-// isNumber compares a value with the one that it should be. That costs less than
-// folding it, so a unit that reads many known values folds only their known sum.
+// isNumber reports whether v is the number want. Comparing costs less than folding into a checksum, so a unit that
+// reads many known values compares each, and returns a precomputed checksum.
 func isNumber(v lua.LValue, want float64) bool {
 	number, ok := v.(lua.LNumber)
 	return ok && float64(number) == want
 }
 
-// wrongNumber is wrongValue for what isNumber refused.
+// wrongNumber fails the request for a value that isNumber rejected.
 func wrongNumber(where string, read lua.LValue, expected float64) {
 	wrongValue(where, spell(read), spell(lua.LNumber(expected)))
 }

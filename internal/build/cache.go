@@ -50,7 +50,7 @@ func (c *Cache) get(key string, of side.Side, out string) (worker.Binary, bool) 
 	names, _ := fs.Glob(os.DirFS(c.dir), key+".*")
 	for _, name := range names {
 		entry := filepath.Join(c.dir, name)
-		if binary, err := share(of, entry, out); err == nil && name == key+"."+binary.SHA256 {
+		if binary, err := linkOrCopy(of, entry, out); err == nil && name == key+"."+binary.SHA256 {
 			_ = os.Chtimes(entry, time.Time{}, time.Now())
 			return binary, true
 		}
@@ -68,20 +68,20 @@ func (c *Cache) put(key string, binary worker.Binary) {
 		return
 	}
 	defer os.RemoveAll(incoming)
-	if copied, err := share(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
+	if copied, err := linkOrCopy(binary.Side, binary.Path, filepath.Join(incoming, key)); err == nil {
 		_ = os.Rename(copied.Path, filepath.Join(c.dir, key+"."+binary.SHA256))
 	}
 }
 
 func keyOf(inputs string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(inputs))) }
 
-// Remember keeps what was worked out from some inputs. It leaves a file in the folder scratch.
+// Remember caches text under the key inputs. It leaves a file in the folder scratch.
 func (c *Cache) Remember(inputs, scratch string, text []byte) {
 	path := filepath.Join(scratch, keyOf(inputs))
 	if os.WriteFile(path, text, 0o600) != nil {
 		return
 	}
-	if file, err := sealed("", path); err == nil {
+	if file, err := sealAndHash("", path); err == nil {
 		c.put(keyOf(inputs), file)
 	}
 }
@@ -94,15 +94,15 @@ func (c *Cache) Recall(inputs, scratch string) (text []byte) {
 	return text
 }
 
-// share gives a read-only binary a second name, or copies it if that is on another file system.
-func share(of side.Side, from, to string) (worker.Binary, error) {
+// linkOrCopy hard-links a read-only binary, or copies it if that fails, as it does across file systems.
+func linkOrCopy(of side.Side, from, to string) (worker.Binary, error) {
 	if info, err := os.Stat(from); err == nil && info.Mode().Perm() == 0o500 && os.Link(from, to) == nil {
 		return worker.Hash(of, to)
 	}
 	return worker.Stage(of, from, to)
 }
 
-// Trim removes the entries that were used longest ago, until the rest fit.
+// Trim removes the least recently used entries, until the rest fit in the limit.
 func (c *Cache) Trim() {
 	if c == nil {
 		return

@@ -20,7 +20,7 @@ func (t *Target) Coverage(ctx context.Context, code *change.Code, cache *Cache) 
 	return marked.Link(ctx, 0, cache)
 }
 
-// Coverage is that of a Target, for a host's test binaries. Go's own cache keeps their packages.
+// Coverage builds the host's test binaries with an engine that marks its functions, as Target.Coverage does.
 func (h *Host) Coverage(ctx context.Context, code *change.Code) (worker.Binary, error) {
 	request := h.request
 	request.Engine, request.Dir = code.Marked(workersource.Module+"/marks"), filepath.Join(request.Dir, "coverage")

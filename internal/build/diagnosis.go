@@ -19,29 +19,29 @@ var (
 	apiCheckLine   = regexp.MustCompile(`(?m)^(?:\./)?` + apiCheck + `:(\d+):`)
 	sourcePosition = regexp.MustCompile(`(?m)^\S+\.go:\d+(:\d+)?: `)
 	linkerError    = regexp.MustCompile(`(?m)^link: |: relocation target .* not defined`)
-	chatter        = regexp.MustCompile(`^(# |WORK=|go: downloading|go: finding)`)
+	progressLine   = regexp.MustCompile(`^(# |WORK=|go: downloading|go: finding)`)
 	snapshotFolder = regexp.MustCompile(`(\./)?_engine/\d+/`)
 )
 
-// inWorker reports whether the compiler refused the workloads. The linker's errors come under the main package.
-func (t *Target) inWorker(err error) bool {
+// failedInWorkloads reports whether err is a compile error in package workloads. Linker errors come under main.
+func (t *Target) failedInWorkloads(err error) bool {
 	return strings.Contains(err.Error(), "# "+t.module()+"/workloads\n")
 }
 
-// explain turns the go command's output into a short message with a way out.
+// explain turns the go command's output into a short error that says what to do.
 func (t *Target) explain(err error) error {
 	if err == nil {
 		return nil
 	}
 	output := snapshotFolder.ReplaceAllString(err.Error(), "")
-	lines := complaints(output)
+	lines := errorLines(output)
 	problem := "does not compile; mend it so that `go build` passes there"
 	switch {
-	case t.inWorker(err):
+	case t.failedInWorkloads(err):
 		problem = "has changed GopherLua's public API, which the workloads use; keep these parts as they were, " +
 			"or compare an earlier commit"
-		if misfits := misfits(output); len(misfits) > 0 {
-			lines = misfits
+		if rules := brokenAPIRules(output); len(rules) > 0 {
+			lines = rules
 		}
 	case linkerError.MatchString(output):
 		problem = linkProblem(output)
@@ -52,9 +52,9 @@ func (t *Target) explain(err error) error {
 	return fmt.Errorf("the %s, %s, %s:%s", t.Side, t.Engine, problem, excerpt(lines))
 }
 
-// complaints are the lines of the go command's output that say what is wrong.
-func complaints(output string) []string {
-	return slices.DeleteFunc(strings.Split(output, "\n"), chatter.MatchString)
+// errorLines returns the go command's output without its progress lines and package headers.
+func errorLines(output string) []string {
+	return slices.DeleteFunc(strings.Split(output, "\n"), progressLine.MatchString)
 }
 
 func linkProblem(output string) string {
@@ -65,8 +65,8 @@ func linkProblem(output string) string {
 	return "compiles but does not link; mend it so that a program that imports it links with plain `go build`"
 }
 
-// misfits are the comments on those lines of the worker's API check that failed.
-func misfits(output string) (rules []string) {
+// brokenAPIRules returns the trailing comments of the lines of apiCheck that did not compile.
+func brokenAPIRules(output string) (rules []string) {
 	source := strings.Split(string(workersource.Read(apiCheck)), "\n")
 	for _, match := range apiCheckLine.FindAllStringSubmatch(output, -1) {
 		number, _ := strconv.Atoi(match[1])

@@ -37,7 +37,7 @@ type Host struct {
 type hostPackage struct {
 	listedPackage
 	linksEngine, hasBenchmarks bool
-	// first and relinker are set by Compile.
+	// first is the binary in the linker's default layout. Compile sets it and relinker.
 	first    worker.Binary
 	relinker *gotool.Relinker
 }
@@ -82,7 +82,7 @@ func PrepareHost(ctx context.Context, tool Toolchain, r HostRequest) (h *Host, e
 		} else if !p.Module.Main {
 			return nil, fmt.Errorf("%s is a dependency; --package takes only packages of the host module", p.ImportPath)
 		}
-		selected := &hostPackage{listedPackage: p, linksEngine: links(linked, p.ImportPath, h.Module.EnginePackage)}
+		selected := &hostPackage{listedPackage: p, linksEngine: testLinks(linked, p.ImportPath, h.Module.EnginePackage)}
 		h.packages = append(h.packages, selected)
 		for _, name := range tests {
 			text, err := os.ReadFile(filepath.Join(p.Dir, name))
@@ -134,7 +134,7 @@ func (h *Host) GoMod() string {
 	return filepath.Join(h.Module.Dir, up, "go.mod")
 }
 
-// FilesDigest identifies all that the host's benchmarks can read in its module, but for one folder.
+// FilesDigest hashes the files of the host's module, except for hidden folders and the folder except.
 func (h *Host) FilesDigest(except string) (string, error) {
 	return h.request.Source.FilesDigest(except)
 }
@@ -159,7 +159,7 @@ func (h *Host) Compile(ctx context.Context) (worker.Binary, error) {
 				p.ImportPath, h.Engine)
 		}
 		if err == nil {
-			p.first, err = sealed(h.Side, out)
+			p.first, err = sealAndHash(h.Side, out)
 		}
 		return p.first, err
 	})
@@ -173,7 +173,7 @@ func (h *Host) goTest(ctx context.Context, p *hostPackage, layout int64, out str
 	return relinker, h.explain(err)
 }
 
-// For is the same build with only the packages that have some workloads.
+// For returns a copy of the build, narrowed to the packages that hold the given workloads.
 func (h *Host) For(workloads []workload.Workload) *Host {
 	narrowed := *h
 	narrowed.packages = slices.DeleteFunc(slices.Clone(h.packages), func(p *hostPackage) bool {
@@ -182,12 +182,12 @@ func (h *Host) For(workloads []workload.Workload) *Host {
 	return &narrowed
 }
 
-// Link lays the compiled binaries out again, or takes them from the cache, which may be nil.
-// It is safe for concurrent use with different layouts.
+// Link relinks the compiled binaries in one layout, or takes them from the cache, which may be nil. It is safe for
+// concurrent use with different layouts.
 func (h *Host) Link(ctx context.Context, layout int64, cache *Cache) (worker.Binary, error) {
 	return h.bundle(layout, func(p *hostPackage, out string) (worker.Binary, error) {
-		// The first binary stands for all that went into it: every module, setting and tool.
-		return cache.linked(fmt.Sprint(p.first.SHA256, " ", layout), h.Side, out, func() error {
+		// The first binary's hash is a sufficient key: it depends on every module, setting and tool.
+		return cache.getOrLink(fmt.Sprint(p.first.SHA256, " ", layout), h.Side, out, func() error {
 			if p.relinker == nil {
 				_, err := h.goTest(ctx, p, layout, out)
 				return err
@@ -214,7 +214,7 @@ func (h *Host) bundle(layout int64, link func(p *hostPackage, out string) (worke
 	return worker.Bundle(h.Side, folder, binaries), nil
 }
 
-// explain turns the go command's output into a short message with a way out.
+// explain turns the go command's output into a short error that says what to do.
 func (h *Host) explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
@@ -227,5 +227,5 @@ func (h *Host) explain(err error) error {
 		problem = fmt.Sprintf("does not build with the engine %s; if it needs other code for that engine, "+
 			"name its commit with --host or --reference-host", h.Engine)
 	}
-	return fmt.Errorf("the %s's host, %s, %s:%s", h.Side, h.Module, problem, excerpt(complaints(err.Error())))
+	return fmt.Errorf("the %s's host, %s, %s:%s", h.Side, h.Module, problem, excerpt(errorLines(err.Error())))
 }

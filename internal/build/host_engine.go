@@ -21,11 +21,11 @@ import (
 
 // This file puts the engine that the user named in the place of a host's own.
 
-// stampOf is a string that only a binary with that very engine has.
+// stampOf returns a string that is compiled into a test binary, to prove which engine the binary links.
 func stampOf(e *engine.Source) string { return "embedbench engine " + e.Digest }
 
-// placeEngine puts an engine, with its dependencies, where the host has its own.
-// linked are the packages of the host's build so far.
+// placeEngine replaces the host's own engine package with e and its dependencies. linked lists the packages of the
+// host's build before the replacement.
 func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked []listedPackage) error {
 	if !own.Module.Main && own.Module.Path != own.ImportPath {
 		return fmt.Errorf("the host's engine is only a part of the module %s, so no other can take its place; "+
@@ -50,7 +50,7 @@ func (w *hostWorkspace) placeEngine(e *engine.Source, own listedPackage, linked 
 	return w.placeModule(renamed)
 }
 
-// includeImported reads the packages of an engine, or of the modules that come with it, which only the host imports.
+// includeImported adds to e the packages of its modules that the host imports but the engine itself does not.
 func includeImported(e *engine.Source, own listedPackage, linked []listedPackage) error {
 	var imported []string
 	for _, p := range linked {
@@ -73,8 +73,8 @@ func (w *hostWorkspace) placeModule(m *engine.Module) error {
 	return err
 }
 
-// addDependencies gives an engine the modules that it imports. Of a module that the host has too, the later
-// version wins, as in any build. If the host is a version of the engine itself, the engine's always does.
+// addDependencies adds the modules that the engine imports to the workspace. If the host has one too, the later
+// version wins, as in any build. If the host is itself a version of the engine, e's version always wins.
 func (w *hostWorkspace) addDependencies(e *engine.Source, hostVersions map[string]string, hostIsEngine bool) (err error) {
 	w.sums = slices.Concat(w.sums, []byte("\n"), e.Modules[0].Files["go.sum"])
 	imports := e.Imports()
@@ -105,7 +105,7 @@ func (w *hostWorkspace) addDependencies(e *engine.Source, hostVersions map[strin
 	return err
 }
 
-// overlayFolder has the packages under root consist of some files, and of their own tests.
+// overlayFolder replaces the source of the packages under root with files. Their test files stay.
 func (w *hostWorkspace) overlayFolder(root string, files map[string][]byte) error {
 	for name := range files {
 		if path.Ext(name) != ".go" {
@@ -130,7 +130,7 @@ func (w *hostWorkspace) overlayFolder(root string, files map[string][]byte) erro
 	return nil
 }
 
-// renamedFiles are the files of an engine's own module, as those of a module at another path whose root is the lua package.
+// renamedFiles returns the engine's files, with paths and imports rewritten so that its lua package is at path to.
 func renamedFiles(e *engine.Source, to string) map[string][]byte {
 	rename := func(importPath string) string {
 		for _, from := range []string{e.Package, e.Module} {

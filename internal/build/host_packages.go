@@ -16,7 +16,7 @@ import (
 // A listedPackage is what go list says of a package.
 type listedPackage struct {
 	ImportPath, Name, Dir string
-	// ForTest is set for a package that is compiled again for another's tests. DepOnly is set unless a pattern matches it.
+	// ForTest is set if the package is recompiled for a test binary. DepOnly is set if no pattern matches it.
 	ForTest                                  string
 	DepOnly, Standard                        bool
 	GoFiles, TestGoFiles, XTestGoFiles, Deps []string
@@ -57,7 +57,7 @@ func (h *Host) list(ctx context.Context, patterns []string) (packages []listedPa
 	return packages, nil
 }
 
-// isEngine tells GopherLua from other packages, whatever it has been renamed to.
+// isEngine reports whether p is a GopherLua engine, under any import path or package name.
 func (h *Host) isEngine(p listedPackage) bool {
 	if p.ForTest != "" || p.Name != "lua" && !slices.Contains(p.GoFiles, "state.go") {
 		return false
@@ -71,7 +71,7 @@ func (h *Host) isEngine(p listedPackage) bool {
 	})
 }
 
-// onlyEngine is the one engine among some packages.
+// onlyEngine returns the engine among packages, or an error unless there is exactly one.
 func (h *Host) onlyEngine(packages []listedPackage) (listedPackage, error) {
 	engines := slices.DeleteFunc(slices.Clone(packages), func(p listedPackage) bool { return !h.isEngine(p) })
 	switch len(engines) {
@@ -87,7 +87,7 @@ func (h *Host) onlyEngine(packages []listedPackage) (listedPackage, error) {
 		engines[0].ImportPath, engines[1].ImportPath)
 }
 
-// spec names the engine that a package is, as a user would.
+// spec returns the package as engine.Resolve takes it: module@version for a release, and otherwise its folder.
 func (p listedPackage) spec() string {
 	switch m := p.Module; {
 	case m.Replace.Version != "" && m.Path == p.ImportPath:
@@ -98,8 +98,8 @@ func (p listedPackage) spec() string {
 	return p.Dir
 }
 
-// links reports whether the test binary of a package imports another, or is that one's own.
-func links(packages []listedPackage, tested, imported string) bool {
+// testLinks reports whether the test binary of the package tested contains the package imported.
+func testLinks(packages []listedPackage, tested, imported string) bool {
 	at := slices.IndexFunc(packages, func(p listedPackage) bool { return p.ImportPath == tested+".test" })
 	return at >= 0 && slices.ContainsFunc(packages[at].Deps, func(dependency string) bool {
 		return dependency == imported || strings.HasPrefix(dependency, imported+" ")

@@ -25,13 +25,13 @@ import (
 type hostWorkspace struct {
 	tool Toolchain
 	host *engine.Host
-	// dir has the go.work and the overlay's files.
+	// dir holds the go.work and the overlay's files.
 	dir string
-	// shells has empty folders for the overlay to fill. Go caches compiled packages by their
-	// paths too, so it lies in that cache and stays the same from run to run.
-	shells string
+	// stubRoot holds empty module folders for the overlay to fill. It lies in GOCACHE and never moves, because Go's
+	// build cache is also keyed by a package's folder.
+	stubRoot string
 
-	// overlay has the content of each file that the build sees otherwise than it is, or nil for one that it must not see.
+	// overlay maps a file's path to the content that the build sees instead. A nil content hides the file.
 	overlay      map[string][]byte
 	replacements []engine.Replacement
 	// requires are modules that must be in the build, whatever the host's go.mod lists.
@@ -40,12 +40,12 @@ type hostWorkspace struct {
 }
 
 func newHostWorkspace(tool Toolchain, host *engine.Host, dir string) (*hostWorkspace, error) {
-	shells := filepath.Join(tool.BuildCache, "embedbench-shells")
-	w := &hostWorkspace{tool: tool, host: host, dir: dir, shells: shells, overlay: map[string][]byte{}, sums: host.Sums}
+	stubRoot := filepath.Join(tool.BuildCache, "embedbench-shells")
+	w := &hostWorkspace{tool: tool, host: host, dir: dir, stubRoot: stubRoot, overlay: map[string][]byte{}, sums: host.Sums}
 	for _, r := range host.Replacements {
 		w.replace(r.Old, r.New)
 	}
-	// A workspace has no use for a module's vendor folder, but it can take each module from there.
+	// A workspace ignores a module's vendor folder, so each vendored module gets a replace line.
 	for _, v := range host.Vendored {
 		w.overlay[filepath.Join(v.Dir, "go.mod")] = tool.goModOf(&engine.Module{Path: v.Path, GoVersion: v.GoVersion})
 		w.replace(module.Version{Path: v.Path}, module.Version{Path: v.Dir})
@@ -54,13 +54,13 @@ func newHostWorkspace(tool Toolchain, host *engine.Host, dir string) (*hostWorks
 	return w, w.hookTesting()
 }
 
-// hookTesting overlays package testing.
+// hookTesting overlays testing/benchmark.go with a copy that calls the harness.
 func (w *hostWorkspace) hookTesting() error {
 	root := w.tool.Root
-	// The go command overlays no file in its module cache, where it keeps the toolchains that it has downloaded.
+	// Go refuses overlays in its module cache, where downloaded toolchains are, so reach GOROOT through a symlink.
 	if inside, err := filepath.Rel(w.tool.ModuleCache, root); err == nil && filepath.IsLocal(inside) {
-		root = filepath.Join(w.shells, fmt.Sprintf("goroot-%.8x", sha256.Sum256([]byte(root))))
-		if err := errors.Join(os.MkdirAll(w.shells, 0o700), os.Symlink(w.tool.Root, root)); err != nil &&
+		root = filepath.Join(w.stubRoot, fmt.Sprintf("goroot-%.8x", sha256.Sum256([]byte(root))))
+		if err := errors.Join(os.MkdirAll(w.stubRoot, 0o700), os.Symlink(w.tool.Root, root)); err != nil &&
 			!errors.Is(err, fs.ErrExist) {
 			return err
 		}
@@ -84,7 +84,7 @@ func (w *hostWorkspace) replace(old, target module.Version) {
 	}
 }
 
-// mainModule is one of the host's workspace, or nil.
+// mainModule returns the module of the host's workspace that has this path, or nil.
 func (w *hostWorkspace) mainModule(modulePath string) *engine.Module {
 	if at := slices.IndexFunc(w.host.Mains, func(m *engine.Module) bool { return m.Path == modulePath }); at >= 0 {
 		return w.host.Mains[at]
@@ -92,9 +92,9 @@ func (w *hostWorkspace) mainModule(modulePath string) *engine.Module {
 	return nil
 }
 
-// addModule fills a shell with a module's files, and returns it.
+// addModule overlays a module's files on an empty folder under stubRoot, and returns that folder.
 func (w *hostWorkspace) addModule(m *engine.Module) (dir string, err error) {
-	dir = filepath.Join(w.shells, m.Path)
+	dir = filepath.Join(w.stubRoot, m.Path)
 	for name, text := range m.Files {
 		w.overlay[filepath.Join(dir, name)] = text
 		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o700)) // The assembler and cgo run there.
@@ -103,7 +103,7 @@ func (w *hostWorkspace) addModule(m *engine.Module) (dir string, err error) {
 	return dir, err
 }
 
-// harness is the part of the worker's module that needs no engine. It requires what the build must have.
+// harness returns the worker's packages that import no engine, as a module whose go.mod requires w.requires.
 func (w *hostWorkspace) harness() *engine.Module {
 	m := &engine.Module{Path: workersource.Module, GoVersion: "1.24", Requires: w.requires, Files: map[string][]byte{}}
 	for _, name := range workersource.GoFiles() {
@@ -128,13 +128,13 @@ func (w *hostWorkspace) write() (overlayFlag string, err error) {
 	for _, r := range w.replacements {
 		edits = append(edits, work.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
-	files, stand := project{"go.work": modfile.Format(work.Syntax), "go.work.sum": w.sums}, map[string]string{}
+	files, replace := project{"go.work": modfile.Format(work.Syntax), "go.work.sum": w.sums}, map[string]string{}
 	for i, name := range slices.Sorted(maps.Keys(w.overlay)) {
-		if stand[name] = ""; w.overlay[name] != nil {
+		if replace[name] = ""; w.overlay[name] != nil {
 			copied := fmt.Sprintf("overlay/%d-%s", i, filepath.Base(name))
-			files[copied], stand[name] = w.overlay[name], filepath.Join(w.dir, copied)
+			files[copied], replace[name] = w.overlay[name], filepath.Join(w.dir, copied)
 		}
 	}
-	files["overlay.json"], err = json.Marshal(struct{ Replace map[string]string }{stand})
+	files["overlay.json"], err = json.Marshal(struct{ Replace map[string]string }{replace})
 	return "-overlay=" + filepath.Join(w.dir, "overlay.json"), errors.Join(append(edits, err, files.write(w.dir))...)
 }

@@ -19,7 +19,7 @@ import (
 //go:embed testing_hooks.go.txt
 var testingHooks []byte
 
-// wrappedFunctions are the declarations of testing/benchmark.go that testingHooks makes again.
+// wrappedFunctions are the functions of testing/benchmark.go that withHooks renames and testingHooks wraps.
 var wrappedFunctions = []string{
 	"func runBenchmarks(", "func (b *B) run1(", "func (b *B) run(", "func (b *B) Loop(", "func (b *B) RunParallel(",
 	"func (b *B) StartTimer(", "func (b *B) StopTimer(", "func (b *B) ResetTimer(", "func (b *B) Elapsed(",
@@ -61,11 +61,11 @@ func withUnitEnds(text []byte) []byte {
 	return text
 }
 
-// loopDrivers are what the header of a benchmark loop has, by the type of package testing that it is taken from.
-var loopDrivers = map[string][]string{"B": {"N", "Loop"}, "PB": {"Next"}}
+// loopSelectors maps testing.B and testing.PB to their fields and methods that control a benchmark loop.
+var loopSelectors = map[string][]string{"B": {"N", "Loop"}, "PB": {"Next"}}
 
-// benchmarkLoops finds the bodies of the loops over b.N, b.Loop and pb.Next, in the order of the file. It goes by the
-// names of parameters. A loop that it takes wrongly for one, or misses, changes only where turns can end.
+// benchmarkLoops returns the bodies of the loops over b.N, b.Loop and pb.Next, in source order. It matches names
+// without type checking. A false or missed match changes only where a worker's turn can end.
 func benchmarkLoops(file *ast.File) (bodies []*ast.BlockStmt) {
 	drivers := map[string][]string{}
 	isDriver := func(node ast.Node) bool {
@@ -78,7 +78,7 @@ func benchmarkLoops(file *ast.File) (bodies []*ast.BlockStmt) {
 		case *ast.Field:
 			if pointer, ok := node.Type.(*ast.StarExpr); ok {
 				for _, name := range node.Names {
-					drivers[name.Name] = append(drivers[name.Name], loopDrivers[lastName(pointer.X)]...)
+					drivers[name.Name] = append(drivers[name.Name], loopSelectors[lastName(pointer.X)]...)
 				}
 			}
 		case *ast.ForStmt:
@@ -102,7 +102,7 @@ func benchmarkLoops(file *ast.File) (bodies []*ast.BlockStmt) {
 	return bodies
 }
 
-// lastName is b for both b and a.b, and empty for anything else.
+// lastName returns "b" for the expressions b and a.b, and "" for any other kind of expression.
 func lastName(expression ast.Expr) string {
 	switch e := expression.(type) {
 	case *ast.Ident:

@@ -33,13 +33,13 @@ func (t *Target) Link(ctx context.Context, layout int64, cache *Cache) (worker.B
 		cache = nil // A Go of the user's own, or a C compiler, can change under the same name.
 	}
 	out := filepath.Join(t.dir, fmt.Sprintf("%s-%d", t.Side, layout))
-	return cache.linked(fmt.Sprintf("%s %q", t.inputs, t.Flags(layout)), t.Side, out, func() error {
+	return cache.getOrLink(fmt.Sprintf("%s %q", t.inputs, t.Flags(layout)), t.Side, out, func() error {
 		return t.link(ctx, layout, out)
 	})
 }
 
-// linked takes the binary of some inputs from the cache, or has link write it to out.
-func (c *Cache) linked(inputs string, of side.Side, out string, link func() error) (worker.Binary, error) {
+// getOrLink puts the cached binary for inputs at out. On a miss, it calls link and caches the result.
+func (c *Cache) getOrLink(inputs string, of side.Side, out string, link func() error) (worker.Binary, error) {
 	key := keyOf(inputs)
 	if binary, ok := c.get(key, of, out); ok {
 		return binary, nil
@@ -47,22 +47,22 @@ func (c *Cache) linked(inputs string, of side.Side, out string, link func() erro
 	if err := link(); err != nil {
 		return worker.Binary{}, err
 	}
-	binary, err := sealed(of, out)
+	binary, err := sealAndHash(of, out)
 	if err == nil {
 		c.put(key, binary)
 	}
 	return binary, err
 }
 
-// sealed makes a new binary read-only, and identifies it.
-func sealed(of side.Side, path string) (worker.Binary, error) {
+// sealAndHash makes a new binary read-only, and hashes it.
+func sealAndHash(of side.Side, path string) (worker.Binary, error) {
 	if err := os.Chmod(path, 0o500); err != nil {
 		return worker.Binary{}, err
 	}
 	return worker.Hash(of, path)
 }
 
-// link has the go command make the first layout, and the linker alone the others.
+// link runs go build for the first layout. Later layouts reuse its packages, and run only the linker.
 func (t *Target) link(ctx context.Context, layout int64, out string) (err error) {
 	t.compiling.Lock()
 	if t.relinker == nil {

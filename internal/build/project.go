@@ -21,8 +21,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workersource"
 )
 
-// prunedGo is the first Go that does not load the go.mod of unused dependencies.
-// Its language only adds to that of older versions.
+// prunedGo is the first Go with module graph pruning. Raising an older go line to it only adds language features.
 const prunedGo = "go1.17"
 
 // profileName is the project's copy of the profile for PGO.
@@ -31,8 +30,8 @@ const profileName = "profile.pgo"
 // A project is the files of a worker's build folder, by slash-separated path.
 type project map[string][]byte
 
-// layOut makes the project. A snapshot has the engine's files inside it; a
-// pinned one names the engine's real folder or release, for build info to record.
+// layOut returns the files of the worker's build folder. A snapshot build gets a copy of the engine's files. A
+// pinned build refers to the engine's real folder or release instead, so that its build info records it.
 func (t *Target) layOut() (project, error) {
 	files, e := project{}, t.Engine
 	imports := strings.NewReplacer(
@@ -104,7 +103,7 @@ func placeholderVersion(modulePath string) string {
 	return cmp.Or(module.PathMajorPrefix(major), "v0") + ".0.0"
 }
 
-// goModOf gives a module a go.mod that this toolchain accepts, whatever it had.
+// goModOf generates a go.mod for m, with the go line clamped between prunedGo and this toolchain's version.
 func (t Toolchain) goModOf(m *engine.Module) []byte {
 	language := slices.MaxFunc([]string{"go" + m.GoVersion, prunedGo}, version.Compare)
 	language = slices.MinFunc([]string{language, t.Version}, version.Compare)

@@ -17,7 +17,7 @@ import (
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
-// Set applies one KEY=VALUE to some settings. An empty value gives the default back.
+// Set applies one KEY=VALUE to settings. An empty value restores the default.
 func Set(settings *evidence.BuildSettings, text string) error {
 	key, value, ok := strings.Cut(text, "=")
 	if !ok {
@@ -27,7 +27,7 @@ func Set(settings *evidence.BuildSettings, text string) error {
 	for _, s := range settings.List() {
 		if strings.EqualFold(s.Key, key) {
 			var err error
-			*s.Value, err = checked(s.Key, strings.TrimSpace(value))
+			*s.Value, err = normalizeSetting(s.Key, strings.TrimSpace(value))
 			return err
 		}
 		keys = append(keys, s.Key)
@@ -35,8 +35,8 @@ func Set(settings *evidence.BuildSettings, text string) error {
 	return suggest.Unknown("build setting", key, keys)
 }
 
-// checked returns a setting's value in the form that is recorded.
-func checked(key, value string) (string, error) {
+// normalizeSetting validates a setting's value, and returns it in the form that is recorded.
+func normalizeSetting(key, value string) (string, error) {
 	switch {
 	case value == "" || key == "pgo" && value == "off":
 		return "", nil
@@ -60,11 +60,11 @@ func checked(key, value string) (string, error) {
 	return value, nil
 }
 
-// codeFlags are the flags of go build that change the program, and that no setting stands for.
+// codeFlags are the flags of go build that change the program, and that have no --build setting.
 var codeFlags = strings.Fields("race msan asan cover covermode coverpkg asmflags buildmode compiler gccgoflags linkshared " +
 	"modfile overlay toolexec")
 
-// fromGOFLAGS takes what changes the program out of the user's GOFLAGS. It refuses what it cannot apply.
+// fromGOFLAGS converts the user's GOFLAGS to build settings. It returns an error for any of codeFlags.
 func fromGOFLAGS(flags string) (settings evidence.BuildSettings, err error) {
 	for _, flag := range gotool.SplitFlags(flags) {
 		switch name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); {
@@ -90,7 +90,7 @@ type Toolchain struct {
 	profile []byte
 }
 
-// NewToolchain applies the user's GOFLAGS, and then settings as KEY=VALUE. Another Go keeps its files in scratch.
+// NewToolchain applies the user's GOFLAGS, and then the given KEY=VALUE settings. scratch is for temporary files.
 func NewToolchain(ctx context.Context, tool *gotool.Tool, given []string, scratch string) (t Toolchain, err error) {
 	t.Tool = tool
 	t.Settings, err = fromGOFLAGS(tool.UserFlags)

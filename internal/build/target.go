@@ -24,12 +24,12 @@ type Target struct {
 	tool   Toolchain
 	dir    string
 	pinned bool
-	// unoptimized has the engine and the workloads compiled quickly, for a worker that is not timed.
+	// unoptimized turns optimization off for the engine and the workloads, to build an untimed worker faster.
 	unoptimized bool
-	// inputs identifies all that a link depends on, but for its flags.
+	// inputs is the cache key for everything that a link depends on, except its flags.
 	inputs string
 
-	// compiling is held by go build, which may complete go.mod and go.sum.
+	// compiling is held while go build runs, because it may write to go.mod and go.sum.
 	compiling sync.Mutex
 	// relinker is set once go build has run.
 	relinker *gotool.Relinker
@@ -57,7 +57,7 @@ func prepare(t *Target) (*Target, error) {
 	return t, files.write(t.dir)
 }
 
-// MinimalSize is the size of the least program that runs Lua on the engine: static, without symbols.
+// MinimalSize returns the size in bytes of the smallest program that runs Lua on the engine, static and stripped.
 func (t *Target) MinimalSize(ctx context.Context) (int64, error) {
 	out := filepath.Join(t.dir, "minimal-program")
 	if _, err := t.goBuild(ctx, 0, out, "./minimal"); err != nil {
@@ -80,8 +80,8 @@ func (t *Target) goBuild(ctx context.Context, layout int64, out, pkg string) (*g
 	if err == nil || ctx.Err() != nil {
 		return relinker, err
 	}
-	if t.inWorker(err) {
-		// This shows all errors, so that those of the API check are among them.
+	if t.failedInWorkloads(err) {
+		// Build again with -e, which lifts the limit of ten errors, so that those of the API check show.
 		_, err = t.tool.Run(ctx, t.dir,
 			slices.Concat([]string{"build"}, args, []string{"-gcflags=" + t.module() + "/...=-e", pkg})...)
 	}

@@ -21,7 +21,7 @@ func Benchmark(module, importPath, name string, order int) workload.Workload {
 	return w
 }
 
-// AreSiblings reports whether two Go benchmarks' names are within the same function.
+// AreSiblings reports whether two Go benchmarks belong to the same top-level Benchmark function.
 func AreSiblings(a, b string) bool {
 	functionOf := func(name string) string {
 		function, _, _ := strings.Cut(name, "/")
@@ -30,8 +30,8 @@ func AreSiblings(a, b string) bool {
 	return functionOf(a) == functionOf(b)
 }
 
-// RunBefore has the iterations of each Go benchmark that a process runs before a workload. A long sample
-// follows all that go test would have run. A short one cannot afford that, and follows one iteration of each sibling.
+// RunBefore returns the Go benchmarks that a process runs before w, with their iterations. A long sample runs all
+// that go test would have run first. That is too slow for a short sample, which runs each earlier sibling once.
 func RunBefore(w workload.Workload) map[string]int {
 	iterations := map[string]int{}
 	for _, earlier := range w.Earlier {
@@ -44,7 +44,7 @@ func RunBefore(w workload.Workload) map[string]int {
 	return iterations
 }
 
-// AsEarlier gives a benchmark enough iterations to fill what a later one uses, going by the time of its first.
+// AsEarlier sizes a benchmark to run for about 5 ms before a later one, given the time of its first iteration.
 func AsEarlier(name string, first time.Duration) workload.EarlierBenchmark {
 	const length, most = 5 * time.Millisecond, 10_000
 	return workload.EarlierBenchmark{Name: name, Iterations: int(min(max(length/max(first, 1), 1), most))}

@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// The runner works out every checksum with code of its own, so that a mistake in
-// the worker cannot vouch for itself. docs/protocol.md defines the fold.
+// A sum is a checksum, as docs/protocol.md defines it. The runner computes the expected one with code of its own,
+// so that a mistake in the worker cannot pass its own check.
 
 type sum uint64
 
@@ -44,7 +44,7 @@ func (s sum) then(values ...value) sum {
 
 func of(values ...value) sum { return sum(0).then(values...) }
 
-// each is the checksum of a batch whose unit i reads back unit(i).
+// each gives the checksum of a batch whose unit i has the checksum unit(i).
 func each(unit func(i int) sum) func(units int) sum {
 	return func(units int) (total sum) {
 		for i := range units {
@@ -56,7 +56,7 @@ func each(unit func(i int) sum) func(units int) sum {
 
 func same(unit sum) func(units int) sum { return each(func(int) sum { return unit }) }
 
-// cycling is for units whose seed goes round from 0 to 9.
+// cycling gives the checksum of a batch whose unit i has the seed i mod 10.
 func cycling(unit func(seed int) sum) func(units int) sum {
 	const period = 10
 	return func(units int) sum {

@@ -18,13 +18,13 @@ var core = inSuite(Core, []Entry{
 		Unit: "The same, with a forced collection after every 64"},
 	{Name: "compile_execute", Units: 560, Locked: timingLocks, program: "ledger", checksum: ledger,
 		Unit: "Load the fixed program and run it"},
-	{Name: "lua_to_go", Units: 1_000_000, program: "lua_to_go", checksum: turns(of(str("hp"), str("up"), num(0.5))),
+	{Name: "lua_to_go", Units: 1_000_000, program: "lua_to_go", checksum: luaLoop(of(str("hp"), str("up"), num(0.5))),
 		Unit: "Pass numbers and strings from a Lua loop to Go"},
 	{Name: "go_to_lua", Units: 1_000_000, program: "sum_and_product", checksum: sumAndProduct,
 		Unit: "Make a protected call that returns two results"},
 	{Name: "lua_over_go_numeric_table", Units: 2700, Locked: timingLocks, program: "table_sum", checksum: tableSums,
 		Unit: "Sum, in Lua, 1,024 numbers that Go stored"},
-	{Name: "userdata", Units: 900_000, program: "userdata", checksum: turns(0),
+	{Name: "userdata", Units: 900_000, program: "userdata", checksum: luaLoop(0),
 		Unit: "Call a Go method through a metatable"},
 	{Name: "api_dense", Units: 30_000, checksum: dense(256),
 		Unit: "Grow a table from empty to 256 elements and read it"},
@@ -80,8 +80,8 @@ func records(units int) sum {
 	return each(func(i int) sum { return kind.then(num(i), active, num(0.25)) })(units)
 }
 
-// turns is a Lua loop in which Go sees fixed arguments and the turn, and Lua adds the turns up.
-func turns(arguments sum) func(int) sum {
+// luaLoop gives the checksum of a Lua loop that passes fixed arguments and its counter to Go, and sums the counter.
+func luaLoop(arguments sum) func(int) sum {
 	return func(units int) sum {
 		total := 0
 		seen := each(func(turn int) sum {

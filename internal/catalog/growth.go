@@ -2,8 +2,7 @@ package catalog
 
 import "github.com/embedbench/embedbench/internal/workload"
 
-// growth has inputs so large that a cost which grows faster than they do stands out. Each has a
-// program in workloads/lua/growth.
+// growth has large inputs, which expose superlinear costs. Each entry has a program in workloads/lua/growth.
 var growth = ofKind(workload.Growth, withPrograms("growth", "growth_", []Entry{
 	{Name: "growth_strings", Units: 160, Unit: "Build, search and cut strings of 64 KiB",
 		checksum: number(func(x float64) float64 { return 65536 + 1024*64 + 2048 + 65537 + x })},

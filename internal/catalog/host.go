@@ -7,7 +7,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// wholeProcess sees what an engine holds before any unit runs, which no other workload does.
+// wholeProcess names the only workload that counts the memory an engine holds before any unit runs.
 const wholeProcess = "retained_process"
 
 var host = inSuite(Host, []Entry{

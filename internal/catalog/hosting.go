@@ -22,7 +22,7 @@ import (
 // InputLimit bounds a JSON or YAML file, in bytes.
 const InputLimit = 16 << 20
 
-// ScriptFlags say how scripts are run, in the user's words.
+// ScriptFlags are the command-line flags that say how scripts are run.
 type ScriptFlags struct {
 	// Globals are NAME=FILE. Preludes and Args are files.
 	Globals, Preludes, Args []string
@@ -77,7 +77,7 @@ func hostingOf(script string, h workload.Hosting) workload.Hosting {
 	return h
 }
 
-// readInput reads a file as JSON if its name ends so, and else as YAML.
+// readInput reads a .json file as JSON, and any other file as YAML.
 func readInput(path string) (workload.Input, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// language reaches the parts of an engine that the other suites do not.
+// language is the suite that covers the parts of an engine that the other suites do not run.
 var language = inSuite(Language, slices.Concat(languageInLua, languageInGo, growth))
 
 var languageInGo = []Entry{
@@ -51,7 +51,7 @@ var languageInGo = []Entry{
 		program: "language/api_growing_stack", checksum: number(func(x float64) float64 { return x + 48 })},
 }
 
-// withPrograms gives each entry the program in a folder that has its name, less a prefix.
+// withPrograms sets each entry's program to folder/NAME, where NAME is the entry's name without the prefix.
 func withPrograms(folder, prefix string, entries []Entry) []Entry {
 	for i := range entries {
 		entries[i].program = folder + "/" + strings.TrimPrefix(entries[i].Name, prefix)
@@ -66,12 +66,12 @@ func ofKind(kind workload.Kind, entries []Entry) []Entry {
 	return entries
 }
 
-// number is for a unit that returns a function of its seed x, to three decimals.
+// number gives the checksum of a unit that returns result(x) for its seed x, rounded to three decimals.
 func number(result func(x float64) float64) func(units int) sum {
 	return cycling(func(seed int) sum { return of(num(math.Round(1000*result(float64(seed))) / 1000)) })
 }
 
-// sixteen is for a unit that adds up a term for k from 1 to 16.
+// sixteen gives the checksum of a unit that returns the sum of term(x, k) for k from 1 to 16.
 func sixteen(term func(x, k float64) float64) func(units int) sum {
 	return number(func(x float64) (total float64) {
 		for k := 1.0; k <= 16; k++ {
@@ -81,7 +81,7 @@ func sixteen(term func(x, k float64) float64) func(units int) sum {
 	})
 }
 
-// text is for a unit that returns a string made from its seed's digit.
+// text gives the checksum of a unit that returns a string made from its seed, a single digit.
 func text(result func(seed string) string) func(units int) sum {
 	return cycling(func(seed int) sum { return of(str(result(strconv.Itoa(seed)))) })
 }

@@ -2,7 +2,7 @@ package catalog
 
 import "github.com/embedbench/embedbench/internal/workload"
 
-// lifecycleSuite has the figures of an engine as a whole. No --suite selects it.
+// lifecycleSuite has the start-up and module-loading workloads that `measure` reports. No --suite selects it.
 const lifecycleSuite = "lifecycle"
 
 var lifecycle = inSuite(lifecycleSuite, []Entry{

@@ -9,35 +9,35 @@ import (
 
 // A Recipe says how a workload is measured in a comparison, whatever else is selected.
 type Recipe struct {
-	// Sample is the length of a short sample on the faster side. It gets longer, to hold LeastUnits.
+	// Sample is the length of a short sample on the faster side. It is extended if LeastUnits do not fit.
 	Sample     time.Duration
 	LeastUnits int
-	// Pairs is the least number of short pairs for a run that judges times, or 0 for the rule's.
+	// Pairs is the minimum number of short pairs in a run that judges times. With 0, the gate's rule sets it.
 	Pairs int
 	// Long is the length of a long sample, or 0 for a workload that has none.
 	Long time.Duration
-	// Shared is set if one process may take the short samples of many workloads. Their cpu then leaves start-up out.
+	// Shared is set if one process may take the short samples of many workloads. Their CPU time excludes start-up.
 	Shared bool
 	// Staggered is set if the short pairs start at different points of the collector's cycle.
 	Staggered bool
-	// GoCode is set for work that can wait for any clock, and use any number of cores.
+	// GoCode is set for the user's Go code, which may sleep, wait on timers, and use any number of cores.
 	GoCode bool
 	// Brief is set for one of the many small workloads, which `measure` and a coverage build give less time.
 	Brief bool
-	// Skippable is set if a reference that gets the workload wrong has it skipped. An old engine has bugs that were fixed later.
+	// Skippable is set if the workload is skipped when the reference gets it wrong, as an old engine may.
 	Skippable bool
-	// LeakShare is the part of --leak-time that a screening count may take.
+	// LeakShare is the fraction of --leak-time that the first, screening leak count may take.
 	LeakShare float64
 
-	// Processes is how many `measure` starts, each for one sample. With 0, one process runs many batches.
+	// Processes is how many processes `measure` starts, each for one sample. With 0, one process runs many batches.
 	Processes int
-	// Step divides the units of every sample. Most bounds those of a batch.
+	// A sample's units are a multiple of Step. Most is the maximum number of units in a batch.
 	Step, Most int
 	// Guess is about how many units fill a short sample, or 0 if that is not known.
 	Guess int
 }
 
-// FullLength is that of a long sample of the user's own work. It is the default benchtime of go test.
+// FullLength is the length of a long sample of a script or a Go benchmark. It is go test's default benchtime.
 const FullLength = time.Second
 
 // scaleOneTime is about how long an entry's Units take.
@@ -46,14 +46,14 @@ const scaleOneTime = 80 * time.Millisecond
 // Much of a pair's noise comes with the process, so many short samples give a better ratio than few long ones.
 var (
 	coreRecipe = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: 180 * time.Millisecond, LeakShare: 1}
-	// hostRecipe and languageRecipe are for suites that are there for their breadth.
+	// The host and language suites have many workloads, so their samples are shorter and share processes.
 	hostRecipe = Recipe{
 		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 30 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1,
 	}
 	languageRecipe = Recipe{
 		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
 	}
-	// retainedRecipe is short because the collections and the reading back take as long again.
+	// retainedRecipe is short because collecting and verifying the retained values take as long as the sample.
 	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond, Processes: 5}
 	scriptRecipe    = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: FullLength, Staggered: true, LeakShare: 1}
 	benchmarkRecipe = Recipe{

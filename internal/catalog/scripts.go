@@ -24,8 +24,7 @@ func Script(name, path string) workload.Workload {
 	}
 }
 
-// A ScriptEntry is a Lua file or a folder of them, with script flags of its own. For those
-// that it leaves empty, it takes the run's.
+// A ScriptEntry is a Lua file or a folder of them, with its own script flags. Empty flags default to the run's.
 type ScriptEntry struct {
 	File string
 	// Name, if set, is that of the workload. The entry is then one file.
@@ -35,7 +34,7 @@ type ScriptEntry struct {
 	Context, FreshState     *bool
 }
 
-// over lays the entry's flags over the run's.
+// over returns the run's flags, overridden by those that the entry sets.
 func (e ScriptEntry) over(flags ScriptFlags) ScriptFlags {
 	ownOr := func(own, others []string) []string {
 		if len(own) > 0 {
@@ -122,16 +121,16 @@ func (s Selection) findScripts() ([]workload.Workload, error) {
 	return found.scripts, nil
 }
 
-// A scriptList gives each script a name of its own.
+// A scriptList collects script workloads, and keeps their names unique.
 type scriptList struct {
 	scripts []workload.Workload
-	// owners says what has each name, and ofFile has the scripts of each file.
+	// owners maps each name in use to its file or built-in owner. ofFile maps a file to its workloads.
 	owners map[string]string
 	ofFile map[string][]workload.Workload
 }
 
-// add lists a file, unless it is there with the same hosting. Without a name it gets the file's,
-// and from its second time on a number too: price, price#2.
+// add appends a file, unless it is already listed with the same hosting. The name defaults to the file's base name,
+// with a number if the file is listed again: price, price#2.
 func (l *scriptList) add(file, name string, hosting workload.Hosting) error {
 	earlier := l.ofFile[file]
 	if slices.ContainsFunc(earlier, func(w workload.Workload) bool {
@@ -157,8 +156,8 @@ func (l *scriptList) add(file, name string, hosting workload.Hosting) error {
 	return nil
 }
 
-// scriptFiles takes a file as it is, and of a folder the Lua files at its top.
-// Modules that scripts require can sit in subfolders, or start with an underscore.
+// scriptFiles returns path if it is a file, and otherwise the Lua files directly in that folder. It skips
+// subfolders and names that start with an underscore, so modules that scripts require can go there.
 func scriptFiles(path string) (files []string, isFolder bool, err error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, false, err

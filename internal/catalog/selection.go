@@ -48,14 +48,14 @@ type Selection struct {
 	Profiles []string
 	// Only, if set, is the exact name of the one workload to run.
 	Only string
-	// Process adds the workload that weighs a whole process, and Lifecycle the figures of an engine as a whole.
+	// Process adds the workload that measures a whole process's memory. Lifecycle adds the lifecycle suite.
 	Process, Lifecycle bool
 }
 
-// Selected has the Workloads that a selection chose, in the order of the reports, and all that were Offered to its filter.
+// Selected has the chosen Workloads, in report order, and those that were Offered before filtering.
 type Selected struct{ Workloads, Offered []workload.Workload }
 
-// Select chooses among the built-in workloads and the user's scripts. It never chooses none.
+// Select chooses among the built-in workloads and the user's scripts. An empty selection is an error.
 func (s Selection) Select() (Selected, error) {
 	offered, err := s.offered()
 	if err != nil {
@@ -98,8 +98,7 @@ func (s Selection) Among(offered []workload.Workload) (Selected, error) {
 	return Selected{chosen, offered}, err
 }
 
-// withProcess adds the workload that weighs a whole process to a selection's workloads,
-// whatever its suite or scripts, unless its filter leaves that out.
+// withProcess adds the wholeProcess workload to chosen, whatever the suite, unless the filter excludes it.
 func (s Selection) withProcess(chosen []workload.Workload) []workload.Workload {
 	matches, _ := regexp.MatchString(s.Filter, wholeProcess)
 	if !matches || slices.ContainsFunc(chosen, func(w workload.Workload) bool { return w.Kind == workload.Process }) {
@@ -147,7 +146,7 @@ func BuiltIn() []workload.Workload {
 	return underProfiles(InSuite(All, lifecycleSuite), Profiles)
 }
 
-// underProfiles keeps the profiles of each workload side by side.
+// underProfiles returns a variant of each workload for each profile, with a workload's variants adjacent.
 func underProfiles(plain []workload.Workload, profiles []string) (all []workload.Workload) {
 	for _, w := range plain {
 		if len(profiles) == 0 || slices.Contains(profiles, DefaultProfile) {

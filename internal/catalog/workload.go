@@ -1,6 +1,5 @@
-// Package catalog knows today's built-in workloads: their kinds, sizes and locked
-// cells, and the checksums that a right engine gives. It also selects workloads,
-// users' scripts among them.
+// Package catalog lists the built-in workloads: their kinds, sizes and locked cells, and the checksums that a
+// correct engine gives. It also selects workloads, users' scripts among them.
 package catalog
 
 import (
@@ -35,7 +34,7 @@ type Entry struct {
 
 	// program names a file in workloads/lua, without its extension, or is empty.
 	program string
-	// checksum works out what so many units must give.
+	// checksum computes the expected checksum of a batch of units.
 	checksum func(units int) sum
 	order    int
 }
@@ -92,7 +91,7 @@ func (e Entry) source() string {
 	return string(text)
 }
 
-// WithFiles returns a script with more of the files that it loads, and the digest that follows.
+// WithFiles returns w with files added to those that it loads, and with its digest updated.
 func WithFiles(w workload.Workload, files map[string]string) workload.Workload {
 	if len(files) > 0 {
 		all := maps.Clone(files)
@@ -108,7 +107,7 @@ func digest(w workload.Workload, program string) string {
 	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
 		content = fmt.Appendf(content, " %q %s", name, w.Files[name])
 	}
-	// Whether the inputs need restoring follows from the rest.
+	// RestoreInputs is derived from the script and its inputs, so it stays out of the digest.
 	if w.Hosting.RestoreInputs = false; !reflect.ValueOf(w.Hosting).IsZero() {
 		hosting, _ := json.Marshal(w.Hosting)
 		content = append(content, hosting...)
@@ -125,8 +124,8 @@ type batch struct {
 // checksums remembers results, as every sample of a workload has the same units.
 var checksums sync.Map
 
-// Verify checks a sample's own account of itself. A script's checksum has no
-// known right value, and is compared between samples instead. A benchmark has none.
+// Verify checks the GC mode, units and checksum that a sample reports. A script's checksum has no known right
+// value, and is compared between samples instead. A Go benchmark has no checksum.
 func Verify(w workload.Workload, mode workload.GCMode, units int, checksum uint64) error {
 	switch {
 	case mode != w.GCMode:
@@ -140,7 +139,7 @@ func Verify(w workload.Workload, mode workload.GCMode, units int, checksum uint6
 	return nil
 }
 
-// Checksum is what a right engine gives for so many units of a built-in workload.
+// Checksum returns the checksum that a correct engine gives for a batch of a built-in workload.
 func Checksum(w workload.Workload, units int) uint64 {
 	want, known := checksums.Load(batch{w.Base, units})
 	if !known {

@@ -28,24 +28,24 @@ type Code struct {
 	Functions []Function
 
 	source *engine.Source
-	// rest has the fingerprint of all that lies in no function, by a name for people.
+	// rest has the fingerprints of everything outside Functions, by a readable name such as "the file x.s".
 	rest map[string]string
-	// signatures has those of methods, which decide what interfaces a type satisfies.
+	// signatures has the signatures of methods, and of functions that shadow a predeclared name.
 	signatures map[string]string
 	// clauseEnds has the offset after each file's package clause.
 	clauseEnds map[string]int
 }
 
-// A Function is a declared one, or a literal that a package sets up at its start, as the engine does its opcodes.
+// A Function is a declared function, or a literal in a package-level declaration or init, such as an opcode.
 type Function struct {
 	evidence.Function
-	// identity is the same for the function in another engine that has the same code.
+	// identity is the function's folder and fingerprint. It is equal in two engines if the code is.
 	identity string
 	// bodyStart is the offset after its opening brace.
 	bodyStart int
 }
 
-// Read cuts an engine up. Functions come only from those files of its own module that the settings compile.
+// Read parses an engine. Functions come only from those files of its own module that the settings compile.
 func Read(e *engine.Source, settings evidence.BuildSettings) *Code {
 	c := &Code{source: e, rest: map[string]string{}, signatures: map[string]string{}, clauseEnds: map[string]int{}}
 	own := e.Modules[0]
@@ -85,17 +85,17 @@ func (c *Code) addDependencies() {
 	}
 }
 
-// A file is one Go file while it is cut up.
+// A file is a parsed Go file.
 type file struct {
 	*ast.File
 	name      string
 	text      []byte
 	positions *token.File
-	// imports has each imported package's path within or outside the engine, by the file's name for it.
+	// imports maps each import's local name to its path. The engine's own packages have relative paths.
 	imports map[string]string
 }
 
-// addFile reports whether the file could be cut up. One with cgo cannot: it has code in its comments.
+// addFile adds a file's declarations. It returns false if the file does not parse, or uses cgo.
 func (c *Code) addFile(name string) bool {
 	positions := token.NewFileSet()
 	f := file{name: name, text: c.source.Modules[0].Files[name], imports: map[string]string{}}
@@ -160,7 +160,7 @@ func (c *Code) addDeclaration(f file, declaration ast.Decl, fingerprint string) 
 	})
 }
 
-// addFunction takes a fingerprint that has the function's name in it, if it has one.
+// addFunction records a function. The fingerprint of a declared function must include its name.
 func (c *Code) addFunction(f file, name string, node ast.Node, body *ast.BlockStmt, fingerprint string) {
 	c.Functions = append(c.Functions, Function{
 		Function: evidence.Function{
@@ -170,8 +170,9 @@ func (c *Code) addFunction(f file, name string, node ast.Node, body *ast.BlockSt
 	})
 }
 
-// Since compares the code with a reference's. It returns the indexes of its functions that are
-// new or changed, and names the other differences. A plain function that is gone is none: its callers have changed.
+// Since compares the code with a reference's. changed has the indexes of new or changed Functions, and unpinned
+// names the differences outside functions. A removed function is in neither, as its callers changed too. A removed
+// method is in unpinned, as it can change which interfaces a type satisfies.
 func (c *Code) Since(reference *Code) (changed []int, unpinned []string) {
 	known := map[string]bool{}
 	for _, f := range reference.Functions {

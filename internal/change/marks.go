@@ -6,8 +6,8 @@ import (
 	"github.com/embedbench/embedbench/internal/engine"
 )
 
-// Marked is a copy of the engine in which each of Functions sets its index in the worker's package marks,
-// which it imports from a path. No line moves. Go's own coverage cannot see the files of an overlay.
+// Marked returns a copy of the engine in which Functions[i] sets Ran[i] in the package at marksPath. Line numbers
+// do not change. Go's own coverage would not do, as it cannot see the files of an overlay.
 func (c *Code) Marked(marksPath string) *engine.Source {
 	own := c.source.Modules[0]
 	copies, copied := map[string][]byte{}, map[string]int{}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// fingerprint spells a part of a file out in a way that comments, formatting and the names of imports do not change.
+// fingerprint returns the tokens of a range in a form that ignores comments, formatting and import aliases.
 func (f file) fingerprint(from, to token.Pos) string {
 	text := f.text[f.positions.Offset(from):f.positions.Offset(to)]
 	var tokens scanner.Scanner

@@ -27,18 +27,18 @@ type Host struct {
 	evidence.HostModule
 	// Path is the folder to run the go command in: Dir, or its place in an exported commit.
 	Path string
-	// Mains are its own module and the others of its workspace.
+	// Mains has the host's own module first, and then the other modules of its workspace.
 	Mains []*Module
-	// Replacements are the replace lines of all those, with absolute folders. The workspace's own come last.
+	// Replacements are the replace lines of Mains, and then of go.work. Their folders are absolute.
 	Replacements []Replacement
 	Vendored     []Vendored
-	// Godebug are the defaults that its programs run with, the Go version first.
+	// Godebug has the GODEBUG defaults of the host's programs. The first is default=goVERSION.
 	Godebug []*modfile.Godebug
 	// Sums are the lines of its go.work.sum, if it has one.
 	Sums []byte
 }
 
-// OpenHost reads the module around a folder, or around DIR@REF. That is checked out into the new folder checkout.
+// OpenHost reads the module that holds spec, a folder or DIR@REF. A ref is checked out into the new folder checkout.
 func OpenHost(ctx context.Context, spec, checkout string) (*Host, error) {
 	if isDir(spec) {
 		dir, err := realPath(spec)
@@ -105,7 +105,7 @@ func workFile(at location) string {
 		return filepath.Join(dir, "go.work")
 	}
 	if inside, err := filepath.Rel(at.top, at.dir); at.original != "" && err == nil {
-		// One that git ignores, or that lies above the repository, holds for every commit.
+		// A go.work that git ignores, or that lies above the repository, applies to every commit.
 		return workFile(location{dir: filepath.Join(at.original, inside)})
 	}
 	return ""
@@ -156,13 +156,13 @@ func (h *Host) addReplacements(at location, root string, lines []*modfile.Replac
 	}
 }
 
-// godebugOf spells out the default that a go line implies. Go before 1.21 all counts as 1.20.
+// godebugOf puts the GODEBUG default that a go line implies before given. A missing go line counts as 1.20.
 func godebugOf(line *modfile.Go, given []*modfile.Godebug) []*modfile.Godebug {
 	version := cmp.Or(line, &modfile.Go{Version: "1.20"}).Version
 	return append([]*modfile.Godebug{{Key: "default", Value: "go" + version}}, given...)
 }
 
-// FilesDigest is a hash of every file in the host's module, but for those in one folder and in hidden ones.
+// FilesDigest hashes the files of the host's module, except for hidden folders and the folder except.
 func (h *Host) FilesDigest(except string) (string, error) {
 	except, _ = realPath(except)
 	root := h.Mains[0].Dir

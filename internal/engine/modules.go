@@ -47,8 +47,8 @@ func (l location) nearest(name string) string {
 	}
 }
 
-// folder finds the target of a replace line. In an exported commit, one that leads out of the
-// repository is looked for beside the original, and one that leads into it is taken from the commit.
+// folder resolves the target of a replace line. For an exported commit, a target outside the repository is resolved
+// from the original working tree, and a target inside it is taken from the export.
 func (l location) folder(root, target string) string {
 	dir := target
 	if !filepath.IsAbs(target) {
@@ -110,8 +110,8 @@ func readModule(modulePath, dir string) (*Module, *modfile.File, error) {
 	return m, file, nil
 }
 
-// ownPath is the path under which an engine imports its own parser, which is the
-// only name that an engine without a go.mod has.
+// ownPath infers an engine's import path from its import of its own parse package, or returns "". An engine without
+// a go.mod has no other name.
 func ownPath(dir string, imports []string) string {
 	for _, imported := range imports {
 		if parent, ok := strings.CutSuffix(imported, "/parse"); ok && strings.Contains(parent, ".") &&
@@ -122,7 +122,7 @@ func ownPath(dir string, imports []string) string {
 	return ""
 }
 
-// readModules names the engine, and finds where its dependencies come from.
+// readModules sets the engine's module and package paths, and finds where its dependencies come from.
 func (e *Source) readModules(at location, imports []string) (vendorFolder, error) {
 	root, self := cmp.Or(at.moduleRoot(), at.dir), ownPath(at.dir, imports)
 	own, file, err := readModule("", root)
@@ -143,7 +143,7 @@ func (e *Source) readModules(at location, imports []string) (vendorFolder, error
 			"which would mix in another copy of the engine; "+
 			"rename its imports of parse, ast and pm too", root, own.Path, self)
 	default:
-		// A copy that was dropped into another module, its imports as they were.
+		// The engine was copied into another module, and still imports itself by its old path.
 		own = &Module{Path: self, Dir: at.dir, GoVersion: own.GoVersion, Requires: own.Requires, Files: map[string][]byte{}}
 		e.Package = self
 	}
@@ -173,7 +173,7 @@ func (e *Source) readReplacements(at location, root string, lines []*modfile.Rep
 			}
 			e.Modules = append(e.Modules, m)
 		default:
-			// Such a module may serve only the engine's tests or tools.
+			// The folder is missing. Drop the requirement, as only the engine's tests or tools may need it.
 			own.Requires = slices.DeleteFunc(own.Requires, func(v module.Version) bool { return v.Path == line.Old.Path })
 		}
 	}

@@ -100,7 +100,7 @@ func Open(ctx context.Context, dir string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := readSettled(location{dir: dir})
+	e, err := readStable(location{dir: dir})
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +118,8 @@ func Open(ctx context.Context, dir string) (*Source, error) {
 	return e, err
 }
 
-// readSettled reads until two readings agree, so that an edit cannot land in the middle of one.
-func readSettled(at location) (*Source, error) {
+// readStable reads the engine until two reads give the same digest, so that it never returns half of an edit.
+func readStable(at location) (*Source, error) {
 	previous := ""
 	for range 10 {
 		e, err := read(at)
@@ -144,8 +144,8 @@ func atRef(ctx context.Context, dir, ref, checkout string) (*Source, error) {
 	return e, nil
 }
 
-// export checks a ref of the repository around dir out into the new folder checkout. It returns where
-// dir is in that, and the Dir, Ref and Revision that name it.
+// export checks out a ref of the repository that holds dir, into the new folder checkout. It returns the location
+// of dir in the checkout, and an identity with Dir, Ref and Revision set.
 func export(ctx context.Context, dir, ref, checkout string) (at location, id evidence.Engine, err error) {
 	dir, noDir := realPath(dir)
 	parent, noParent := realPath(filepath.Dir(checkout))
@@ -170,7 +170,7 @@ func export(ctx context.Context, dir, ref, checkout string) (at location, id evi
 	return at, evidence.Engine{Dir: dir, Ref: ref, Revision: commit}, err
 }
 
-// atRef words an error about an exported commit in terms of the user's own folder.
+// atRef adds the ref to an error, and replaces the temporary checkout's path with the user's own folder.
 func (l location) atRef(ref string, err error) error {
 	return fmt.Errorf("at %s: %s", ref, strings.ReplaceAll(err.Error(), l.top, l.original))
 }

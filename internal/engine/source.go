@@ -1,4 +1,4 @@
-// Package engine turns what the user named into source and an identity.
+// Package engine resolves a release, folder or commit to an engine's source and the identity that evidence records.
 package engine
 
 import (
@@ -26,7 +26,7 @@ import (
 // SourceLimit bounds the files that go into an engine's build. GopherLua has under 1 MiB.
 const SourceLimit = 256 << 20
 
-// ErrNoEngine is the error for a folder with something else in it.
+// ErrNoEngine is the error for a folder that does not hold a GopherLua engine.
 var ErrNoEngine = errors.New("holds no GopherLua engine")
 
 // A Source is an engine's source, held in memory, so that later edits cannot reach it.
@@ -35,14 +35,14 @@ type Source struct {
 	evidence.Engine
 	// PackageDir is the folder that was read.
 	PackageDir string
-	// Modules are the engine's own, first, and those it has in folders or vendored.
+	// Modules has the engine's own module first, and then its dependencies that are in local folders or vendored.
 	Modules []*Module
 	// Replacements are the engine's replace lines that name released modules.
 	Replacements []Replacement
 	// Changes say why the engine is Dirty.
 	Changes []string
 
-	// NoRevision says why a folder in a repository has no Revision, if git would not tell.
+	// NoRevision is why git could not give a Revision: there is no repository, or git does not trust it.
 	NoRevision error
 
 	at       location
@@ -72,7 +72,7 @@ var (
 
 var declaresState = regexp.MustCompile(`(?m)^type LState struct\b`)
 
-// DeclaresState reports whether a Go file is the heart of an engine, and not of a wrapper around one.
+// DeclaresState reports whether a Go file declares the LState struct, which an engine does and a wrapper does not.
 func DeclaresState(text []byte) bool { return declaresState.Match(text) }
 
 // IsCompiled reports whether a build can compile a file into its package. Tests are not among those.
@@ -148,7 +148,7 @@ func (e *Source) Include(importPaths ...string) error {
 	return e.updateDigest()
 }
 
-// Edited is a copy of the engine in which some files of its own module have another content.
+// Edited returns a copy of the engine in which files replace those of the same names in its own module.
 func (e *Source) Edited(files map[string][]byte) *Source {
 	edited, own := *e, *e.Modules[0]
 	own.Files = maps.Clone(own.Files)
@@ -219,7 +219,7 @@ func (e *Source) follow(importPath string) error {
 		owner.Files[path.Join(".", inside, name)] = text
 	}
 	for _, imported := range imports {
-		if e.isForeignPart(imported) {
+		if e.isOtherEnginesPackage(imported) {
 			return fmt.Errorf("%s imports %s, though other files import the engine's packages from %s, "+
 				"which would mix in another copy "+
 				"of the engine; rename its imports so that parse, ast and pm all come from one path", dir, imported, e.Package)
@@ -231,9 +231,9 @@ func (e *Source) follow(importPath string) error {
 	return nil
 }
 
-// isForeignPart reports whether an import is one of this engine's own packages under another path. Such a path
-// ends like one of its folders, and either has "lua" in it or lies in no module that the engine requires.
-func (e *Source) isForeignPart(importPath string) bool {
+// isOtherEnginesPackage reports whether an import is parse, ast or pm from another copy of the engine. The path
+// must either contain "lua" or lie in no module that the engine requires.
+func (e *Source) isOtherEnginesPackage(importPath string) bool {
 	parent, part := path.Split(importPath)
 	host, _, _ := strings.Cut(parent, "/")
 	if !slices.Contains([]string{"parse", "ast", "pm"}, part) || !strings.Contains(host, ".") ||

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// A vendorFolder offers its modules as if replace lines named them, since Go
-// uses the vendor folder of the main module only. The zero value has none.
+// A vendorFolder is an engine's vendor folder. Go uses only the main module's, so the build reaches these modules
+// through replace lines. The zero value has no modules.
 type vendorFolder struct {
 	dir string
 	// listed has the modules of modules.txt, by path.

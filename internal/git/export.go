@@ -32,7 +32,7 @@ func (s source) run(ctx context.Context, args ...string) (string, error) {
 	return runWith(ctx, s.dir, s.env, args...)
 }
 
-// path is that of a file in the source's git folder.
+// path returns the path of a file in the source's git folder.
 func (s source) path(ctx context.Context, name string) (string, error) {
 	path, err := s.run(ctx, "rev-parse", "--git-path", name)
 	if !filepath.IsAbs(path) {
@@ -115,7 +115,7 @@ func checkOut(ctx context.Context, from source, commit, dir string) error {
 	if _, err := runWith(ctx, dir, remoteSettings(ctx, from), "checkout", "--quiet", "--detach", commit); err != nil {
 		return fmt.Errorf("cannot check %.12s out; if this is a partial clone, its remote must be in reach: %w", commit, err)
 	}
-	// The result must stand alone: qualify looks at it long after.
+	// Copy the borrowed objects, since qualify may read this repository long after the source has changed.
 	if _, err := run(ctx, dir, "-c", "pack.window=0", "repack", "-a", "--quiet", "--no-write-bitmap-index"); err != nil {
 		return err
 	}
@@ -155,8 +155,8 @@ func (r Repository) redirectLinks(ctx context.Context, original string) error {
 	return err
 }
 
-// Inside is an absolute path relative to root, if it lies there. It sees through symbolic links
-// that lead to root, which must have none itself. The path need not exist.
+// Inside reports whether an absolute path lies under root, and returns it relative to root. It follows symbolic
+// links that lead to root, which must have none itself. The path need not exist.
 func Inside(root, path string) (relative string, ok bool) {
 	path = filepath.Clean(path)
 	for dir := path; ; dir = filepath.Dir(dir) {

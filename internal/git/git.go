@@ -31,12 +31,12 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 
 // runWith runs git with more environment variables, and returns its standard output.
 func runWith(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	settings := []string{
 		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-C", dir,
 	}
 	cmd := system.Command(ctx, "git", append(settings, args...)...)
-	cmd.Stderr = &complaints
+	cmd.Stderr = &stderr
 	// Without optional locks, `git status` leaves the index as it is.
 	cmd.Env = slices.Concat(system.ToolEnvironment(), []string{"GIT_OPTIONAL_LOCKS=0", "LC_ALL=C"}, env)
 	out, err := cmd.Output()
@@ -45,13 +45,13 @@ func runWith(ctx context.Context, dir string, env []string, args ...string) (str
 		return "", context.Cause(ctx)
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fmt.Errorf("%w as far as embedbench can tell: install git", ErrNoRepository)
-	case err != nil && strings.Contains(complaints.String(), "not a git repository"):
+	case err != nil && strings.Contains(stderr.String(), "not a git repository"):
 		return "", ErrNoRepository
-	case err != nil && strings.Contains(complaints.String(), "safe.directory"):
-		_, remedy, _ := strings.Cut(complaints.String(), "git config")
+	case err != nil && strings.Contains(stderr.String(), "safe.directory"):
+		_, remedy, _ := strings.Cut(stderr.String(), "git config")
 		return "", fmt.Errorf("%w; if you trust it, run `git config %s`", ErrNotTrusted, strings.TrimSpace(remedy))
 	case err != nil:
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(complaints.String()), err)
+		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
@@ -149,9 +149,8 @@ func (r Repository) status(ctx context.Context) (changes []string, err error) {
 	return changes, err
 }
 
-// Changes lists what keeps the tree from being exactly its commit. Each of the
-// sources, relative to Root, must also be a file that `git status` watches: an
-// ignored or assume-unchanged one is compiled all the same.
+// Changes lists how the working tree differs from HEAD. It also lists any of sources, which are relative to Root,
+// that is ignored or marked assume-unchanged: `git status` misses such a file, but it is still compiled.
 func (r Repository) Changes(ctx context.Context, sources []string) ([]string, error) {
 	if changes, err := r.status(ctx); err != nil || len(changes) > 0 {
 		return changes, err
@@ -186,8 +185,8 @@ func (r Repository) IsAncestor(ctx context.Context, earlier, later string) bool 
 	return err == nil
 }
 
-// Suspects lists the commits that bad has and no good one has, bad included. The
-// one that splits them most evenly comes first.
+// Suspects lists the commits that are reachable from bad and from no good commit, bad included. The best commit to
+// bisect at comes first.
 func (r Repository) Suspects(ctx context.Context, bad string, good []string) ([]string, error) {
 	listing, err := run(ctx, r.Root, slices.Concat([]string{"rev-list", "--bisect-all", bad, "--not"}, good, []string{"--"})...)
 	var commits []string
@@ -200,7 +199,7 @@ func (r Repository) Suspects(ctx context.Context, bad string, good []string) ([]
 // A LogEntry is a commit's full name and the first line of its message.
 type LogEntry struct{ Name, Subject string }
 
-// FirstParents lists up to most of the latest commits on tip's first-parent line that base lacks, oldest first.
+// FirstParents lists the first-parent commits in base..tip, oldest first. Of more than most, it keeps the latest.
 func (r Repository) FirstParents(ctx context.Context, base, tip string, most int) (entries []LogEntry, err error) {
 	listing, err := run(ctx, r.Root, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %s",
 		fmt.Sprint("--max-count=", most), tip, "--not", base, "--")
@@ -211,8 +210,9 @@ func (r Repository) FirstParents(ctx context.Context, base, tip string, most int
 	return entries, err
 }
 
-// LastEdit finds the latest commit, up to ref, that changed a line of a file which matches an extended regular expression.
-// Adding the file does not count. An empty ref is the working tree, whose own change is uncommitted.
+// LastEdit finds the latest commit, up to ref, that changed a line of a file matching an extended regular
+// expression. Adding the file does not count. An empty ref means the working tree, where the edit may be
+// uncommitted.
 func (r Repository) LastEdit(ctx context.Context, ref, path, pattern string) (commit string, uncommitted bool) {
 	edits := []string{"--diff-filter=M", "--no-textconv", "--no-ext-diff", "-G" + pattern}
 	if ref == "" {

@@ -22,8 +22,8 @@ import (
 // Oldest is the first Go that can build the worker.
 const Oldest = "go1.24"
 
-// kept are the settings that say where modules come from and where caches are. None changes what a build produces.
-var kept = []string{
+// inheritedSettings say where modules come from and where caches are. None changes what a build produces.
+var inheritedSettings = []string{
 	"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE", "GOVCS", "GOAUTH",
 	"GOPATH", "GOMODCACHE", "GOCACHE", "GOCACHEPROG",
 }
@@ -67,8 +67,8 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 		return nil, err
 	}
 	t := &Tool{command: command, scratch: scratch, env: env}
-	out, err := t.Run(ctx, scratch,
-		append([]string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED", "GOENV"}, kept...)...)
+	args := []string{"env", "-json", "GOVERSION", "GOROOT", "GOTOOLDIR", "GOFLAGS", "CGO_ENABLED", "GOENV"}
+	out, err := t.Run(ctx, scratch, append(args, inheritedSettings...)...)
 	var settings map[string]string
 	if err == nil {
 		err = json.Unmarshal(out, &settings)
@@ -86,15 +86,15 @@ func Find(ctx context.Context, executable, scratch string) (*Tool, error) {
 	t.UserFlags, t.UserCgo = settings["GOFLAGS"], settings["CGO_ENABLED"]
 	t.command = filepath.Join(settings["GOROOT"], "bin", "go")
 	t.linker = filepath.Join(settings["GOTOOLDIR"], "link")
-	// What `go env -w` has saved for cgo stays, under the environment's own values.
+	// Keep the cgo settings that `go env -w` saved. The environment comes later, and so overrides them.
 	saved, _ := os.ReadFile(settings["GOENV"])
 	t.env = slices.DeleteFunc(slices.Concat(savedSetting.FindAllString(string(saved), -1), system.ToolEnvironment()), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return strings.HasPrefix(name, "GO") && !strings.Contains(name, "_") || strings.HasPrefix(name, "GO_")
 	})
-	// An overlay must name the files of GOROOT as go does, which would otherwise see through a symbolic link.
+	// Set GOROOT, or go could resolve a symbolic link in it, and the overlay's paths would not match.
 	t.env = append(t.env, "GOROOT="+t.Root, "GOENV=off", "GOWORK=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOTMPDIR="+scratch)
-	for _, name := range kept {
+	for _, name := range inheritedSettings {
 		t.env = append(t.env, name+"="+settings[name])
 	}
 	return t, nil
@@ -124,17 +124,17 @@ func (t *Tool) With(env ...string) *Tool {
 }
 
 func (t *Tool) run(ctx context.Context, dir, command string, args []string) (out []byte, log string, err error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := system.Command(ctx, command, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(t.env), "PWD="+dir), &complaints
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(slices.Clip(t.env), "PWD="+dir), &stderr
 	out, err = cmd.Output()
 	switch {
 	case ctx.Err() != nil:
 		return nil, "", context.Cause(ctx)
-	case err != nil && complaints.Len() > 0:
-		err = errors.New(strings.TrimSpace(complaints.String()))
+	case err != nil && stderr.Len() > 0:
+		err = errors.New(strings.TrimSpace(stderr.String()))
 	}
-	return out, complaints.String(), err
+	return out, stderr.String(), err
 }
 
 // A Download is a released module in the module cache.

@@ -30,7 +30,7 @@ var (
 func (t *Tool) Compile(ctx context.Context, dir, work, command string, args ...string) (*Relinker, error) {
 	_, trace, err := t.With("GOTMPDIR="+work).run(ctx, dir, t.command, slices.Concat([]string{command, "-x", "-work"}, args))
 	if err != nil {
-		// The trace drowns the errors, so they come from a second run.
+		// The output of -x buries the errors, so run again without it.
 		_, err = t.Run(ctx, dir, append([]string{command}, args...)...)
 		return nil, err
 	}

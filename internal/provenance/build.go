@@ -96,8 +96,8 @@ func checkAlike(faults *Faults, subjects side.Pair[*Subject]) {
 	maps.Copy(settings, reference.Settings)
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		a, b := candidate.Settings[key], reference.Settings[key]
-		stampOfOne := strings.HasPrefix(key, "vcs") && (a == "" || b == "")
-		if !mayDiffer[key] && !stampOfOne {
+		vcsOnOneSide := strings.HasPrefix(key, "vcs") && (a == "" || b == "")
+		if !mayDiffer[key] && !vcsOnOneSide {
 			differ("the build setting "+key, a, b)
 		}
 	}

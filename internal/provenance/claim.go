@@ -20,7 +20,7 @@ type Claim struct {
 	// An engine has a Source folder and a Revision, or is a release with a Version and Sum.
 	Source, Revision string
 	Version, Sum     string
-	// Module may be empty: any for the candidate, GopherLua's own for the reference.
+	// Module may be empty. The candidate can then be any module, and the reference must be upstream GopherLua.
 	Module string
 }
 
@@ -39,7 +39,7 @@ func Verify(ctx context.Context, subjects side.Pair[*Subject], claims side.Pair[
 			faults.expect(of, fmt.Sprintf("the engine's module (--expect-%s-module)", of), claim.Module,
 				cmp.Or(s.Record.Engine.Origin, s.linked.Path))
 		}
-		// Every claim that is made must hold. With none, the build info says which kind is missing.
+		// Check each kind of claim that was made. With none, the build info decides which kind to report as missing.
 		asFolder, asRelease := claim.Source != "" || claim.Revision != "", claim.Version != "" || claim.Sum != ""
 		asRelease = asRelease || !asFolder && s.Record.Engine.Sum != ""
 		if asRelease {
@@ -104,7 +104,7 @@ func (s *Subject) checkFolder(ctx context.Context, faults *Faults, claim Claim) 
 	s.Record.Engine = source.Engine
 }
 
-// sameFolder sees through symbolic links. A relative path in build info could mean any folder.
+// sameFolder reports whether two paths are one folder. A relative linked path is ambiguous, and never matches.
 func sameFolder(linked, declared string) bool {
 	a, errA := os.Stat(linked)
 	b, errB := os.Stat(declared)

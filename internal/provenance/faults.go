@@ -8,7 +8,7 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-// Faults are all that is wrong with a pair of workers, so that one run shows it all.
+// Faults lists every failed provenance check of a pair of workers, so that one run shows them all.
 type Faults []string
 
 func (f *Faults) add(subject side.Side, what, expected, found string) {

@@ -14,7 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// A Subject is a staged binary with all that it says of itself.
+// A Subject is a worker under verification: a staged binary, with its build info and its own description.
 type Subject struct {
 	worker.Binary
 	worker.Description
@@ -24,7 +24,7 @@ type Subject struct {
 	AbsentBenchmarks map[string]string
 
 	claimedSide side.Side
-	// info and linked, the engine's module in it, are empty for a binary without build info.
+	// info is the build info, and linked is the engine's module in it. Both are empty if the binary has none.
 	info   debug.BuildInfo
 	linked debug.Module
 }

@@ -22,13 +22,13 @@ func OnCPUs(cpus []int, f func() error) error {
 	if err := errors.Join(unix.SchedGetaffinity(0, &before), unix.SchedSetaffinity(0, &pinned)); err != nil {
 		return fmt.Errorf("pinning to CPUs %v: %w; pass --pin=false", cpus, err)
 	}
-	// Under the batch policy, a thread that wakes waits for the running one to block. A turn
-	// then costs one switch, and a waiting worker's idle threads do not cut into its partner's.
+	// Under SCHED_BATCH, a thread that wakes does not preempt the running one. A turn then costs one context switch,
+	// and a waiting worker's idle threads do not interrupt its partner's turn.
 	defer switchPolicy(unix.SCHED_NORMAL, unix.SCHED_BATCH)()
 	return errors.Join(f(), unix.SchedSetaffinity(0, &before))
 }
 
-// WithPromptWake runs f so that the processes it starts take their core as soon as they wake, as programs usually do.
+// WithPromptWake runs f under SCHED_NORMAL, so that the processes it starts can preempt others when they wake.
 func WithPromptWake(f func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -36,7 +36,7 @@ func WithPromptWake(f func() error) error {
 	return f()
 }
 
-// switchPolicy changes the calling thread's scheduling policy, if that is from, and returns what changes it back.
+// switchPolicy sets the calling thread's scheduling policy, but only if its current policy is from.
 func switchPolicy(from, to uint32) (restore func()) {
 	usual, err := unix.SchedGetAttr(0, 0)
 	if err != nil || usual.Policy != from || unix.SchedSetAttr(0, &unix.SchedAttr{Policy: to, Nice: usual.Nice}, 0) != nil {
@@ -66,7 +66,7 @@ func OwnCPUs() (cpus []int) {
 	return cpus
 }
 
-// Move holds every thread of a running process to some CPUs.
+// Move pins every thread of a running process to cpus.
 func Move(pid int, cpus []int) {
 	set := setOf(cpus)
 	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))

@@ -31,9 +31,9 @@ type cpu struct {
 	taken, busy bool
 }
 
-// Reserve chooses CPUs for jobs lanes of procs CPUs each, and keeps other runs of this program
-// off them until release is called. With 0 jobs it takes every free performance core that
-// the container's CPU quota pays for. It gives no CPUs where pinning is not allowed.
+// Reserve chooses procs CPUs for each of jobs parallel jobs, and keeps other runs of this program off them until
+// release is called. With 0 jobs it takes every free performance core, up to the container's CPU quota. It returns
+// no CPUs where pinning is not allowed.
 func Reserve(jobs, procs int) (cpus []int, release func()) {
 	numbers := OwnCPUs()
 	if numbers == nil {
@@ -42,7 +42,7 @@ func Reserve(jobs, procs int) (cpus []int, release func()) {
 	root := os.DirFS("/")
 	all, quota := classify(root, numbers), cpuQuota(root)
 	if len(choose(all, jobs, procs, quota)) < countOf(all, performanceCore) {
-		markBusy(root, all) // There is a choice, and runs in other containers hold no claim that we can see.
+		markBusy(root, all) // Avoid busy CPUs: claims made in other containers are invisible here.
 	}
 	return claim(all, func(all []cpu) []int { return choose(all, jobs, procs, quota) }, "@embedbench-cpu-")
 }
@@ -73,7 +73,7 @@ func claim(all []cpu, pick func([]cpu) []int, prefix string) (cpus []int, releas
 	}
 }
 
-// choose picks the best CPUs for the lanes. quota is in whole CPUs, or 0 for none.
+// choose picks the best procs CPUs for each job. quota is in whole CPUs, or 0 for no limit.
 func choose(all []cpu, jobs, procs, quota int) (cpus []int) {
 	rank := func(set bool) int {
 		if set {
@@ -86,7 +86,7 @@ func choose(all []cpu, jobs, procs, quota int) (cpus []int) {
 			b.number-a.number) // CPU 0 serves most interrupts, so it is the last choice.
 	})
 	if jobs == 0 {
-		// The best class of what is free; or, with nothing free, the best class.
+		// Use every free CPU of the best class. If none is free, use every CPU of the best class.
 		alike := slices.IndexFunc(ranked, func(c cpu) bool { return c.taken != ranked[0].taken || c.class != ranked[0].class })
 		if alike < 0 {
 			alike = len(ranked)

@@ -20,8 +20,7 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// leastStep spins until a clock has moved a few times, and returns its least step.
-// That of a clock which does not move within a second is a second.
+// leastStep measures a clock's resolution: the smallest of a few steps, or a second if it does not move in that time.
 func leastStep(clock func() time.Duration) time.Duration {
 	least, last, start := time.Second, clock(), time.Now()
 	for steps := 0; steps < 8 && time.Since(start) < time.Second; {

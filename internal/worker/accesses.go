@@ -7,25 +7,25 @@ import (
 	"time"
 )
 
-// Accesses are what a script or a Go benchmark took from outside its process.
+// Accesses are the files and environment variables that a script or a Go benchmark used.
 type Accesses struct {
 	// Files are those that it opened or tried to, by absolute path.
 	Files map[string]OpenedFile
 	// Variables are the names that a benchmark looked up in its environment.
 	Variables []string
-	// Unlisted is set if there may be more, as it ran a command.
+	// Unlisted is set if the lists may be incomplete, because the work ran a command or opened too many files.
 	Unlisted bool
 }
 
 // An OpenedFile is one of Accesses.
 type OpenedFile struct {
-	// Name is its path as the work gave it.
+	// Name is the path as the script or benchmark spelled it.
 	Name string
 	// Written is set if it changed, or its folder lost an entry, while the work ran.
 	Written bool
 }
 
-// accessesOf reads the lines of a worker's log: "open NAME", "chdir NAME", "getenv NAME" or "run COMMAND". dir is where it started.
+// accessesOf parses "open NAME", "chdir NAME", "getenv NAME" and "run COMMAND" lines. The worker started in dir.
 func accessesOf(lines []string, dir string, started time.Time) Accesses {
 	// File times come from a clock that lags by up to a tick.
 	since := started.Add(-20 * time.Millisecond)

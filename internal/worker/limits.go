@@ -21,13 +21,13 @@ type Limits struct {
 	Memory uint64
 	// Procs is the worker's GOMAXPROCS.
 	Procs int
-	// keepsPages has Go leave free memory mapped. A shared process would otherwise give it back between its
-	// samples, and fault some of it in again by chance in each.
+	// keepsPages keeps the Go runtime's free memory resident. A shared process would otherwise release it between
+	// samples, and each sample would pay for a random number of page faults.
 	keepsPages bool
 }
 
-// Environment is all of a worker's environment: nothing of the user's shell gets through.
-// Only Go benchmarks get the rest of that too. GODEBUG makes math.random repeatable in scripts.
+// Environment returns a worker's whole environment. Only Go benchmarks also inherit the user's. The GODEBUG
+// settings make math.random repeatable in scripts.
 func (l Limits) Environment() []string {
 	godebug := "GODEBUG=randautoseed=0,randseednop=0"
 	if l.keepsPages {

@@ -12,7 +12,7 @@ import (
 const (
 	// LogLimit bounds what one worker may print.
 	LogLimit = 64 << 20
-	// longLogLimit takes its place in a long run, where a benchmark that logs does so for a hundred times as long.
+	// longLogLimit replaces LogLimit in a long sample, which runs and logs about a hundred times as long.
 	longLogLimit = 4 << 30
 	logTail      = 4 << 10
 )

@@ -8,21 +8,21 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// swapInterval is short against a core's changes of speed, and long against refilling its caches.
+// swapInterval is shorter than a core's swings in speed, but much longer than it takes to refill its caches.
 const swapInterval = 8 * time.Millisecond
 
-// places says where the processes of a ring run.
-type places struct {
-	// promptWake is set if their clocks are their own, so that a sleep must end on time.
+// A placement says which CPUs the processes of a ring run on, and under which scheduling policy.
+type placement struct {
+	// promptWake is set if the processes do not take turns on one core, so that their sleeps must end on time.
 	promptWake bool
 	// cores has the CPUs of each of two processes that run side by side, and is empty otherwise.
 	cores [][]int
 }
 
-// placesFor gives a ring the calling thread's CPUs.
-func placesFor(ring Ring) places {
+// placementFor divides the calling thread's CPUs among a ring's processes, if they run side by side.
+func placementFor(ring Ring) placement {
 	method := ring.Workload.Method
-	p := places{promptWake: len(ring.Calls) <= 2 && method != "" && !method.SharesCore()}
+	p := placement{promptWake: len(ring.Calls) <= 2 && method != "" && !method.SharesCore()}
 	if method == workload.SideBySide && len(ring.Calls) == 2 {
 		if cpus := system.OwnCPUs(); len(cpus) > 1 {
 			p.cores = [][]int{cpus[:len(cpus)/2], cpus[len(cpus)/2:]}
@@ -31,8 +31,8 @@ func placesFor(ring Ring) places {
 	return p
 }
 
-// start calls what starts the process of a seat.
-func (p places) start(seat int, start func() error) error {
+// start calls start with the CPUs and the scheduling policy that the seat's process should inherit.
+func (p placement) start(seat int, start func() error) error {
 	if !p.promptWake {
 		return start()
 	}
@@ -44,7 +44,7 @@ func (p places) start(seat int, start func() error) error {
 }
 
 // swap has two processes that run side by side change cores until ctx ends, so that each gets the speed of both.
-func (p places) swap(ctx context.Context, running []*process) {
+func (p placement) swap(ctx context.Context, running []*process) {
 	if len(p.cores) != len(running) {
 		return
 	}

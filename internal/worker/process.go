@@ -30,7 +30,7 @@ const panicExit = 2
 
 // A process is one running worker.
 type process struct {
-	// rings are what it serves, in order. It has the same seat, and so the same binary, in each.
+	// rings are the rings that the process serves, in order. It has the same seat and binary in each.
 	rings  []Ring
 	seat   int
 	limits Limits
@@ -42,7 +42,7 @@ type process struct {
 	pipe    *os.File
 	log     boundedLog
 	started time.Time
-	// fileLog is where a Go benchmark notes the files that it opens, if it is to.
+	// fileLog is the file in which a Go benchmark logs its accesses, or "" if the request does not ask for them.
 	fileLog string
 
 	// replies are those checked so far.
@@ -70,7 +70,7 @@ func (p *process) request(ring int, seated bool) wireRequest {
 	return wire
 }
 
-// command is that of the first ring's workload.
+// command returns the command that starts the process. The first ring's workload decides its folder and binary.
 func (p *process) command() (*exec.Cmd, error) {
 	w, call := p.rings[0].Workload, p.call(0)
 	if call.Binary.Packages == nil {
@@ -91,7 +91,7 @@ func (p *process) command() (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// start starts the process. It has a seat if it inherits the files of a ring.
+// start starts the process. ringFiles is nil for a process that runs alone.
 func (p *process) start(parent context.Context, ringFiles []*os.File) (err error) {
 	p.ctx, p.abort = context.WithCancelCause(parent)
 	defer func() {
@@ -144,7 +144,7 @@ func (p *process) readReplies() (refused error) {
 		reply, err := parseReply(text, p.rings[ring].Workload, p.call(ring).Request)
 		if err != nil {
 			if ring+1 < len(p.rings) {
-				p.abort(err) // It may go on to the next request.
+				p.abort(err) // Otherwise it could go on to the next request.
 			}
 			return err
 		}

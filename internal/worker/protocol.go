@@ -44,17 +44,17 @@ type Request struct {
 	Warmup int `json:"warmup,omitempty"`
 	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units,omitempty"`
-	// Span is how long a trial's last batch should take, and when a long run is cut short. With 0, it never is.
+	// Span is the target length of a trial's last batch, or the time limit of a long run, where 0 means no limit.
 	Span time.Duration `json:"span_ns,omitempty"`
-	// Shared has the worker give the CPU time of its interval, as its process may serve other workloads too.
+	// Shared is set if the process serves several workloads. The worker then reports its interval's CPU time.
 	Shared bool `json:"shared,omitempty"`
 	// ListsFiles asks for the Accesses of a script or a Go benchmark. Noting them slows it.
 	ListsFiles bool `json:"lists_files,omitempty"`
-	// ExtraUnits are timed but not counted.
+	// ExtraUnits add to the time but not to the unit count: a planted slowdown of known size.
 	ExtraUnits int `json:"extra_units,omitempty"`
 	// Garbage is how many bytes to allocate and drop just before the interval.
 	Garbage int `json:"garbage,omitempty"`
-	// Brief has batches take a fifth of their usual time, and coverage at most a second.
+	// Brief cuts mode Batches to a fifth of its usual time, and mode Cover to at most a second.
 	Brief bool `json:"brief,omitempty"`
 	// Output is the file for a profile.
 	Output string `json:"output,omitempty"`
@@ -69,7 +69,7 @@ func (r Request) isLong() bool {
 // ErrNoBenchmark is in the error for a Go benchmark that its process did not have.
 var ErrNoBenchmark = errors.New("there is no such benchmark")
 
-// A WrongError is that of work which gave a wrong result, raised an error or panicked. It is not the machine's doing.
+// A WrongError means that the work gave a wrong result, raised an error or panicked: the machine is not at fault.
 type WrongError struct{ error }
 
 // A wireRequest is all that a worker reads.
@@ -85,7 +85,7 @@ type wireRequest struct {
 	Seat     *seat          `json:"seat,omitempty"`
 }
 
-// hosting is an workload.Hosting with the inputs' values in place of their digests.
+// hosting is a workload.Hosting with the inputs' values in place of their digests.
 type hosting struct {
 	workload.Hosting
 	Globals map[string]json.RawMessage `json:"globals,omitempty"`
@@ -141,7 +141,7 @@ type Reply struct {
 	Benchmarks []Benchmark        `json:"benchmarks"`
 	Reported   map[string]float64 `json:"reported"`
 
-	// NoBenchmark is set if the benchmark never came up in its process.
+	// NoBenchmark is set if the test binary never reached a benchmark of the requested name.
 	NoBenchmark bool `json:"no_benchmark"`
 
 	// Accessed has the lines that Accesses is read from, if the request asked for them.
@@ -153,15 +153,15 @@ type Reply struct {
 	Started time.Time `json:"-"`
 }
 
-// Coverage has the numbers of the functions that a workload ran outside its units and in them, in rising order.
+// Coverage has the sorted indexes of the engine's functions that ran in a workload's set-up and in its timed units.
 type Coverage struct {
 	SetUp []int `json:"set_up"`
 	Timed []int `json:"timed"`
-	// Partial is set if the units were given up before their end.
+	// Partial is set if the units were abandoned at a deadline.
 	Partial bool `json:"partial"`
 }
 
-// Runs reports where a workload ran the function of a number.
+// Runs reports whether the function with this index ran in the timed units, and whether it ran in set-up.
 func (c Coverage) Runs(number int) (timed, setUp bool) {
 	_, timed = slices.BinarySearch(c.Timed, number)
 	_, setUp = slices.BinarySearch(c.SetUp, number)
@@ -178,7 +178,7 @@ type Benchmark struct {
 	Took     time.Duration `json:"took_ns"`
 }
 
-// A Trial is what sizing needs to know of a workload. docs/protocol.md describes each field.
+// A Trial has the measurements from which the runner sizes a workload's samples. See docs/protocol.md.
 type Trial struct {
 	SetUp      time.Duration `json:"set_up_ns"`
 	Fixed      time.Duration `json:"fixed_ns"`
@@ -198,7 +198,7 @@ type Description struct {
 	// SourceDigest is the hash of the worker's own source.
 	SourceDigest  string `json:"source_digest"`
 	EnginePackage string `json:"engine_package"`
-	// EngineDigest is the content that `build` bound the worker to, if it did.
+	// EngineDigest is the hash of the engine's source if `embedbench build` made the worker, and otherwise empty.
 	EngineDigest string `json:"engine_digest"`
 	// LinkerFlags are the user's own, in hexadecimal.
 	LinkerFlags string `json:"linker_flags"`
@@ -215,7 +215,7 @@ func (d Description) Missing(w workload.Workload) string {
 	return d.MissingForProfile[w.Profile]
 }
 
-// parseReply accepts only an answer to the very request that was made.
+// parseReply decodes a reply, and checks that it is a plausible answer to req with the right checksum.
 func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 	const rebuild = "build it again with this embedbench"
 	var reply Reply

@@ -23,8 +23,8 @@ type Call struct {
 	Request Request
 }
 
-// A Ring is calls on one workload whose processes are alive at once, and take turns in
-// the order of the calls. A pair is a ring of two. A single call runs alone, and so does each under workload.OneAtATime.
+// A Ring is a set of calls on one workload. Their processes are alive at once, and take turns in call order by
+// passing a token. A pair is a ring of two. Under workload.OneAtATime, each call runs alone instead.
 type Ring struct {
 	Workload workload.Workload
 	Calls    []Call
@@ -68,8 +68,8 @@ type Outcome struct {
 	Err     error
 }
 
-// RunShared runs rings one after another in the same processes, which saves starting them. The rings must
-// have the same binary in each seat, and requests that are Shared. After a failure, new processes go on.
+// RunShared runs rings one after another in the same processes, which saves starting them. The rings must have the
+// same binary in each seat, and Shared requests. After a failure, the remaining rings get new processes.
 func (l Limits) RunShared(ctx context.Context, rings []Ring) []Outcome {
 	if len(rings) == 0 {
 		return nil
@@ -80,31 +80,31 @@ func (l Limits) RunShared(ctx context.Context, rings []Ring) []Outcome {
 		outcomes[i].Replies = replies
 	}
 	if failed, ok := errors.AsType[failure](err); ok {
-		// The partner may have been ended just before an earlier reply.
+		// The failure may have killed the partner before it answered an earlier ring, so run those again.
 		outcomes = append(outcomes[:min(len(outcomes), failed.ring)], l.RunShared(ctx, rings[min(len(outcomes), failed.ring):failed.ring])...)
 		return slices.Concat(outcomes, []Outcome{{Err: err}}, l.RunShared(ctx, rings[failed.ring+1:]))
 	}
 	return append(outcomes, slices.Repeat([]Outcome{{Err: err}}, len(rings)-len(outcomes))...)
 }
 
-// serve starts a process for each seat, and returns the replies of the first rings that all have answered.
+// serve starts a process for each seat. It returns the replies of each ring that every process answered.
 func (l Limits) serve(parent context.Context, rings []Ring) (answered [][]Reply, err error) {
 	first := rings[0]
 	l = l.forRing(first)
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
-	links, err := connect(first.Calls)
-	defer links.close()
+	pipes, err := connect(first.Calls)
+	defer pipes.close()
 	if err != nil {
 		return nil, err
 	}
 
 	var running []*process
 	var waits, helpers sync.WaitGroup
-	places := placesFor(first)
+	places := placementFor(first)
 	for seat := range first.Calls {
 		p := &process{rings: rings, seat: seat, limits: l}
-		if err := places.start(seat, func() error { return p.start(ctx, links.filesOf(seat)) }); err != nil {
+		if err := places.start(seat, func() error { return p.start(ctx, pipes.filesOf(seat)) }); err != nil {
 			fail(p.blame(err))
 			break
 		}
@@ -115,7 +115,7 @@ func (l Limits) serve(parent context.Context, rings []Ring) (answered [][]Reply,
 			}
 		})
 	}
-	helpers.Go(func() { l.watch(ctx, running, links) })
+	helpers.Go(func() { l.watch(ctx, running, pipes) })
 	helpers.Go(func() { places.swap(ctx, running) })
 	waits.Wait()
 	err = cmp.Or(context.Cause(parent), context.Cause(ctx))
@@ -137,9 +137,9 @@ func (l Limits) serve(parent context.Context, rings []Ring) (answered [][]Reply,
 	return answered, err
 }
 
-// watch ends a process that is over its memory or time, until ctx ends. Each interval
-// is shared among the processes that are working, so the one that hangs gets the blame.
-func (l Limits) watch(ctx context.Context, running []*process, links *links) {
+// watch kills any process that exceeds its memory or time limit, until ctx ends. Time is charged only to processes
+// that are not waiting for their turn, so the timeout falls on the one that hangs.
+func (l Limits) watch(ctx context.Context, running []*process, pipes *ringPipes) {
 	interval := min(watchInterval, l.Timeout/4+1)
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
@@ -150,7 +150,7 @@ func (l Limits) watch(ctx context.Context, running []*process, links *links) {
 		case <-ticker.C:
 		}
 		var alive, working []*process
-		waiting := links.waiting(len(running))
+		waiting := pipes.waiting(len(running))
 		for i, p := range running {
 			if p.ended.Load() {
 				continue
@@ -174,20 +174,19 @@ func (l Limits) watch(ctx context.Context, running []*process, links *links) {
 	}
 }
 
-// links are what the processes of a ring share. A process that runs alone has none.
+// ringPipes are the pipes and the status file that a ring's processes share. A process that runs alone has none.
 //
-// The runner keeps every pipe open. A worker whose neighbour dies then goes on waiting
-// until the runner ends it, and so never fails first and takes the blame. If the runner
-// dies too, the pipe closes and the worker quits.
-type links struct {
-	// readEnds[i] brings the token to seat i, and writeEnds[i] leads there.
+// The runner keeps every pipe open. A worker whose neighbour dies then waits until the runner kills it, and so is
+// never blamed for the failure. If the runner dies too, the pipe closes and the worker quits.
+type ringPipes struct {
+	// readEnds[i] and writeEnds[i] are the ends of the pipe that brings the token to seat i.
 	readEnds, writeEnds []*os.File
 	// status has a byte for each seat, which its worker sets while it waits for the token.
 	status *os.File
 }
 
-func connect(calls []Call) (l *links, err error) {
-	l = &links{}
+func connect(calls []Call) (l *ringPipes, err error) {
+	l = &ringPipes{}
 	if len(calls) < 2 {
 		return l, nil
 	}
@@ -206,15 +205,15 @@ func connect(calls []Call) (l *links, err error) {
 }
 
 // filesOf are the files that a seat inherits, in the order of their descriptors.
-func (l *links) filesOf(seat int) []*os.File {
+func (l *ringPipes) filesOf(seat int) []*os.File {
 	if l.status == nil {
 		return nil
 	}
 	return []*os.File{l.readEnds[seat], l.writeEnds[(seat+1)%len(l.writeEnds)], l.status}
 }
 
-// waiting has a byte for each of so many seats, which is 0 unless that worker waits for its turn.
-func (l *links) waiting(seats int) []byte {
+// waiting returns a byte for each seat, which is nonzero while that worker waits for its turn.
+func (l *ringPipes) waiting(seats int) []byte {
 	flags := make([]byte, seats)
 	if l.status != nil {
 		_, _ = l.status.ReadAt(flags, 0)
@@ -222,7 +221,7 @@ func (l *links) waiting(seats int) []byte {
 	return flags
 }
 
-func (l *links) close() {
+func (l *ringPipes) close() {
 	for _, file := range slices.Concat(l.readEnds, l.writeEnds, []*os.File{l.status}) {
 		_ = file.Close() // Closing a nil file does nothing.
 	}

@@ -50,7 +50,7 @@ type TestRun struct {
 	Output string
 }
 
-// WholePackage stands for a crash, a timeout or a failure in TestMain. Some tests may then not have run.
+// WholePackage is the entry of Failed for a crash, a timeout or a failure in TestMain. Some tests may not have run.
 const WholePackage = "(the test run as a whole)"
 
 var failedTest = regexp.MustCompile(`(?m)^\s*--- FAIL: (\S+)`)
