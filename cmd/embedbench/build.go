@@ -20,7 +20,7 @@ func buildCommand(c *command) {
 		if o.Out == "" {
 			return errors.New("name the folder for the workers with --out DIR")
 		}
-		return carryOut(c, qualify.Build, o, func(m outcome.Manifest) *report.Document { return report.OfManifest(m, o.Out) })
+		return runJob(c, qualify.Build, o, func(m outcome.Manifest) *report.Document { return report.OfManifest(m, o.Out) })
 	}
 	c.engineFlags()
 	c.Flags().StringVar(&o.Out, "out", "", "write candidate, reference and manifest.json into this `DIR`")

@@ -27,7 +27,7 @@ func compareCommand(c *command) {
 	r := &c.request
 	r.ExtraWork = map[string]float64{}
 	c.RunE = func(*cobra.Command, []string) error {
-		return carryOut(c, withoutOptions(experiment.Compare), struct{}{}, ofResult)
+		return runJob(c, withoutOptions(experiment.Compare), struct{}{}, ofResult)
 	}
 	c.engineFlags()
 	c.selectionFlags()
@@ -55,7 +55,7 @@ func compareCommand(c *command) {
 	}}, "extra-work", "a drill: make the candidate do this much more work")
 }
 
-// comparisonFlags are those that compare, bisect and history share.
+// comparisonFlags declares the flags that compare, bisect and history share.
 func (c *command) comparisonFlags() {
 	c.takesAccept = true
 	c.gateFlags(metric.Ratios(), true)

@@ -36,7 +36,7 @@ func (c *command) offer(flag string, choices []string) {
 	c.complete(flag, cobra.ShellCompDirectiveDefault, func(string) []string { return choices })
 }
 
-// offerList completes the last item of a list with commas.
+// offerList completes the last item of a comma-separated list.
 func (c *command) offerList(flag string, items []string) {
 	c.complete(flag, cobra.ShellCompDirectiveNoSpace, func(typed string) (choices []string) {
 		for _, item := range items {

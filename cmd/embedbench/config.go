@@ -18,7 +18,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// displaced has the keys of the settings file that give way to a flag on the command line, besides its own.
+// displaced maps a command-line flag to the other keys of the settings file that it overrides.
 var displaced = map[string][]string{
 	"package": append([]string{"suite", "profile", "worker"}, scriptKeys...),
 	"script":  append([]string{"scripts"}, benchmarkKeys...),
@@ -27,7 +27,7 @@ var displaced = map[string][]string{
 	"budget": {"write-budget"}, "write-budget": {"budget"},
 }
 
-// configFlag has a command take the flags that the command line leaves out from the settings file.
+// configFlag declares --config. Flags that the command line leaves out are then read from the settings file.
 func (c *command) configFlag() {
 	var path string
 	c.Flags().Var(nonEmpty("FILE", &path, "a settings file, or /dev/null for none"), "config",
@@ -55,7 +55,7 @@ func (c *command) configFlag() {
 	}
 }
 
-// displacedKeys lists the keys that give way to the command line's flags, or to a built-in workload that it names.
+// displacedKeys lists the settings keys that are overridden by the given flags or by a built-in workload argument.
 func (c *command) displacedKeys(args []string) (keys []string) {
 	for _, name := range c.given {
 		keys = append(keys, displaced[name]...)
@@ -66,21 +66,21 @@ func (c *command) displacedKeys(args []string) (keys []string) {
 	return keys
 }
 
-// takes reports whether a command has any use for a key with these values.
+// takes reports whether a key of the settings file, with these values, applies to the command.
 func (c *command) takes(key string, values []string) bool {
 	switch key {
 	case "scripts":
 		key = "script"
 	case "accept":
 		return c.takesAccept
-	case "format": // One that no command has is left for the flag to refuse.
+	case "format": // An unknown format is passed on, so that the flag reports the error.
 		format := render.Format(strings.Join(values, ","))
 		return slices.Contains(c.formats, format) || !slices.Contains(render.SampleFormats, format)
 	}
 	return c.Flags().Lookup(key) != nil
 }
 
-// applyConfig sets the flags that the command line has left out, and names the keys that it does not use.
+// applyConfig sets the flags that the command line left out from the file, and prints the keys that go unused.
 func (c *command) applyConfig(r flagValues, file *config.File, setAside []string) error {
 	known := knownKeys(c.Root())
 	var taken []config.Flag

@@ -16,7 +16,7 @@ func explainCommand(c *command) {
   embedbench explain pricing --script rules/pricing.lua --out profiles`
 	o := explain.Options{CPUTime: 2500 * time.Millisecond}
 	c.benchmarks.SkipTests = true // Nothing is gated.
-	c.RunE = func(*cobra.Command, []string) error { return carryOut(c, explain.Run, o, report.OfExplanation) }
+	c.RunE = func(*cobra.Command, []string) error { return runJob(c, explain.Run, o, report.OfExplanation) }
 	c.oneWorkload()
 	c.engineFlags()
 	c.Flags().Var(durations.into(&o.CPUTime), "cpu-time", "length of the slower side's CPU profiles, in all")

@@ -38,7 +38,7 @@ func (c *command) workerFlags() {
 		"leave the wait for a core out of wall time, where the system tells it")
 }
 
-// pairFlags are the workerFlags of a command that has two sides.
+// pairFlags declares the worker flags and --back-to-back, for a command that runs two sides.
 func (c *command) pairFlags() {
 	c.workerFlags()
 	c.Flags().BoolVar(&c.settings.BackToBack, "back-to-back", false,
@@ -124,7 +124,7 @@ func (c *command) benchtimeFlag() {
 	}}, "benchtime", "length of each workload's longest samples (default: 1s for your own work, less for built-in workloads)")
 }
 
-// oneWorkload takes a command's argument as the only workload of a selection.
+// oneWorkload makes the command require one argument, the name of the only workload to run.
 func (c *command) oneWorkload() {
 	c.scriptFlags()
 	c.ValidArgs = workloadNames()

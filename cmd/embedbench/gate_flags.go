@@ -19,7 +19,7 @@ import (
 
 var ceilingSyntax = regexp.MustCompile(`(?s)^(.+):(\w+)=([^=]*)$`)
 
-// ceilingFlags declare a flag for each of the metrics.
+// ceilingFlags declares a ceiling flag for each metric, and --ceiling for single cells.
 func (c *command) ceilingFlags(metrics []metric.Metric) {
 	gates := &c.request.Gates
 	for _, m := range metrics {
@@ -34,8 +34,8 @@ func (c *command) ceilingFlags(metrics []metric.Metric) {
 	c.cellFlag("ceiling", &gates.Overrides, ratios, "the ceiling of one cell")
 }
 
-// cellFlag declares a flag that gives cells a ratio. The settings file is read after the command line.
-func (c *command) cellFlag(name string, list *[]evidence.Override, allowed span[float64], usage string) {
+// cellFlag declares a WORKLOAD:METRIC=RATIO flag. A value set once request.File is read comes from that file.
+func (c *command) cellFlag(name string, list *[]evidence.Override, allowed valueRange[float64], usage string) {
 	c.Flags().Var(value{kind: "WORKLOAD:METRIC=RATIO", repeatable: true, set: func(text string) error {
 		parts := ceilingSyntax.FindStringSubmatch(text)
 		if parts == nil {
@@ -57,8 +57,8 @@ func (c *command) noiseFlag(fallback float64) {
 		"noise guard: the most that timings may vary on a side; 0 is off")
 }
 
-// gateFlags declare the ceilings of the metrics and the leak gate, which is on by default if leaks is set.
-// They complete gates just before the command runs.
+// gateFlags declares the ceiling and leak flags. leaks is the default of --leaks. A PreRun hook completes the request's
+// gates once all flags are known.
 func (c *command) gateFlags(metrics []metric.Metric, leaks bool) {
 	gates, leakTime := &c.request.Gates, &c.request.LeakTime
 	*gates, *leakTime = gate.Defaults(metrics), collect.DefaultLeakTime
@@ -73,7 +73,7 @@ func (c *command) gateFlags(metrics []metric.Metric, leaks bool) {
 		flags.Var(amounts.into(&limits[m].Tolerance), m.Spec().Flag+"-tolerance", "extra "+m.LeakKey()+" that each unit may keep")
 	}
 	c.PreRun = func(*cobra.Command, []string) {
-		// Setting the ceilings of qualify to 0 asks for no gate at all, but for those that are named too.
+		// If every ceiling that qualify has is 0, the user wants no gates, so the other defaults are turned off too.
 		if !slices.ContainsFunc(qualifyingMetrics(), func(m metric.Metric) bool { return gates.Ceilings[m] > 0 }) {
 			for _, m := range metrics {
 				if !flags.Changed(m.Spec().Flag) {

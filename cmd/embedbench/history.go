@@ -27,7 +27,7 @@ Exits as a compare of the tip with the base would. A later run measures only wha
 		return nil
 	}
 	c.RunE = func(*cobra.Command, []string) error {
-		return carryOut(c, history.Run, o, func(h history.Result) *report.Document { return report.OfHistory(h.History, h.Tip) })
+		return runJob(c, history.Run, o, func(h history.Result) *report.Document { return report.OfHistory(h.History, h.Tip) })
 	}
 	c.repoFlag(&o.Repo)
 	c.Flags().Var(nonEmpty("DIR", &o.Results, "a folder"), "results",

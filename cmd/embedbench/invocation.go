@@ -24,7 +24,7 @@ import (
 // An invocation is one run of the program.
 type invocation struct {
 	stdout, stderr io.Writer
-	// args is the command line, with its flags spelt out.
+	// args is the command line after normalizeArgs.
 	args []string
 	// shown is the document that the command printed, if any.
 	shown *report.Document
@@ -32,7 +32,7 @@ type invocation struct {
 	dryRun func(c *command, options string)
 }
 
-// A command is one subcommand, with all that its flags fill in.
+// A command is one subcommand, with the values that its flags set.
 type command struct {
 	*cobra.Command
 	*invocation
@@ -47,11 +47,11 @@ type command struct {
 	given []string
 	// takesAccept is set if the settings file's accept entries apply.
 	takesAccept bool
-	// onlyFromNamedFile are keys that mean something else to compare, so the command takes them only from a file that --config names.
+	// onlyFromNamedFile lists keys that mean something else to compare. They apply only from an explicit --config.
 	onlyFromNamedFile []string
 }
 
-// addCommand adds a subcommand that has the --config flag, and can print some formats.
+// addCommand adds a subcommand with the flags from declare, --config, and a --format that accepts the formats.
 func (s *invocation) addCommand(root *cobra.Command, declare func(*command), formats []render.Format) {
 	c := &command{Command: &cobra.Command{Args: noArguments}, invocation: s, format: render.Text, formats: formats}
 	c.settings = experiment.Settings{Runner: runnerVersion(), Meter: progress.New(s.stderr, isTerminal(s.stderr))}
@@ -81,14 +81,14 @@ func withoutOptions[Outcome any](run func(context.Context, *experiment.Lab, expe
 	}
 }
 
-// carryOut completes the request, runs a job in a lab of its own, and shows the outcome.
-func carryOut[Options, Outcome any](c *command, run job[Options, Outcome], options Options, layOut func(Outcome) *report.Document) error {
+// runJob completes the request, runs the job in a new Lab, and prints the outcome.
+func runJob[Options, Outcome any](c *command, run job[Options, Outcome], options Options, layOut func(Outcome) *report.Document) error {
 	r, isSet := &c.request, c.Flags().Changed
 	r.Builder, c.settings.AllCores = program.Worker{}, !isSet("procs")
 	if len(c.benchmarks.Packages) > 0 {
 		r.Builder = c.benchmarks
 		if !isSet("candidate") && !isSet("engine") {
-			r.Versions.Candidate.Engine = "" // The host keeps its own.
+			r.Versions.Candidate.Engine = "" // Use the engine in the host's go.mod.
 		}
 	}
 	for _, of := range side.Both {

@@ -15,9 +15,9 @@ func listCommand(c *command) {
 	var function string
 	c.RunE = func(*cobra.Command, []string) error {
 		if function == "" {
-			return carryOut(c, withoutOptions(listing.Workloads), struct{}{}, report.OfWorkloads)
+			return runJob(c, withoutOptions(listing.Workloads), struct{}{}, report.OfWorkloads)
 		}
-		return carryOut(c, listing.Functions, function, report.OfCoverage)
+		return runJob(c, listing.Functions, function, report.OfCoverage)
 	}
 	c.Flags().Var(nonEmpty("NAME", &function, "a function's name, such as LState.Push"), "function",
 		"show the workloads that run the engine's functions of this name, or that match it as a regular expression")

@@ -34,12 +34,12 @@ func runnerVersion() string {
 }
 
 func main() {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // It is under nohup.
-		endings = append(endings, syscall.SIGHUP)
+	stopSignals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup, SIGHUP must stay ignored.
+		stopSignals = append(stopSignals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	// A closed pipe is then a failed write, after which the run still cleans up.
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
+	// Catching SIGPIPE turns a closed pipe into a write error, so that the run still cleans up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	code := (&invocation{stdout: os.Stdout, stderr: os.Stderr}).run(ctx, os.Args[1:])
 	stop()
@@ -48,7 +48,7 @@ func main() {
 
 func (s *invocation) run(ctx context.Context, args []string) int {
 	root := rootCommand(s)
-	s.args = spelledOut(root, args)
+	s.args = normalizeArgs(root, args)
 	root.SetArgs(s.args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -105,7 +105,7 @@ Exit codes: 0 pass, 1 regression, 2 could not compare, 3 inconclusive.`,
 	return root
 }
 
-// summarize adds the outcome to the job summary on GitHub Actions, whatever it is.
+// summarize appends the outcome or the error to the GitHub Actions job summary, if there is one.
 func (s *invocation) summarize(c *cobra.Command, failure error) error {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" || failure == nil && (s.shown == nil || c.Name() == "list") {

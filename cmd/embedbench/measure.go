@@ -27,7 +27,7 @@ func measureCommand(c *command) {
 		case given("budget") && o.Budget == "":
 			return errors.New("--budget is empty, which would gate nothing; name the file")
 		}
-		return carryOut(c, measure.Run, o, func(m measure.Result) *report.Document { return report.Of(m.Result, m.Pinned) })
+		return runJob(c, measure.Run, o, func(m measure.Result) *report.Document { return report.Of(m.Result, m.Pinned) })
 	}
 	c.engineFlag("engine", side.Candidate, ".", "the engine: a release, module@version, a folder, or DIR@REF")
 	c.Flags().StringVar(&o.Worker, "worker", "", "measure this ready worker, a `BIN`, unverified")

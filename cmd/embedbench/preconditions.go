@@ -13,8 +13,8 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 )
 
-// This file finds the flags that would do nothing. On the command line such a flag is refused.
-// The settings file serves many commands, so its keys are passed over, and named.
+// This file finds flags that would have no effect. On the command line such a flag is an error. In the settings file,
+// which serves many commands, it is ignored with a notice.
 
 var (
 	scriptKeys    = []string{"script", "scripts", "global", "prelude", "call", "arg", "context", "fresh-state"}
@@ -29,7 +29,7 @@ type flagValues struct {
 
 func (r flagValues) has(flag string) bool { return len(r.values[flag]) > 0 }
 
-// isOn reports whether a switch is on, or a limit other than 0.
+// isOn reports whether a flag's last value, or else its default, is neither false nor 0.
 func (r flagValues) isOn(flag string) bool {
 	value := r.command.Flags().Lookup(flag).DefValue
 	if values := r.values[flag]; len(values) > 0 {
@@ -39,7 +39,7 @@ func (r flagValues) isOn(flag string) bool {
 	return value != "0" && (on || err != nil)
 }
 
-// judges reports whether --metrics leaves one of some metrics in.
+// judges reports whether --metrics is unset or includes any of the metrics.
 func (r flagValues) judges(metrics ...metric.Metric) bool {
 	listed := strings.FieldsFunc(strings.Join(r.values["metrics"], ","), func(c rune) bool { return c == ',' || c == ' ' })
 	return len(listed) == 0 || slices.ContainsFunc(metrics, func(m metric.Metric) bool { return slices.Contains(listed, string(m)) })
@@ -51,7 +51,7 @@ type precondition struct {
 	holds func(flagValues) bool
 	// advice follows the flag's name in the error.
 	advice string
-	// selectsWork is set for flags that are refused in the settings file too: a run without their workloads would pass untruly.
+	// selectsWork makes it an error in the settings file too, as ignoring workloads could give a false pass.
 	selectsWork bool
 }
 
@@ -102,11 +102,11 @@ func preconditions() []precondition {
 	})
 }
 
-// checkPreconditions refuses a given flag that would do nothing, and lists the keys that would.
+// checkPreconditions rejects a command-line flag that has no effect, and returns the settings keys that have none.
 func (r flagValues) checkPreconditions(given []string) (idleKeys []string, err error) {
 	for _, p := range preconditions() {
 		for _, name := range p.flags {
-			// Turning something off asks for nothing.
+			// A flag that is set to false or 0 needs no precondition.
 			switch asks := r.has(name) && (name == "scripts" || r.isOn(name)); {
 			case !asks || p.holds(r):
 			case slices.Contains(given, name) || p.selectsWork:
@@ -119,15 +119,15 @@ func (r flagValues) checkPreconditions(given []string) (idleKeys []string, err e
 	return idleKeys, nil
 }
 
-// selecting are the flags with one value that say what to run or to judge it by, each with the way to ask for more.
-var selecting = map[string]string{
+// singleUseFlags may be given only once. Each maps to advice on how to ask for several values.
+var singleUseFlags = map[string]string{
 	"call": "give the file a scripts entry for each call in " + config.Name, "suite": "join them with commas",
 	"filter": "join them with |", "bench": "join them with |", "function": "join them with |",
 	"shard": "make a run for each", "budget": "make a run for each",
 }
 
-// commandLine reads a command's flags again, with all the values of each. It refuses a second value for a flag
-// that selects work. For other flags the last counts, so that a wrapper's can be overridden; those are listed.
+// commandLine parses the arguments again to collect every value of each flag. Repeating one of singleUseFlags is an
+// error. For other single-valued flags the last value wins, and their names are returned in overridden.
 func commandLine(c *cobra.Command, args []string) (r flagValues, overridden []string, err error) {
 	r = flagValues{c, map[string][]string{}}
 	flags := pflag.NewFlagSet(c.Name(), pflag.ContinueOnError)
@@ -139,8 +139,8 @@ func commandLine(c *cobra.Command, args []string) (r flagValues, overridden []st
 	for _, name := range slices.Sorted(maps.Keys(r.values)) {
 		switch values := slices.Compact(slices.Clone(r.values[name])); {
 		case len(values) == 1 || takesList(flags.Lookup(name)) || name == "metrics":
-		case selecting[name] != "":
-			return r, nil, fmt.Errorf("--%s takes one value, and is given %q; %s", name, values, selecting[name])
+		case singleUseFlags[name] != "":
+			return r, nil, fmt.Errorf("--%s takes one value, and is given %q; %s", name, values, singleUseFlags[name])
 		default:
 			overridden = append(overridden, "--"+name)
 		}

@@ -19,7 +19,7 @@ func qualifyCommand(c *command) {
     --max-bytes-ratio 0 --max-allocs-ratio 0 --max-retained-ratio 0      # a smoke run`
 	o := qualify.Options{Runs: gate.MinPairs, Warmups: 2, Scale: 1}
 	c.onlyFromNamedFile = []string{"candidate", "reference", "suite", "filter"} // Its sides are binaries, and its suite is fixed.
-	c.RunE = func(*cobra.Command, []string) error { return carryOut(c, qualify.Run, o, ofResult) }
+	c.RunE = func(*cobra.Command, []string) error { return runJob(c, qualify.Run, o, ofResult) }
 	flags := c.Flags()
 	for _, of := range side.Both {
 		claim := o.Claims.At(of)

@@ -28,7 +28,7 @@ A limit that is not given stays as the run had it.`
 		if len(files) == 0 {
 			return errors.New("name the evidence to report on: a file that --output wrote")
 		}
-		// Reading a pipe can block, and there is nothing to clean up.
+		// Exit at once on an interrupt: reading a pipe can block, and there is nothing to clean up.
 		stop := context.AfterFunc(c.Context(), func() { os.Exit(exitCannotCompare) })
 		defer stop()
 		result, unfinished := audit.Open(files...)

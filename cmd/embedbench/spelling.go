@@ -12,9 +12,9 @@ import (
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
-// spelledOut reads `embedbench -candidate BIN -runs 15` as `embedbench qualify
-// --candidate BIN --runs 15`.
-func spelledOut(root *cobra.Command, args []string) []string {
+// normalizeArgs rewrites the short form `embedbench -candidate BIN -runs 15` to `embedbench qualify --candidate BIN
+// --runs 15`.
+func normalizeArgs(root *cobra.Command, args []string) []string {
 	if len(args) == 0 || slices.Contains([]string{"-h", "--help", "-v", "--version"}, args[0]) {
 		return args
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// A value is a flag that checks what it is given, before any work starts.
+// A value is a pflag.Value that validates its input, so that mistakes are reported before any work starts.
 type value struct {
 	kind string
 	set  func(string) error
@@ -41,8 +41,8 @@ func nonEmpty(kind string, target *string, wanted string) value {
 	}, show: func() string { return *target }}
 }
 
-// A span is the range of a kind of flag.
-type span[T cmp.Ordered] struct {
+// A valueRange parses a numeric flag, and accepts values from low to high inclusive.
+type valueRange[T cmp.Ordered] struct {
 	kind      string
 	low, high T
 	// orZero also allows 0, which turns something off or leaves it to the default.
@@ -51,7 +51,7 @@ type span[T cmp.Ordered] struct {
 	format func(T) string
 }
 
-func (s span[T]) read(text string) (T, error) {
+func (s valueRange[T]) read(text string) (T, error) {
 	var zero T
 	x, err := s.parse(text)
 	// NaN fails both comparisons.
@@ -65,24 +65,24 @@ func (s span[T]) read(text string) (T, error) {
 	return zero, fmt.Errorf("want a %s from %s to %s%s", s.kind, s.format(s.low), s.format(s.high), alternative)
 }
 
-func (s span[T]) into(target *T) value {
+func (s valueRange[T]) into(target *T) value {
 	return value{kind: s.kind, set: func(text string) (err error) {
 		*target, err = s.read(text)
 		return err
 	}, show: func() string { return s.format(*target) }}
 }
 
-func (s span[T]) or0() span[T] {
+func (s valueRange[T]) or0() valueRange[T] {
 	s.orZero = true
 	return s
 }
 
-func counts(low, high int) span[int] {
-	return span[int]{kind: "count", low: low, high: high, parse: strconv.Atoi, format: strconv.Itoa}
+func counts(low, high int) valueRange[int] {
+	return valueRange[int]{kind: "count", low: low, high: high, parse: strconv.Atoi, format: strconv.Itoa}
 }
 
-func numbers(kind string, low, high float64) span[float64] {
-	return span[float64]{
+func numbers(kind string, low, high float64) valueRange[float64] {
+	return valueRange[float64]{
 		kind: kind, low: low, high: high,
 		parse:  func(text string) (float64, error) { return strconv.ParseFloat(text, 64) },
 		format: func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) },
@@ -92,15 +92,15 @@ func numbers(kind string, low, high float64) span[float64] {
 var (
 	ratios   = numbers("ratio", 0.01, 1000).or0()
 	shares   = numbers("share", 0.001, 10)
-	percents = span[float64]{kind: "percentage", low: 0.0001, high: 0.5, parse: parsePercent, format: func(share float64) string {
+	percents = valueRange[float64]{kind: "percentage", low: 0.0001, high: 0.5, parse: parsePercent, format: func(share float64) string {
 		return strconv.FormatFloat(100*share, 'g', 6, 64) + "%"
 	}}
-	durations = span[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour,
+	durations = valueRange[time.Duration]{kind: "duration", low: time.Millisecond, high: 24 * time.Hour,
 		parse: time.ParseDuration, format: time.Duration.String}
-	sizes = span[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
+	sizes = valueRange[uint64]{kind: "size", low: 32 << 20, high: 1 << 40, parse: humanize.ParseBytes, format: humanize.IBytes}
 )
 
-// parsePercent insists on the sign, as 0.5 alone could mean a half.
+// parsePercent requires the % sign, because a bare 0.5 could mean 50%.
 func parsePercent(text string) (share float64, err error) {
 	number, hasSign := strings.CutSuffix(text, "%")
 	if !hasSign {
@@ -110,7 +110,7 @@ func parsePercent(text string) (share float64, err error) {
 	return percent / 100, err
 }
 
-// takesList reports whether each of a flag's values counts.
+// takesList reports whether a flag can be repeated to give several values.
 func takesList(flag *pflag.Flag) bool {
 	own, _ := flag.Value.(value)
 	_, isSlice := flag.Value.(pflag.SliceValue)

@@ -21,7 +21,7 @@ type Options struct{ Repo, Good, Bad string }
 type bisector struct {
 	*lineage.Range
 	search outcome.Search
-	// results has that of each commit which was compared.
+	// results has the result of each compared commit, by hash.
 	results map[string]*gate.Result
 	// byContent has the same results by what was built, so that a commit which changes no source is not measured.
 	byContent map[string]*gate.Result
@@ -71,7 +71,7 @@ func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o
 	return &b.search, nil
 }
 
-// gradualRise tells whether the worst cell of the bad end got over its ceiling in several small steps. Otherwise it is nil.
+// gradualRise describes the worst cell's rise if it crossed its ceiling in several small steps, or returns nil.
 func (b *bisector) gradualRise(worst evidence.Cell) *outcome.Rise {
 	rise := &outcome.Rise{Metric: worst.Metric, Whole: worst.RatioOrInf(), Before: 1}
 	ratios, firstBad := []float64{1}, math.Inf(1)
@@ -130,7 +130,7 @@ func (b *bisector) stepOf(commit string) *outcome.Step {
 	return nil
 }
 
-// judge compares one commit with the good one, and notes the step.
+// judge compares one commit with the good one, and appends it to the search's steps.
 func (b *bisector) judge(ctx context.Context, commit string) (*gate.Result, error) {
 	b.Meter.Phase(fmt.Sprintf("trying %.12s", commit), 0)
 	step := outcome.Step{Commit: commit}

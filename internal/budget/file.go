@@ -1,4 +1,4 @@
-// Package budget reads and pins the YAML file that gates one engine's absolute figures.
+// Package budget reads and writes the YAML file that limits one engine's absolute figures.
 package budget
 
 import (
@@ -33,7 +33,7 @@ type File struct {
 	lines                     []*line
 }
 
-// A line is one metric's entry. Its Allowance is in base units and its nodes in the user's.
+// A line is one metric's entry. Its Allowance is in nanoseconds, bytes or allocations, and its nodes are in unit.
 type line struct {
 	evidence.Allowance
 	unit             unit
@@ -92,7 +92,7 @@ func parse(path string, text []byte, selected []workload.Workload) (*File, error
 	return f, nil
 }
 
-// Allowances are the file's lines, if it was pinned for these very workloads.
+// Allowances returns the file's limits. It fails if a workload's digest has changed since the budget was pinned.
 func (f *File) Allowances(workloads []workload.Workload) ([]evidence.Allowance, error) {
 	pinned := yamlfile.Index(f.digests)
 	for _, w := range workloads {

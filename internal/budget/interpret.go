@@ -55,7 +55,7 @@ func (f *File) interpret(selected []workload.Workload) error {
 	return nil
 }
 
-// minimalProgram stands in for a workload in the line for its size.
+// minimalProgram is a pseudo-workload for the budget on the size of the smallest program that links the engine.
 var minimalProgram = workload.Workload{Name: evidence.MinimalProgram}
 
 // metricsOf lists what a workload can have a budget for.

@@ -15,8 +15,8 @@ import (
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
-// Pin makes today's figures the baselines and saves the file. Lines that were not
-// measured stay as they are, and a line that the user removed stays away.
+// Pin makes the result's figures the baselines and saves the file. Lines that were not measured stay as they are, and
+// lines that the user removed are not added again.
 func (f *File) Pin(result *gate.Result) (*outcome.Pinning, error) {
 	pinning := &outcome.Pinning{Path: f.path, Changes: []outcome.Change{}}
 	has, budgeted := map[string]bool{}, map[string]bool{}
@@ -67,7 +67,7 @@ func defaultLines(w workload.Workload) (lines []evidence.Allowance) {
 	return lines
 }
 
-// baselineOf is the figure that a positive budget would judge, or 0 if a zero budget would hold.
+// baselineOf returns 0 if the minimum, which a zero budget judges, is 0, or else the figure a positive budget judges.
 func baselineOf(a evidence.Allowance, result *gate.Result) (float64, bool) {
 	a.Budget = 0
 	if least, ok := result.Measured(a); !ok || least == 0 {

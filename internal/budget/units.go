@@ -7,11 +7,11 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 )
 
-// A unit is so many nanoseconds, bytes or allocations.
+// A unit is a unit of measurement. Its size is in nanoseconds, bytes or allocations.
 type unit struct {
 	name string
 	size float64
-	// written units are those that a new line may get.
+	// written is set if Pin may choose this unit. The others are only read.
 	written bool
 }
 

@@ -16,7 +16,7 @@ const coldStartWarmUp, peakSamples = 2, 9
 // Absolute measures one engine.
 func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 	var tasks []task
-	for _, series := range r.sound() {
+	for _, series := range r.activeSeries() {
 		tasks = append(tasks, s.taskOf(series, series.Workload, func(ctx context.Context) ([]evidence.Record, error) {
 			return s.measure(ctx, series.Workload)
 		}))
@@ -24,8 +24,8 @@ func (s *Sampler) Absolute(ctx context.Context, r *Recorder) error {
 	return s.record(ctx, "measuring", r, tasks)
 }
 
-// measure gives most workloads one process that runs many batches. One that needs a
-// clean heap, a benchmark and a cold start get a process for each batch.
+// measure runs most workloads as many batches in one process. Go benchmarks, cold starts and workloads that need a clean
+// heap get a new process for each batch.
 func (s *Sampler) measure(ctx context.Context, w workload.Workload) (records []evidence.Record, err error) {
 	recipe := catalog.RecipeOf(w)
 	req, first, last := s.SampleRequest(w.Units), 1, max(recipe.Processes, 1)
@@ -54,8 +54,8 @@ func (s *Sampler) measure(ctx context.Context, w workload.Workload) (records []e
 	return records, nil
 }
 
-// steadyPeak is the median peak memory of fresh processes that run a fixed number of units.
-// That of the process with the batches depends on how large and how many the machine's speed made them.
+// steadyPeak is the median peak RSS of fresh processes that run a fixed number of units. The batch process's own peak
+// would vary with the machine's speed, which decides the size and number of its batches.
 func (s *Sampler) steadyPeak(ctx context.Context, w workload.Workload) (int64, error) {
 	peaks := make([]float64, peakSamples)
 	for i := range peaks {

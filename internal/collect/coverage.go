@@ -16,19 +16,19 @@ type Trace struct {
 	Err error `json:"-"`
 }
 
-// IsUnfinished reports whether the workload may run more than the trace has.
+// IsUnfinished reports whether the trace may be missing functions that the workload runs.
 func (t Trace) IsUnfinished() bool { return t.Partial || t.Err != nil }
 
-// Trace runs each workload in a coverage build. Its error is only for what ends the whole run.
+// Trace runs each workload in a coverage build. A workload's failure goes in its Trace.Err, and is not returned.
 func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []workload.Workload) ([]Trace, error) {
 	traces := make([]Trace, len(workloads))
-	roomOf := func(i int) room {
+	footprintOf := func(i int) footprint {
 		if catalog.RecipeOf(workloads[i]).GoCode {
 			return allLanes // It is not known yet which ones need a port or a file to themselves.
 		}
 		return oneLane
 	}
-	return traces, s.each(ctx, "finding what each workload runs", len(workloads), roomOf, func(ctx context.Context, i int) error {
+	return traces, s.each(ctx, "finding what each workload runs", len(workloads), footprintOf, func(ctx context.Context, i int) error {
 		w := workloads[i]
 		recipe := catalog.RecipeOf(w)
 		// Some of an engine's functions run only now and then, so a trace is about as long as a sample.

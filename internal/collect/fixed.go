@@ -14,18 +14,17 @@ import (
 const (
 	// mostRingPairs bounds the processes and open files of one ring.
 	mostRingPairs = 25
-	// programMemory is about what a worker has resident besides its peak_rss: its code.
+	// programMemory estimates a worker's resident code in bytes, which its peak_rss leaves out.
 	programMemory = 4 << 20
 )
 
-// Fixed takes the policy's exact number of pairs. All samples of a workload take turns in
-// one ring, so that the machine's changing speed does not count as their noise. Where they
-// would not fit in memory, they form several. Round n runs layout n, and starts again at 1 after the last.
-// The layouts are hashed again at the end.
+// Fixed takes exactly the policy's number of pairs. All samples of a workload take turns in one worker.Ring, so that
+// drift in the machine's speed affects them equally, or in several if memory is short. The rounds cycle through the
+// layouts, which are hashed again at the end.
 func (s *Sampler) Fixed(ctx context.Context, r *Recorder, layouts []Layout) error {
 	policy, memory := &r.Out.Run.Policy, semaphore.NewWeighted(s.ringMemory)
 	var tasks []task
-	for _, series := range policy.Seed.Shuffled(0, r.sound()) {
+	for _, series := range policy.Seed.Shuffled(0, r.activeSeries()) {
 		tasks = append(tasks, s.taskOf(series, series.Workload, func(ctx context.Context) ([]evidence.Record, error) {
 			return s.takeSeries(ctx, policy, series.Workload, layouts, memory)
 		}))
@@ -45,7 +44,7 @@ func (s *Sampler) takeSeries(
 	for i := range rounds {
 		rounds[i] = pair{i + 1, layouts[i%len(layouts)]}
 	}
-	// The warm-ups also show how much memory a pair needs, so a ring of several pairs follows at least one.
+	// Warm-ups also measure a pair's memory, so at least one runs if there are several pairs.
 	var pairMemory int64
 	for warmup := range max(policy.Rule.Warmups, min(len(rounds)-1, 1)) {
 		samples, err := s.takePairs(ctx, policy.Seed, w, rounds[warmup%len(rounds)])

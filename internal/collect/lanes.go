@@ -11,19 +11,18 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// A room is how much of the machine a task needs.
-type room int
+// A footprint is how much of the machine a task needs.
+type footprint int
 
 const (
-	oneLane room = iota
+	oneLane footprint = iota
 	twoLanes
 	// allLanes keeps every other task away, and wholeMachine also lifts the pinning.
 	allLanes
 	wholeMachine
 )
 
-// roomFor is the room for a workload's processes.
-func (s *Sampler) roomFor(w workload.Workload) room {
+func (s *Sampler) footprintFor(w workload.Workload) footprint {
 	switch {
 	case w.Procs > s.Host.Procs:
 		return wholeMachine
@@ -35,8 +34,8 @@ func (s *Sampler) roomFor(w workload.Workload) room {
 	return oneLane
 }
 
-// placesWith has the CPUs of each place where a task of some room can run. They are none for one that is not pinned.
-func (s *Sampler) placesWith(r room) (places [][]int) {
+// cpuSetsFor returns a CPU set for each task of this footprint that can run at once. An empty set means no pinning.
+func (s *Sampler) cpuSetsFor(r footprint) (places [][]int) {
 	switch r {
 	case twoLanes:
 		for i := 1; i < len(s.lanes); i += 2 {
@@ -55,12 +54,12 @@ func (s *Sampler) placesWith(r room) (places [][]int) {
 func (s *Sampler) Each(
 	ctx context.Context, phase string, count int, workloadOf func(i int) workload.Workload, task func(context.Context, int) error,
 ) error {
-	return s.each(ctx, phase, count, func(i int) room { return s.roomFor(workloadOf(i)) }, task)
+	return s.each(ctx, phase, count, func(i int) footprint { return s.footprintFor(workloadOf(i)) }, task)
 }
 
-// each runs tasks 0 to count-1 until one fails. Those that need the same room start in order, and the smaller go first.
+// each runs tasks 0 to count-1 until one fails. Smaller footprints go first, and equal ones start in order.
 func (s *Sampler) each(
-	ctx context.Context, phase string, count int, roomOf func(i int) room, task func(ctx context.Context, i int) error,
+	ctx context.Context, phase string, count int, footprintOf func(i int) footprint, task func(ctx context.Context, i int) error,
 ) error {
 	if count == 0 {
 		return nil
@@ -68,7 +67,7 @@ func (s *Sampler) each(
 	s.Meter.Phase(phase, count)
 	var queues [wholeMachine + 1][]int
 	for i := range count {
-		queues[roomOf(i)] = append(queues[roomOf(i)], i)
+		queues[footprintOf(i)] = append(queues[footprintOf(i)], i)
 	}
 	for r, queue := range queues {
 		if len(queue) == 0 {
@@ -77,7 +76,7 @@ func (s *Sampler) each(
 		group, ctx := errgroup.WithContext(ctx)
 		var started atomic.Int64
 		next := func() int { return int(started.Add(1)) - 1 }
-		for _, cpus := range s.placesWith(room(r)) {
+		for _, cpus := range s.cpuSetsFor(footprint(r)) {
 			group.Go(func() error {
 				return system.OnCPUs(cpus, func() error {
 					for at := next(); at < len(queue); at = next() {

@@ -13,8 +13,7 @@ import (
 	"github.com/embedbench/embedbench/internal/worker"
 )
 
-// A Linker makes one side's worker for the layout of a number, from the linker's seed
-// for it. The caller removes the file.
+// A Linker links one side's worker for a numbered layout, with the given linker seed. The caller removes the file.
 type Linker func(ctx context.Context, of side.Side, number int, seed int64) (worker.Binary, error)
 
 // Link makes the layouts first to last, on all CPUs. With a nil link, each is the sampler's own workers.
@@ -34,8 +33,7 @@ func (s *Sampler) Link(ctx context.Context, phase string, link Linker, seed evid
 	})
 }
 
-// withLayouts links layouts, uses them, checks that they are unchanged and removes them.
-// No link runs beside a sample.
+// withLayouts links layouts, calls use, then verifies and removes them. Linking never overlaps with sampling.
 func (s *Sampler) withLayouts(
 	ctx context.Context, phase string, link Linker, seed evidence.Seed, first, last int, use func([]Layout) error,
 ) error {
@@ -51,7 +49,7 @@ func (s *Sampler) withLayouts(
 	})
 }
 
-// eachWorker does something for both sides of every layout, on all CPUs.
+// eachWorker calls do for both sides of every layout, in parallel.
 func eachWorker(ctx context.Context, layouts []Layout, do func(context.Context, *Layout, side.Side) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -24,8 +24,8 @@ const (
 	confirmingMemory = 256 << 20
 )
 
-// leakUnits is at least so many units, or as many as take span, within the time for a
-// count and its warm-up. A whole number of lumps gives every count its share of a lumpy leak.
+// leakUnits returns the larger of least and the units that fill span, capped so that a count and its warm-up fit in
+// leakTime. It rounds down to a multiple of gate.LumpUnits, so that a leak in bursts shows equally in each count.
 func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int {
 	units := min(max(least, int(span/unit)), int(leakTime/2/unit), workload.UnitLimit)
 	if units > gate.LumpUnits {
@@ -39,18 +39,18 @@ func screeningUnits(series *evidence.Series, leakTime time.Duration) int {
 	recipe := catalog.RecipeOf(series.Workload)
 	units := leakUnits(series.UnitTime(), gate.LumpUnits, screeningTime, time.Duration(recipe.LeakShare*float64(leakTime)))
 	if recipe.GoCode {
-		return max(units, gate.TellingUnits) // One that is too slow for that has no leak cells.
+		return max(units, gate.TellingUnits) // A benchmark that is too slow for this has no leak cells.
 	}
 	return units
 }
 
-// FitsLeakCount reports whether a telling count of a sized workload, and its warm-up, fit in leakTime.
+// FitsLeakCount reports whether a count of gate.TellingUnits units of w, and its warm-up, fit in leakTime.
 func FitsLeakCount(w workload.Workload, leakTime time.Duration) bool {
 	return leakUnits(w.GrossUnit, gate.TellingUnits, 0, leakTime) >= gate.TellingUnits
 }
 
-// forLeakCount has a workload's processes run alone, on one P. With several, the Go runtime keeps
-// threads and goroutines for later use as chance has it, and a Go benchmark could not be paused.
+// forLeakCount makes a workload run alone with GOMAXPROCS=1. With more, the Go runtime caches an unpredictable number of
+// threads and goroutines, and a Go benchmark could not be paused.
 func forLeakCount(w workload.Workload) workload.Workload {
 	w.Method, w.Procs = "", 1
 	return w
@@ -63,7 +63,7 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 	policy := &r.Out.Run.Policy
 	for attempt := range evidence.LeakSamples {
 		var tasks []task
-		for _, series := range r.sound() {
+		for _, series := range r.activeSeries() {
 			if !gate.ChecksLeaks(policy.Gates, series.Workload) || attempt > 0 && !gate.LeakSuspected(policy, series) {
 				continue
 			}
@@ -78,14 +78,14 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 	}
 
 	var tasks []task
-	for _, series := range r.sound() {
+	for _, series := range r.activeSeries() {
 		if !gate.LeakSuspected(policy, series) {
 			continue
 		}
 		first := series.Screening.Candidate[0]
 		fitting := int64(first.Units) * confirmingMemory / 2 / max(first.Bytes, 1)
 		units := int64(leakUnits(series.UnitTime(), confirmingUnits, confirmingTime, leakTime))
-		// With as many units as the warm-up, a slice that only grows must grow again.
+		// The warm-up is as long as the count, so that a slice that keeps growing is reallocated during the count.
 		req := worker.Request{Mode: worker.Leaks, Units: max(gate.TellingUnits, int(min(units, fitting)))}
 		req.Warmup = req.Units
 		for range evidence.LeakSamples {

@@ -26,7 +26,7 @@ type pair struct {
 	layout Layout
 }
 
-// WarmUpFor is enough units to keep first-call costs out of a batch.
+// WarmUpFor returns the number of warm-up units that keeps first-call costs out of a batch of the given size.
 func WarmUpFor(units int) int { return max(1, units/64) }
 
 // SampleRequest asks for a short sample.
@@ -34,7 +34,7 @@ func (s *Sampler) SampleRequest(units int) worker.Request {
 	return worker.Request{Mode: worker.Sample, Units: units, Warmup: WarmUpFor(units), WaitClock: s.Host.WaitClock}
 }
 
-// requestFor asks for one of a workload's own samples, short or long.
+// requestFor returns the request for a sample of w, short or long.
 func (s *Sampler) requestFor(w workload.Workload) worker.Request {
 	if !w.IsLong() {
 		req := s.SampleRequest(w.Units)
@@ -46,8 +46,7 @@ func (s *Sampler) requestFor(w workload.Workload) worker.Request {
 	return req
 }
 
-// plannedTime is the work that the runner itself has chosen for a long sample, with room for a busy
-// machine. It does not count against --timeout.
+// plannedTime is the time that a long sample gets on top of --timeout, with a margin for a busy machine.
 func plannedTime(w workload.Workload) time.Duration {
 	if !w.IsLong() {
 		return 0
@@ -58,15 +57,14 @@ func plannedTime(w workload.Workload) time.Duration {
 // cycleBytes is about how much a worker with a small heap allocates from one collection to the next.
 const cycleBytes = 3 << 20
 
-// garbageFor spreads the starts of a workload's pairs evenly over the collector's cycle. A short sample spans
-// a collection or two. From a fixed start, a few more bytes would add a whole one in every pair, or in none.
+// garbageFor returns the bytes to allocate before a pair, which spreads the pairs' starts evenly over the GC cycle. From
+// a fixed start, a few more bytes would add a whole collection to every short sample, or to none.
 func garbageFor(round int) int {
 	_, share := math.Modf(float64(round) * math.Phi)
 	return int(share * cycleBytes)
 }
 
-// takePairs runs pairs as one ring, so that all their samples get the same moments of
-// one core. compare, bisect and calibrate pass one pair, and qualify as many as fit.
+// takePairs runs pairs as one worker.Ring, so that all their samples see the same conditions on one core.
 func (s *Sampler) takePairs(
 	ctx context.Context, seed evidence.Seed, w workload.Workload, pairs ...pair,
 ) ([]evidence.Record, error) {
@@ -78,8 +76,8 @@ func (s *Sampler) takePairs(
 	return recordsOf(seed, ring, replies, err, pairs...)
 }
 
-// checkPrinting refuses a long pair in which only the candidate prints for its units. A program that
-// logs its errors and carries on can get much faster by failing.
+// checkPrinting rejects a long pair in which the candidate prints many more lines than the reference. A program that logs
+// its errors and carries on can get much faster by failing.
 func checkPrinting(ring worker.Ring, replies []worker.Reply) error {
 	const leastLines, unitsPerLine = 4, 4
 	var bySide side.Pair[worker.Reply]
@@ -96,14 +94,14 @@ func checkPrinting(ring worker.Ring, replies []worker.Reply) error {
 		ring.Workload.Name, candidate.Printed.Lines, candidate.TotalUnits, reference.Printed.Lines, candidate.Printed.Tail)
 }
 
-// takeSharedPairs takes a pair of each of some workloads, all in the same two processes. The first one's coin seats them.
+// takeSharedPairs takes a pair of each workload in the same two processes, in the first workload's order of sides.
 func (s *Sampler) takeSharedPairs(
 	ctx context.Context, seed evidence.Seed, list []*evidence.Series, pairs map[*evidence.Series]pair,
 ) []taskResult {
-	seats := seed.Sides(list[0].Name, pairs[list[0]].round)
+	order := seed.Sides(list[0].Name, pairs[list[0]].round)
 	rings, results := make([]worker.Ring, len(list)), make([]taskResult, len(list))
 	for i, series := range list {
-		rings[i] = s.ringOf(series.Workload, func(int) [2]side.Side { return seats }, pairs[series])
+		rings[i] = s.ringOf(series.Workload, func(int) [2]side.Side { return order }, pairs[series])
 	}
 	for i, outcome := range s.Processes.RunShared(ctx, rings) {
 		results[i].records, results[i].err = recordsOf(seed, rings[i], outcome.Replies, outcome.Err, pairs[list[i]])
@@ -111,11 +109,11 @@ func (s *Sampler) takeSharedPairs(
 	return results
 }
 
-// ringOf seats the sides of each pair in the order that seats gives for its round.
-func (s *Sampler) ringOf(w workload.Workload, seats func(round int) [2]side.Side, pairs ...pair) worker.Ring {
+// ringOf builds the ring for the pairs. order says which side goes first in each round.
+func (s *Sampler) ringOf(w workload.Workload, order func(round int) [2]side.Side, pairs ...pair) worker.Ring {
 	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: plannedTime(w)}
 	for _, p := range pairs {
-		for _, of := range seats(p.round) {
+		for _, of := range order(p.round) {
 			req := s.requestFor(w)
 			if w.Staggered {
 				req.Garbage = garbageFor(p.round)

@@ -16,18 +16,18 @@ import (
 )
 
 const (
-	// profileLayouts is how many pairs a CPU profile is spread over. A layout moves
-	// cost between functions, so one pair of links would show causes that are none.
+	// profileLayouts is how many pairs a CPU profile is spread over. A layout shifts cost between functions, so a single
+	// pair would show false causes.
 	profileLayouts = 15
-	// longProfileLayouts takes its place for long samples.
+	// longProfileLayouts replaces profileLayouts for long samples.
 	longProfileLayouts = 3
-	// profileTurnTime keeps passing the token out of sight in a profile.
+	// profileTurnTime is a turn long enough that switching between workers does not show in a profile.
 	profileTurnTime = time.Millisecond
-	// heapProfileTime is of work without the profile, which makes it many times slower.
+	// heapProfileTime is how much work to profile, as timed without profiling, which is many times slower.
 	heapProfileTime = 10 * time.Millisecond
 )
 
-// ProfileCPU profiles pairs that run as a workload's samples do. Short ones are lengthened, to about span in all on the slower side.
+// ProfileCPU takes CPU profiles of pairs. Short samples are lengthened to total about span on the slower side.
 func (s *Sampler) ProfileCPU(
 	ctx context.Context, link Linker, p *evidence.Policy, series *evidence.Series, span time.Duration,
 ) ([]side.Pair[cause.Profile], error) {
@@ -44,7 +44,8 @@ func (s *Sampler) ProfileCPU(
 	}
 	profiles := make([]side.Pair[cause.Profile], count)
 	return profiles, s.withLayouts(ctx, "profiling", link, p.Seed, 1, count, func(layouts []Layout) error {
-		return s.each(ctx, "profiling", len(layouts), func(int) room { return s.roomFor(w) }, func(ctx context.Context, i int) error {
+		footprintOf := func(int) footprint { return s.footprintFor(w) }
+		return s.each(ctx, "profiling", len(layouts), footprintOf, func(ctx context.Context, i int) error {
 			ring := ring
 			for _, of := range p.Seed.Sides(w.Name, i+1) {
 				ring.Calls = append(ring.Calls, worker.Call{Binary: layouts[i].Workers.Of(of), Request: req})
@@ -54,7 +55,7 @@ func (s *Sampler) ProfileCPU(
 	})
 }
 
-// ProfileHeap records the allocations of both sides: a sample of those in a long run, or else all those of a few units.
+// ProfileHeap profiles both sides' allocations: sampled for a long series, or else all those of a few units.
 func (s *Sampler) ProfileHeap(ctx context.Context, p *evidence.Policy, series *evidence.Series) (side.Pair[cause.Profile], error) {
 	units := max(1, min(series.Units, int(heapProfileTime/series.UnitTime())))
 	req := worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}
@@ -70,7 +71,7 @@ func (s *Sampler) ProfileLeak(ctx context.Context, p *evidence.Policy, series *e
 	units := series.Screening.Candidate[0].Units
 	req := worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}
 	if catalog.RecipeOf(series.Workload).GoCode {
-		req.Mode = worker.Leaks // Only that looks at the heap while the benchmark's states are alive.
+		req.Mode = worker.Leaks // Only this mode reads the heap while the benchmark's states are alive.
 	}
 	profiles, err := s.profileAlone(ctx, p, forLeakCount(series.Workload), req, side.Candidate)
 	return profiles.Candidate, err
@@ -80,7 +81,8 @@ func (s *Sampler) profileAlone(
 	ctx context.Context, p *evidence.Policy, w workload.Workload, req worker.Request, sides ...side.Side,
 ) (profiles side.Pair[cause.Profile], err error) {
 	w.Method = ""
-	err = s.each(ctx, "profiling", len(sides), func(int) room { return s.roomFor(w) }, func(ctx context.Context, i int) error {
+	footprintOf := func(int) footprint { return s.footprintFor(w) }
+	err = s.each(ctx, "profiling", len(sides), footprintOf, func(ctx context.Context, i int) error {
 		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: req}
 		return s.profile(ctx, p, worker.Ring{Workload: w, Calls: []worker.Call{call}, ExtraTime: plannedTime(w)}, 0, &profiles)
 	})

@@ -10,20 +10,19 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// A Recorder takes what the lanes measure into the evidence.
+// A Recorder writes the lanes' measurements to the evidence.
 type Recorder struct {
 	Out *evidence.Writer
-	// FailFast ends the run with the first workload that fails. Otherwise that
-	// gets a failure record, and the others go on.
+	// FailFast ends the run at the first workload that fails. Otherwise the failure is recorded and the run goes on.
 	FailFast bool
 
 	mutex sync.Mutex
 }
 
-// A task measures something of some workloads. Only those that share their processes come several to a task.
+// A task is one job for a lane. It has several series only if their workloads share processes.
 type task struct {
-	series []*evidence.Series
-	room   room
+	series    []*evidence.Series
+	footprint footprint
 	// take returns a result for each of the series that it is given, which are those that have not failed.
 	// It may not read their samples, which other lanes add to.
 	take func(context.Context, []*evidence.Series) []taskResult
@@ -34,21 +33,21 @@ type taskResult struct {
 	err     error
 }
 
-// taskOf is a task of one series. It runs the workload w, which can be the series' long one.
+// taskOf returns a task for one series. w is the workload that it runs, which may be the series' long variant.
 func (s *Sampler) taskOf(series *evidence.Series, w workload.Workload, take func(context.Context) ([]evidence.Record, error)) task {
-	return task{[]*evidence.Series{series}, s.roomFor(w), func(ctx context.Context, _ []*evidence.Series) []taskResult {
+	return task{[]*evidence.Series{series}, s.footprintFor(w), func(ctx context.Context, _ []*evidence.Series) []taskResult {
 		records, err := take(ctx)
 		return []taskResult{{records, err}}
 	}}
 }
 
-// record runs tasks on the lanes. It records those of one room in the order given, whichever ends first.
+// record runs tasks on the lanes. Tasks of equal footprint are recorded in the order given, whichever ends first.
 func (s *Sampler) record(ctx context.Context, phase string, r *Recorder, tasks []task) error {
-	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.room, b.room) })
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.footprint, b.footprint) })
 	results, done, next := make([][]taskResult, len(tasks)), make([]bool, len(tasks)), 0
-	// A failure spares the workload's later tasks at once, though it may not be recorded yet.
+	// failed lets a workload's later tasks be skipped even before its failure is recorded.
 	failed := map[*evidence.Series]bool{}
-	return s.each(ctx, phase, len(tasks), func(i int) room { return tasks[i].room }, func(ctx context.Context, i int) error {
+	return s.each(ctx, phase, len(tasks), func(i int) footprint { return tasks[i].footprint }, func(ctx context.Context, i int) error {
 		t := &tasks[i]
 		r.mutex.Lock()
 		t.series = slices.DeleteFunc(slices.Clone(t.series), func(series *evidence.Series) bool { return failed[series] || series.Failed })
@@ -89,18 +88,18 @@ func (r *Recorder) keep(series *evidence.Series, result taskResult) error {
 		return nil
 	}
 	var samples []evidence.Sample
-	joined := series
+	target := series
 	for _, record := range result.records {
 		switch sample := record.(type) {
 		case evidence.Sample:
 			samples = append(samples, sample)
 		case evidence.LongSample:
-			samples, joined = append(samples, sample.Sample), series.Late
+			samples, target = append(samples, sample.Sample), series.Late
 		}
 	}
 	err := result.err
 	if err == nil {
-		err = r.Out.Run.CheckChecksums(joined, samples...)
+		err = r.Out.Run.CheckChecksums(target, samples...)
 	}
 	switch {
 	case err == nil:
@@ -111,8 +110,7 @@ func (r *Recorder) keep(series *evidence.Series, result taskResult) error {
 	return r.Out.Write(evidence.Failure{Workload: series.Name, Error: err.Error()})
 }
 
-// sound lists the run's series that have not failed.
-func (r *Recorder) sound() (list []*evidence.Series) {
+func (r *Recorder) activeSeries() (list []*evidence.Series) {
 	for _, series := range r.Out.Run.Series {
 		if !series.Failed {
 			list = append(list, series)

@@ -24,13 +24,13 @@ type Options struct {
 	// Pin holds workers to their lane's cores, and WaitClock leaves their wait for a
 	// core out of wall time. Each applies only where the system can do it.
 	Pin, WaitClock bool
-	// BackToBack has the two sides run whole samples in place of short turns.
+	// BackToBack runs whole samples one after the other, instead of alternating short turns.
 	BackToBack bool
 	// AllCores gives every core to the Go benchmarks that can use several. Otherwise they get Limits.Procs too.
 	AllCores bool
 }
 
-// Processes start workers. worker.Limits starts real ones, and tests make their replies up.
+// Processes runs workers. worker.Limits implements it with real processes, and tests use a fake.
 type Processes interface {
 	Run(context.Context, worker.Ring) ([]worker.Reply, error)
 	RunShared(context.Context, []worker.Ring) []worker.Outcome
@@ -40,21 +40,21 @@ type Processes interface {
 type Sampler struct {
 	Options
 	Processes Processes
-	// Workers serve every request that has no layout of its own. One engine alone has no reference.
+	// Workers run every request that has no layout. Reference is zero when only one engine is measured.
 	Workers side.Pair[worker.Binary]
 	// Host describes the machine as this sampler uses it.
 	Host  evidence.Host
 	Meter *progress.Meter
 	// Cores is the GOMAXPROCS of a Go benchmark that can use several.
 	Cores int
-	// lanes has the CPUs of each lane, which are none for a lane that is not pinned.
+	// lanes has the CPUs of each lane. An empty list means that the lane is not pinned.
 	lanes [][]int
 	// ringMemory bounds the resident bytes of all rings that are alive at once.
 	ringMemory int64
 	now        func() time.Time
 }
 
-// coarseClock is a step of the CPU clock that is too long to time a turn with.
+// coarseClock is the CPU clock resolution at which a turn can no longer be timed.
 const coarseClock = 100 * time.Microsecond
 
 // NewSampler reserves cores for the lanes until release is called.
@@ -121,8 +121,7 @@ func (s *Sampler) Ask(
 	return replies[0], nil
 }
 
-// Sides are those that have a worker, the reference first: what fails on both is
-// the workload's fault, and not the candidate's.
+// Sides lists the sides that have a worker. The reference is first, so a failure on both is not blamed on the candidate.
 func (s *Sampler) Sides() []side.Side {
 	if s.Workers.Reference.Path == "" {
 		return []side.Side{side.Candidate}
@@ -130,7 +129,7 @@ func (s *Sampler) Sides() []side.Side {
 	return []side.Side{side.Reference, side.Candidate}
 }
 
-// Unchanged hashes the sampler's own workers again.
+// Unchanged returns an error if one of the sampler's own worker binaries has changed on disk.
 func (s *Sampler) Unchanged() error {
 	for _, of := range s.Sides() {
 		if err := s.Workers.Of(of).Unchanged(); err != nil {

@@ -15,19 +15,19 @@ import (
 )
 
 const (
-	// DefaultMaxTime is the limit on sampling, unless the first pairs took over a third of it.
+	// DefaultMaxTime is the default limit on sampling. It rises to three times the first pairs' time if that is more.
 	DefaultMaxTime = time.Minute
-	// precisionFactor lengthens that for a run which asks for a precision.
+	// precisionFactor multiplies the default limit for a run with --precision.
 	precisionFactor = 5
 	// MostPairs bounds a workload's pairs, whatever the time.
 	MostPairs = 2000
 	// layoutsAtOnce bounds the linked binaries of one side on disk.
 	layoutsAtOnce = 32
-	// laterPairs share each layout after the first pairs, since a link takes as long as several.
+	// laterPairs is the number of pairs on each layout after the first pairs, since a link costs as much as several.
 	laterPairs = 4
-	// sharers is the most workloads that one process serves. More would leave lanes idle at the end.
-	sharers = 40
-	// graceShare of the time so far is what undecided cells still get once the verdict is certain.
+	// maxPerProcess is the most workloads that share one process. More would leave lanes idle at the end.
+	maxPerProcess = 40
+	// graceShare is the extra time for undecided cells once the verdict is certain, as a share of the time used.
 	graceShare = 0.2
 )
 
@@ -37,27 +37,27 @@ type sequence struct {
 	recorder *Recorder
 	policy   *evidence.Policy
 	link     Linker
-	// layouts counts those used so far.
+	// layouts is the number of layouts used so far.
 	layouts int
-	// started is the time of the first sample, so a cold cache leaves as much time as a warm one.
+	// started is the time of the first sample, so that the first links do not count against the time limit.
 	started time.Time
 }
 
-// Sequential takes the first pairs of every workload, each on a layout of its own, and then its long pair. It follows up
-// any doubt about that, and counts leaks. Then it goes on with the workloads that are undecided, until none is or the time is up.
-// With a nil link, every pair runs the sampler's own workers.
+// Sequential samples with a sequential stopping rule. Each workload gets its minimum pairs, one per layout, then a long
+// pair, more long pairs if that one is suspect, and leak counts. Undecided workloads then get more pairs until they are
+// decided or time is up. With a nil link, every pair runs the sampler's own workers.
 func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leakTime time.Duration) error {
 	q := &sequence{Sampler: s, recorder: r, policy: &r.Out.Run.Policy, link: link}
 	if err := q.takeFirstPairs(ctx); err != nil {
 		return err
 	}
-	ageing := slices.DeleteFunc(r.sound(), func(series *evidence.Series) bool { return series.Late == nil })
-	if err := q.takeLongPairs(ctx, ageing); err != nil {
+	withLong := slices.DeleteFunc(r.activeSeries(), func(series *evidence.Series) bool { return series.Late == nil })
+	if err := q.takeLongPairs(ctx, withLong); err != nil {
 		return err
 	}
 	beforeLeaks := s.now()
 	for range gate.ConfirmingPairs - 1 {
-		if err := q.takeLongPairs(ctx, q.doubtful(r.sound())); err != nil {
+		if err := q.takeLongPairs(ctx, q.needingLongPair(r.activeSeries())); err != nil {
 			return err
 		}
 	}
@@ -68,7 +68,7 @@ func (s *Sampler) Sequential(ctx context.Context, r *Recorder, link Linker, leak
 		return nil
 	}
 	firstPairs := beforeLeaks.Sub(q.started)
-	q.started = s.now().Add(-firstPairs) // Those two steps take none of the time for sampling.
+	q.started = s.now().Add(-firstPairs) // Extra long pairs and leak counts do not use up the limit.
 	maxTime := max(DefaultMaxTime, 3*firstPairs)
 	if q.policy.Rule.Precision > 0 {
 		maxTime *= precisionFactor
@@ -80,7 +80,7 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 	for {
 		// Go benchmarks have a binary for each package. All other workloads share one.
 		rounds, binaries := 0, map[string]bool{}
-		for _, series := range q.recorder.sound() {
+		for _, series := range q.recorder.activeSeries() {
 			rounds, binaries[series.Package] = max(rounds, q.policy.Rule.LeastPairs(series.Workload)), true
 		}
 		if q.layouts >= rounds {
@@ -89,8 +89,8 @@ func (q *sequence) takeFirstPairs(ctx context.Context) error {
 		count := min(rounds-q.layouts, max(1, layoutsAtOnce/len(binaries)))
 		err := q.sample(ctx, "linking layouts", "sampling", q.layouts+1, count, func(layout Layout) []task {
 			var due []*evidence.Series
-			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.sound()) {
-				// An undecided workload takes the layouts that others need anyway, which spares it links of its own.
+			for _, series := range q.policy.Seed.Shuffled(layout.Number, q.recorder.activeSeries()) {
+				// An undecided workload also runs on the layouts linked for others, which saves links later.
 				if layout.Number <= q.policy.Rule.LeastPairs(series.Workload) || series.Taken() == layout.Number-1 && q.undecided(series) {
 					due = append(due, series)
 				}
@@ -109,14 +109,14 @@ func (q *sequence) undecided(series *evidence.Series) bool {
 	return q.policy.Rule.LeastPairs(series.Workload) <= taken && taken < MostPairs && !gate.RuleOf(q.policy).Decided(q.policy, series, taken)
 }
 
-// doubtful lists the workloads that need another long pair.
-func (q *sequence) doubtful(list []*evidence.Series) []*evidence.Series {
+// needingLongPair lists the workloads that need another long pair.
+func (q *sequence) needingLongPair(list []*evidence.Series) []*evidence.Series {
 	return slices.DeleteFunc(slices.Clone(list), func(series *evidence.Series) bool {
 		return !gate.WantsLongPair(q.policy, series) || series.Late.Taken() == MostPairs
 	})
 }
 
-// takeLongPairs gives a long pair to those of some workloads that have the fewest. The nth runs layout n.
+// takeLongPairs adds a long pair to the listed workloads that have the fewest. The nth long pair runs on layout n.
 func (q *sequence) takeLongPairs(ctx context.Context, list []*evidence.Series) error {
 	if len(list) == 0 {
 		return nil
@@ -135,12 +135,12 @@ func (q *sequence) takeLongPairs(ctx context.Context, list []*evidence.Series) e
 	})
 }
 
-// settle gives the undecided workloads one more layout at a time.
+// settle samples the undecided workloads, one new layout at a time, until all are decided or time is up.
 func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 	failing := map[*evidence.Series]bool{}
 	// certainAfter is when the verdict became certain, or 0 while it is not.
 	var certainAfter time.Duration
-	for open := q.recorder.sound(); ; {
+	for open := q.recorder.activeSeries(); ; {
 		for _, series := range open {
 			if gate.Fails(q.policy, series) {
 				failing[series] = true
@@ -148,12 +148,12 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 				delete(failing, series)
 			}
 		}
-		doubtful := q.doubtful(open)
+		needingLongPair := q.needingLongPair(open)
 		undecided := slices.DeleteFunc(slices.Clone(open), func(series *evidence.Series) bool {
 			return series.Failed || !q.undecided(series)
 		})
 		open = slices.DeleteFunc(open, func(series *evidence.Series) bool {
-			return !slices.Contains(doubtful, series) && !slices.Contains(undecided, series)
+			return !slices.Contains(needingLongPair, series) && !slices.Contains(undecided, series)
 		})
 
 		elapsed, limit := q.now().Sub(q.started), maxTime
@@ -169,13 +169,13 @@ func (q *sequence) settle(ctx context.Context, maxTime time.Duration) error {
 		if err := q.takeLaterPairs(ctx, undecided); err != nil {
 			return err
 		}
-		if err := q.takeLongPairs(ctx, doubtful); err != nil {
+		if err := q.takeLongPairs(ctx, needingLongPair); err != nil {
 			return err
 		}
 	}
 }
 
-// takeLaterPairs gives some workloads a new layout. Long samples take one pair on it, as each must have its own.
+// takeLaterPairs takes laterPairs pairs of each workload on a new layout, or just one if its samples are long.
 func (q *sequence) takeLaterPairs(ctx context.Context, list []*evidence.Series) error {
 	if len(list) == 0 {
 		return nil
@@ -192,14 +192,14 @@ func (q *sequence) takeLaterPairs(ctx context.Context, list []*evidence.Series) 
 	})
 }
 
-// mayEndAt reports whether a task's workloads could be decided with a layout.
+// mayEndAt reports whether any of a task's workloads has its minimum number of pairs by this layout.
 func (q *sequence) mayEndAt(t task, layout Layout) bool {
 	return slices.ContainsFunc(t.series, func(series *evidence.Series) bool {
 		return layout.Number >= q.policy.Rule.LeastPairs(series.Workload)
 	})
 }
 
-// sample links so many layouts from first on, and runs the tasks of each.
+// sample links count layouts, numbered from first, and runs the tasks of each.
 func (q *sequence) sample(ctx context.Context, linking, sampling string, first, count int, tasksOf func(Layout) []task) error {
 	seed, known := q.policy.Seed, q.layouts
 	q.layouts = max(known, first+count-1)
@@ -235,7 +235,7 @@ func (q *sequence) sample(ctx context.Context, linking, sampling string, first, 
 	})
 }
 
-// pairTasks take one pair of each workload on a layout. Those that can share their processes do.
+// pairTasks returns tasks that take one pair of each workload on a layout, in shared processes where possible.
 func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf func(*evidence.Series) int) (tasks []task) {
 	var sharing []*evidence.Series
 	pairs := map[*evidence.Series]pair{}
@@ -247,7 +247,7 @@ func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf fun
 		}
 		tasks = append(tasks, q.pairTask(series, series, p))
 	}
-	for some := range slices.Chunk(sharing, sharers) {
+	for some := range slices.Chunk(sharing, maxPerProcess) {
 		tasks = slices.Insert(tasks, 0, task{some, oneLane, func(ctx context.Context, some []*evidence.Series) []taskResult {
 			return q.takeSharedPairs(ctx, q.policy.Seed, some, pairs)
 		}})
@@ -255,18 +255,18 @@ func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf fun
 	return tasks
 }
 
-// pairTask takes a pair for a workload's series, or for its Late one.
-func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
-	w := joined.Workload
+// pairTask returns a task that adds a pair to target, which is either series or series.Late.
+func (q *sequence) pairTask(series, target *evidence.Series, p pair) task {
+	w := target.Workload
 	if w.IsLong() {
-		if joined.Taken() > 0 {
-			// The sides do equal work where they can. But a candidate that was cut short keeps its
-			// whole length: with fewer units, it might end before its cost begins.
-			w.Units = joined.ReachedUnits(side.Reference)
-		} else if joined != series {
-			w.Units = filledUnits(series)
+		if target.Taken() > 0 {
+			// Later pairs run as many units as the reference reached. The candidate's count is not used: if it was cut short, a
+			// smaller sample might end before its slowdown begins.
+			w.Units = target.ReachedUnits(side.Reference)
+		} else if target != series {
+			w.Units = firstLongUnits(series)
 		}
-		w.ExtraUnits = w.ExtraUnits * w.Units / joined.Units
+		w.ExtraUnits = w.ExtraUnits * w.Units / target.Units
 		if gate.WantsTogether(q.policy, series) {
 			w.Method = workload.Together
 		}
@@ -275,10 +275,10 @@ func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
 		records, err := q.takePairs(ctx, q.policy.Seed, w, p)
 		for i, record := range records {
 			sample := record.(evidence.Sample)
-			if w.Method != joined.Method {
+			if w.Method != target.Method {
 				sample.Method = w.Method
 			}
-			if records[i] = sample; joined != series {
+			if records[i] = sample; target != series {
 				records[i] = evidence.LongSample{Sample: sample}
 			}
 		}
@@ -286,9 +286,9 @@ func (q *sequence) pairTask(series, joined *evidence.Series, p pair) task {
 	})
 }
 
-// filledUnits is the size of a workload's first long sample. A trial in a slow moment would make that too short to
-// grow old, so it gets more units if the candidate's short samples were quicker.
-func filledUnits(series *evidence.Series) int {
+// firstLongUnits is the size of a workload's first long sample. A trial on a busy machine plans too few units, so the
+// size is raised if the candidate's short samples ran faster than the trial.
+func firstLongUnits(series *evidence.Series) int {
 	var unitTimes []float64
 	for _, s := range series.Samples.Candidate {
 		unitTimes = append(unitTimes, float64(s.NetWallNS())/float64(s.Units))

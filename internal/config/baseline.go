@@ -13,21 +13,21 @@ import (
 	"github.com/embedbench/embedbench/internal/evidence"
 )
 
-// presentation are the keys that cannot change a verdict.
-var presentation = []string{"format", "output", "overwrite", "out", "results", "causes", "cpu-time"}
+// outputKeys affect only what is shown or saved, and cannot change a verdict.
+var outputKeys = []string{"format", "output", "overwrite", "out", "results", "causes", "cpu-time"}
 
-// A Baseline has the settings that have landed. An accepted cost or an expected gain that they have too has lapsed.
+// A Baseline holds the settings that are already merged. Accepted costs and expected gains found there lapse.
 type Baseline struct {
 	// Path is where the reference has its copy of the file, or empty if it can have none.
 	Path string
-	// AtUpgrade is the file as it was when a host that both sides share got its engine, or nil.
+	// AtUpgrade is the file as of the last engine change in the host that both sides share, or nil.
 	AtUpgrade *File
 }
 
-// CanLapse reports whether the file has anything that a Baseline could make lapse.
+// CanLapse reports whether the file has accept entries or expected gains, which a Baseline can cancel.
 func (f *File) CanLapse() bool { return len(f.Accept)+len(f.Values("expect")) > 0 }
 
-// Values are those of a key, if the file has it.
+// Values returns the values of a key, or nil if the file lacks it.
 func (f *File) Values(key string) []string {
 	if at := slices.IndexFunc(f.Flags, func(flag Flag) bool { return flag.Name == key }); at >= 0 {
 		return f.Flags[at].Values
@@ -35,7 +35,7 @@ func (f *File) Values(key string) []string {
 	return nil
 }
 
-// expects reports whether the file claims this very gain.
+// expects reports whether the file expects a gain with the same cell and ratio.
 func (f *File) expects(gain evidence.Override) bool {
 	return slices.ContainsFunc(f.Values("expect"), func(value string) bool {
 		text, sameCell := strings.CutPrefix(value, gain.Cell()+"=")
@@ -44,8 +44,8 @@ func (f *File) expects(gain evidence.Override) bool {
 	})
 }
 
-// Against compares the file with a baseline. It returns what evidence keeps of that, which is nil if neither
-// has a file. It also returns the gates with the file's accept entries, and without its expected gains that have lapsed.
+// Against compares the file with a baseline, and returns the record for the evidence, or nil if neither has a file. It
+// also returns gates with the accept entries added, lapsed ones marked, and lapsed expected gains removed.
 func (f *File) Against(b Baseline, gates evidence.Gates) (*evidence.Config, evidence.Gates) {
 	record, baseline := &evidence.Config{}, f
 	if f.Exists {
@@ -90,11 +90,11 @@ func (f *File) Against(b Baseline, gates evidence.Gates) (*evidence.Config, evid
 	return record, gates
 }
 
-// gates spells out each setting that a verdict can depend on, by its key.
+// gates returns the text of each setting that can affect a verdict, by key.
 func (f *File) gates() map[string]string {
 	settings := map[string]string{}
 	for _, flag := range f.Flags {
-		if !slices.Contains(presentation, flag.Name) {
+		if !slices.Contains(outputKeys, flag.Name) {
 			settings[flag.Name] = strings.Join(flag.Values, ", ")
 		}
 	}

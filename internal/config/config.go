@@ -17,7 +17,7 @@ import (
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
-// Name is that of the file which is read from the current folder.
+// Name is the name of the settings file that is read from the current folder by default.
 const Name = "embedbench.yaml"
 
 // A File is a settings file as it was written. One that does not exist has only its Path.
@@ -26,11 +26,11 @@ type File struct {
 	Exists bool
 	Flags  []Flag
 	Accept []evidence.Acceptance
-	// Scripts have their paths as the file has them.
+	// Scripts keep their paths as written, relative to the file.
 	Scripts []catalog.ScriptEntry
 }
 
-// A Flag is a key that stands for a flag, with the value of each time that it would be given.
+// A Flag is a key that sets the command-line flag of the same name, once for each of its Values.
 type Flag struct {
 	Name   string
 	Values []string
@@ -51,7 +51,7 @@ func Find() (*File, error) {
 	return &File{Path: Name}, nil
 }
 
-// Read opens a file. It does not know which flags there are.
+// Read reads a settings file. It does not check that the keys are known flags.
 func Read(path string) (*File, error) {
 	text, err := yamlfile.Read(path)
 	if err != nil {
@@ -69,7 +69,7 @@ func Parse(path string, text []byte) (*File, error) {
 	return f, nil
 }
 
-// Keys lists all that the file sets: its Flags, and then its two lists, each with a value for every entry.
+// Keys returns the Flags, followed by accept and scripts, if set, with an empty placeholder value for each entry.
 func (f *File) Keys() []Flag {
 	keys := slices.Clone(f.Flags)
 	if len(f.Accept) > 0 {
@@ -115,7 +115,6 @@ func (f *File) parse(text []byte) error {
 
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
-// valueOf reads one plain value.
 func valueOf(node *yaml.Node, key string) (string, error) {
 	if node = yamlfile.Followed(node); node.Kind != yaml.ScalarNode || isNull(node) {
 		return "", yamlfile.At(node, fmt.Errorf("%s needs a plain value here; write one, in quotes if it has brackets or a #", key))
@@ -143,7 +142,7 @@ func valuesOf(node *yaml.Node, key string) (values []string, err error) {
 	return values, nil
 }
 
-// Switch reads a value that is on or off, in any of YAML's words for that.
+// Switch parses a boolean in any YAML spelling, such as true, yes or off.
 func Switch(value string) (on bool, err error) {
 	if yaml.Unmarshal([]byte(strings.ToLower(value)), &on) != nil || value == "" {
 		return false, fmt.Errorf("want true or false, not %q", value)

@@ -15,8 +15,6 @@ import (
 	"github.com/embedbench/embedbench/internal/yamlfile"
 )
 
-// This file reads the two lists, accept and scripts.
-
 func entriesOf[T any](list *yaml.Node, key string, read func(*yaml.Node) (T, error)) (entries []T, err error) {
 	if list.Kind != yaml.SequenceNode && !isNull(list) {
 		return nil, yamlfile.At(list, fmt.Errorf("%s must be a list; start each entry with a dash", key))
@@ -31,8 +29,8 @@ func entriesOf[T any](list *yaml.Node, key string, read func(*yaml.Node) (T, err
 	return entries, nil
 }
 
-// mostAccepted bounds an entry's ratio, which for a leak is an amount.
-const mostAccepted = 1e12
+// maxAccepted bounds an accept entry's ratio field. It is large because for a leak the field is an absolute amount.
+const maxAccepted = 1e12
 
 func acceptanceOf(node *yaml.Node) (a evidence.Acceptance, err error) {
 	keys := []string{"workload", "metric", "ratio", "reason"}
@@ -43,7 +41,7 @@ func acceptanceOf(node *yaml.Node) (a evidence.Acceptance, err error) {
 	values := map[string]string{}
 	for _, key := range keys {
 		value, err := valueOf(fields[key], key)
-		// Spaces are evened out, so that folding a reason anew does not make another entry of it.
+		// Whitespace is collapsed, so that rewrapping a reason does not make the entry look new.
 		if values[key] = strings.Join(strings.Fields(value), " "); err == nil && values[key] == "" {
 			err = yamlfile.At(fields[key], fmt.Errorf("the %s is empty; an accept entry needs one", key))
 		}
@@ -58,7 +56,7 @@ func acceptanceOf(node *yaml.Node) (a evidence.Acceptance, err error) {
 	if err := suggest.Check("metric", a.Metric, metric.Gateable()); err != nil {
 		return a, yamlfile.At(fields["metric"], err)
 	}
-	if a.Ratio, err = strconv.ParseFloat(values["ratio"], 64); err != nil || !(a.Ratio > 0 && a.Ratio <= mostAccepted) {
+	if a.Ratio, err = strconv.ParseFloat(values["ratio"], 64); err != nil || !(a.Ratio > 0 && a.Ratio <= maxAccepted) {
 		return a, yamlfile.At(fields["ratio"], fmt.Errorf("%q is no ratio; write a number above 0, such as 1.25", values["ratio"]))
 	}
 	return a, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 )
 
-// Located is a flag's value with any path in it made relative to the current folder, and not to the file.
+// Located rewrites any path in a flag's value from relative to the file to relative to the current folder.
 func (f *File) Located(flag, value string) string {
 	switch flag {
 	case "script", "prelude", "arg", "output", "out", "budget", "write-budget", "manifest", "worker", "repo", "results",
@@ -35,7 +35,7 @@ func (f *File) Located(flag, value string) string {
 	return value
 }
 
-// locate does not clean the path, as that could spoil a ref at its end.
+// locate prefixes a relative path with the file's folder. filepath.Join could corrupt a trailing @REF.
 func (f *File) locate(path string) string {
 	if path == "" || f.Dir() == "." || filepath.IsAbs(path) {
 		return path

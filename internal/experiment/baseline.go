@@ -15,8 +15,8 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-// WithSettings applies the accept entries and expected gains of the settings file. One that the reference's copy of the
-// file has too has already been merged, and so lapses.
+// WithSettings applies the accept entries and expected gains of the settings file. An entry that is also in the
+// reference's copy of the file has already been merged, so it lapses: it no longer applies.
 func (s Spec) WithSettings(ctx context.Context, file *config.File, programs side.Pair[program.Program]) (_ Spec, err error) {
 	reference := programs.Reference.About()
 	baseline := config.Baseline{Path: referenceCopy(ctx, file, cmp.Or(programs.Candidate, programs.Reference).About(), reference)}
@@ -27,8 +27,8 @@ func (s Spec) WithSettings(ctx context.Context, file *config.File, programs side
 	return s, err
 }
 
-// configAtUpgrade is the settings file as it was when a host's go.mod last changed its engine, or nil if it never has.
-// What the file accepted by then was the cost of that upgrade, or of an earlier one.
+// configAtUpgrade returns the settings file as of the last engine change in the host's go.mod, or nil if there is none.
+// Its accept entries paid for that upgrade or an earlier one, so they must not excuse a new cost.
 func configAtUpgrade(ctx context.Context, file *config.File, host *build.Host) (*config.File, error) {
 	repository, err := git.Open(ctx, host.Module.Dir)
 	if err != nil {
@@ -53,8 +53,8 @@ func configAtUpgrade(ctx context.Context, file *config.File, host *build.Host) (
 
 // referenceCopy is the path of the reference's copy of the settings file, or "" if the reference is a release.
 func referenceCopy(ctx context.Context, file *config.File, candidate, reference *program.Info) string {
-	// The sides' folders are those of their engines, unless each has a host of its own.
-	// A commit's files are in a temporary checkout, and not in the folder that the user named.
+	// Use the engines' folders, or the hosts' if the reference has its own host. For a commit, referenceDir is the folder
+	// that the user named, and referenceFiles is the temporary checkout.
 	candidateDir, referenceDir := candidate.Engine.Dir, reference.Engine.Dir
 	referenceFiles, isCommit := reference.Engine.PackageDir, reference.Engine.Ref != ""
 	if reference.Version.Host != "" {
@@ -65,7 +65,7 @@ func referenceCopy(ctx context.Context, file *config.File, candidate, reference 
 	if fileDir, _ = filepath.EvalSymlinks(fileDir); err != nil || referenceDir == "" {
 		return ""
 	}
-	// samePathAs takes the settings file's path relative to a folder, and follows that path from the reference's files.
+	// samePathAs maps the settings file's path relative to dir to the same path under referenceFiles.
 	samePathAs := func(dir string) string {
 		relative, _ := filepath.Rel(dir, fileDir)
 		return filepath.Join(referenceFiles, relative, filepath.Base(file.Path))
@@ -78,7 +78,7 @@ func referenceCopy(ctx context.Context, file *config.File, candidate, reference 
 	case inCandidate, inRepositoryOf(ctx, candidateDir, fileDir) && !inRepositoryOf(ctx, referenceDir, fileDir):
 		return samePathAs(candidateDir)
 	}
-	// The file belongs to neither side, so it has a copy only if the reference happens to have settings.
+	// The file is in neither side's tree, so fall back to the reference's own settings file, if it has one.
 	own := filepath.Join(referenceFiles, config.Name)
 	if _, err := os.Stat(own); err != nil {
 		return ""
@@ -86,7 +86,7 @@ func referenceCopy(ctx context.Context, file *config.File, candidate, reference 
 	return own
 }
 
-// inRepositoryOf reports whether a folder lies in the git repository that holds another.
+// inRepositoryOf reports whether folder is inside the git repository that contains other.
 func inRepositoryOf(ctx context.Context, other, folder string) bool {
 	repository, err := git.Open(ctx, other)
 	_, inside := git.Inside(repository.Root, folder)

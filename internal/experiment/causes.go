@@ -14,25 +14,25 @@ import (
 
 const (
 	causesPerCell = 3
-	// profileTime is the length of the CPU profiles of one failing cell, in all.
+	// profileTime is the total length of the CPU profiles of one failing cell.
 	profileTime = time.Second
 )
 
-// findCauses profiles the failing cells, until it is interrupted. One workload's two
-// times, or its bytes and allocations, have one cause and count once.
+// findCauses profiles the failing cells until ctx is cancelled. A workload gets at most one profile for time, one for
+// memory and one for leaks, since related metrics share a cause.
 func (r *Recording) findCauses(ctx context.Context, result *gate.Result) (all []evidence.Cause) {
 	type topic struct {
 		workload   string
 		time, leak bool
 	}
-	told := map[topic]bool{}
+	explained := map[topic]bool{}
 	for _, cell := range result.With(evidence.Regression) {
 		at := topic{cell.Workload, cell.Metric.IsTime(), cell.Metric.IsLeak()}
 		wanted := at.leak && r.ExplainLeaks || !at.leak && r.explainedRatios > 0
-		if told[at] || !wanted || cell.Metric.Spec().Profile == "" || cell.Mark == evidence.OutOfTime {
+		if explained[at] || !wanted || cell.Metric.Spec().Profile == "" || cell.Mark == evidence.OutOfTime {
 			continue
 		}
-		told[at] = true
+		explained[at] = true
 		if !at.leak {
 			r.explainedRatios--
 		}

@@ -1,5 +1,5 @@
-// Package experiment compares two programs. It takes them and a Spec, and returns a judged result.
-// compare, calibrate, explain, bisect and history all call Lab.Run. qualify and measure have other rules, and share its Recording.
+// Package experiment compares two programs as a Spec describes, and returns a judged result. Most commands call Lab.Run.
+// qualify and measure sample by other rules, and use a Recording directly.
 package experiment
 
 import (
@@ -25,7 +25,7 @@ import (
 const (
 	// explainedCells is how many of the worst failing ratio cells are profiled.
 	explainedCells = 3
-	// cachedLayouts keeps one long run from pushing everything else out of the cache.
+	// cachedLayouts is how many layouts of a side are cached, so that one long run cannot evict everything else.
 	cachedLayouts = 32
 )
 
@@ -38,16 +38,16 @@ type Settings struct {
 	collect.Options
 }
 
-// A Lab is the private folder and the cores of one command.
+// A Lab holds the temporary folder and the reserved cores of one command.
 type Lab struct {
 	*program.Workspace
-	// Sampler has no workers. Each experiment takes a copy, and gives that its own.
+	// Sampler is a template without workers. SamplerFor copies it for each experiment.
 	Sampler      collect.Sampler
 	runner       string
 	releaseCores func()
 }
 
-// Open reserves the cores and makes the folder, until Close is called.
+// Open reserves the cores and makes the temporary folder. Close releases both.
 func Open(s Settings) (*Lab, error) {
 	sampler, release, err := collect.NewSampler(s.Options, s.Meter)
 	if err != nil {
@@ -135,7 +135,7 @@ func (l *Lab) Run(ctx context.Context, programs side.Pair[program.Program], spec
 	})
 }
 
-// RunAll is Run for a caller that needs every workload. The first that fails is an error.
+// RunAll is like Run, but returns an error if any workload could not be measured.
 func (l *Lab) RunAll(ctx context.Context, programs side.Pair[program.Program], spec Spec) (*gate.Result, error) {
 	result, err := l.Run(ctx, programs, spec)
 	if err == nil && len(result.Failures) > 0 {
@@ -144,7 +144,7 @@ func (l *Lab) RunAll(ctx context.Context, programs side.Pair[program.Program], s
 	return result, err
 }
 
-// Linker makes further layouts of both programs, for some workloads.
+// Linker returns a function that links further layouts of either program, able to run the workloads.
 func (l *Lab) Linker(programs side.Pair[program.Program], workloads []workload.Workload) collect.Linker {
 	return func(ctx context.Context, of side.Side, number int, seed int64) (worker.Binary, error) {
 		if number > cachedLayouts {

@@ -9,9 +9,9 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// focusOn lengthens the long samples of a few built-in workloads that between them time every changed function. For each
-// function it takes the workload that runs the fewest others, where it weighs most. If only something unpinned has changed, any will do.
-// The first gets the full length, so that one process grows as old as under go test. The others share half as much.
+// focusOn returns longer long-sample lengths for a few built-in workloads that together time every changed function. For
+// each function it picks the workload that runs the fewest functions, or any workload if only changes outside functions
+// exist (unpinned). The first gets catalog.FullLength, as under go test. The rest share half of that.
 func focusOn(changed []int, unpinned bool, workloads []workload.Workload, traces []collect.Trace) map[string]time.Duration {
 	canLengthen := func(w workload.Workload) bool {
 		return w.Kind.Spec().Repeats && catalog.RecipeOf(w).Long < catalog.FullLength

@@ -11,14 +11,14 @@ import (
 	"github.com/embedbench/embedbench/internal/system"
 )
 
-// ErrCannotWrite is in the error for an evidence file that cannot be written.
+// ErrCannotWrite is wrapped by errors in writing the evidence file.
 var ErrCannotWrite = errors.New("cannot write the evidence")
 
 // Output says where evidence goes. With no Path it is only kept in memory.
 type Output struct {
 	Path      string
 	Overwrite bool
-	// Flag is the one that chose the Path, or empty for --output.
+	// Flag names the flag that set Path, for error messages. Empty means --output.
 	Flag string
 }
 
@@ -67,7 +67,7 @@ func (o Output) create() (*evidenceFile, error) {
 	return &evidenceFile{file: file, flag: o.flag()}, nil
 }
 
-// An evidenceFile takes each write whole or not at all.
+// An evidenceFile undoes a partial write, so that the file ends in a whole line.
 type evidenceFile struct {
 	file    *os.File
 	flag    string
@@ -76,14 +76,14 @@ type evidenceFile struct {
 
 func (f *evidenceFile) Write(lines []byte) (int, error) {
 	if _, err := f.file.Write(lines); err != nil {
-		_ = f.file.Truncate(f.written) // Leave whole lines, if the file still lets us.
+		_ = f.file.Truncate(f.written) // The write error is the one to report.
 		return 0, fmt.Errorf("%w: %w; free some space or choose another %s", ErrCannotWrite, err, f.flag)
 	}
 	f.written += int64(len(lines))
 	return len(lines), nil
 }
 
-// MakeIgnoredFolder has git ignore a folder that it makes, so that a checkout around it stays clean.
+// MakeIgnoredFolder creates dir, if it is missing, with a .gitignore that keeps an enclosing checkout clean.
 func MakeIgnoredFolder(dir string) error {
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return nil

@@ -41,8 +41,8 @@ func (l *Lab) Trace(ctx context.Context, p program.Program, code *change.Code, w
 	return traces, err
 }
 
-// tracedSide is the side to trace for some changed functions of the candidate, and their numbers there. Until a function
-// is first called, both sides run alike. So for a change to one function the reference will do, whose traces outlast an edit.
+// tracedSide picks the side to trace, and returns the changed functions' indexes there. If just one function changed,
+// both sides run alike until it is called, so it picks the reference, whose cached traces survive further edits.
 func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) (side.Side, []int) {
 	if len(changed) == 1 && len(unpinned) == 0 {
 		f := code.Candidate.Functions[changed[0]]
@@ -55,9 +55,8 @@ func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) 
 	return side.Candidate, changed
 }
 
-// findReach finds how the sides differ, which workloads run that, and which of those to focus on.
-// With affected, it returns only those
-// workloads. One that runs a changed function while it sets up counts: the compiler decides how fast a script is.
+// findReach finds the changed functions, the workloads that run them, and the workloads to focus on. If affected is set,
+// it drops the workloads that run none. Set-up counts too, as the Lua compiler affects a script's speed.
 func (l *Lab) findReach(
 	ctx context.Context, programs side.Pair[program.Program], workloads []workload.Workload, affected bool,
 ) (_ *evidence.Reach, kept []workload.Workload, focus map[string]time.Duration, err error) {
@@ -78,7 +77,7 @@ func (l *Lab) findReach(
 		if traces, err = l.Trace(ctx, programs.Of(traced), code.Of(traced), workloads); ctx.Err() != nil {
 			return nil, nil, nil, context.Cause(ctx)
 		} else if err != nil {
-			// The timed workers are sound, so their verdict is still worth having.
+			// Only the coverage run failed, so the comparison goes on without traces.
 			reach.Unknown, traces = fmt.Sprintf("%.400s", err), slices.Repeat([]collect.Trace{{Err: err}}, len(workloads))
 		}
 	}
@@ -98,7 +97,7 @@ func (l *Lab) findReach(
 		reach.Changed = append(reach.Changed, f)
 	}
 	for i, w := range workloads {
-		// One that did not get to its end may reach anything. Its samples will show what is wrong with it.
+		// A workload with an unfinished trace might run any function, so it is kept.
 		if !affected || len(unpinned) > 0 || reaches[i] || traces[i].IsUnfinished() {
 			kept = append(kept, w)
 		} else {

@@ -16,7 +16,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// A Recording is a run on its way to evidence. Its caller completes the Policy, and then calls Record.
+// A Recording writes one run's evidence. The caller completes the Policy, and then calls Record.
 type Recording struct {
 	Policy  evidence.Policy
 	Sampler *collect.Sampler
@@ -24,7 +24,7 @@ type Recording struct {
 	Runnable []workload.Workload
 	// Failures are the workloads that failed before the Policy was complete.
 	Failures []evidence.Failure
-	// FailFast ends the run with the first workload that fails. ExplainLeaks has failing leak cells profiled.
+	// FailFast ends the run at the first workload that fails. ExplainLeaks profiles failing leak cells.
 	FailFast, ExplainLeaks bool
 
 	// explainedRatios is how many failing ratio cells are profiled, on layouts from link.
@@ -69,7 +69,7 @@ func (r *Recording) AllSkipped() error {
 }
 
 // Record writes the policy, calls sample, judges the samples and closes the evidence. If sampling ends early, the file
-// gets no completion. Once sampling is over the verdict stands, even if the run is then interrupted.
+// gets no completion record. An interrupt after sampling does not affect the verdict.
 func (r *Recording) Record(ctx context.Context, sample func(context.Context, *collect.Recorder) error) (_ *gate.Result, err error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -17,9 +17,9 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// A Spec says what one experiment measures, and how that is judged. A caller that wants another changes its own copy.
+// A Spec says what one experiment measures, and how that is judged.
 type Spec struct {
-	// Workloads are this shard's. Cells counts the ratio cells of all shards, which share one error rate.
+	// Workloads are those of this shard. Cells counts the ratio cells of all shards, which share one error rate.
 	Workloads []workload.Workload
 	Cells     int
 	// Shard is nil for a run that is not split.
@@ -31,21 +31,21 @@ type Spec struct {
 	Config *evidence.Config
 	Unused []string
 
-	// Pairs is the least number for each workload, or 0 to follow its recipe.
+	// Pairs is the minimum number of pairs for each workload, or 0 for the number in its catalog recipe.
 	Pairs int
-	// QuickPairs, if set, replaces the recipes' numbers of short pairs. Cells that are undecided by then get no more.
+	// QuickPairs, if set, fixes the number of short pairs. Sampling then stops even if cells are undecided.
 	QuickPairs int
 	// MaxTime bounds sampling, or is 0 for the default. LeakTime bounds one leak sample.
 	MaxTime, LeakTime time.Duration
 	// Benchtime is the length of long samples. If it is zero, Focus lengthens those of some workloads, by name.
 	Benchtime workload.Benchtime
 	Focus     map[string]time.Duration
-	// Precision and IgnoreScriptOutput are those of an evidence.Rule.
+	// Precision and IgnoreScriptOutput are copied to the evidence.Rule.
 	Precision          float64
 	IgnoreScriptOutput bool
 	// FindReach finds the workloads that run changed functions, and sets Focus from that. Affected leaves the others out.
 	FindReach, Affected bool
-	// Causes has failing cells profiled.
+	// Causes turns on profiling of failing cells.
 	Causes bool
 	// LetSlowFinish keeps a very slow candidate from being stopped on a growth workload.
 	LetSlowFinish bool
@@ -65,12 +65,12 @@ type Request struct {
 	OtherWorkloads bool
 }
 
-// JudgesProcess reports whether the gates select a metric of the workload that weighs a whole process.
+// JudgesProcess reports whether the gates select any metric of the whole-process workload.
 func (s Spec) JudgesProcess() bool {
 	return slices.ContainsFunc(workload.Process.Gated(), func(m metric.Metric) bool { return gate.Selects(s.Gates, m) })
 }
 
-// Prepare is Select, and then builds the programs. It builds as late as it can, so that a mistake is told at once.
+// Prepare calls Select and then builds the programs, so that a bad selection is reported before the slow build.
 func (r Request) Prepare(ctx context.Context, built program.Sides) (programs side.Pair[program.Program], spec Spec, err error) {
 	if spec, err = r.Select(ctx, built); err == nil {
 		programs, err = built()
@@ -78,8 +78,8 @@ func (r Request) Prepare(ctx context.Context, built program.Sides) (programs sid
 	return programs, spec, err
 }
 
-// Select lists the workloads, and refuses a flag that names none of them. The settings file serves every selection,
-// so its ceilings and expected gains for other workloads are only set aside.
+// Select returns the Spec with its workloads, and rejects flags that name an unknown one. Ceilings and expected gains in
+// the settings file for workloads that are not selected go into Spec.Unused.
 func (r Request) Select(ctx context.Context, built program.Sides) (spec Spec, err error) {
 	var selected catalog.Selected
 	if err = r.Output.Check(); err == nil {
@@ -91,7 +91,7 @@ func (r Request) Select(ctx context.Context, built program.Sides) (spec Spec, er
 	builtIn := catalog.BuiltIn()
 	known := slices.Concat(selected.Workloads, selected.Offered, builtIn)
 	names := workload.Names(known)
-	// A name that is not near a built-in one may be that of a script or a benchmark which this run does not have.
+	// Only a name close to a built-in one is a typo. Others may be scripts or benchmarks outside this run.
 	misspelt := func(name string) bool {
 		return !slices.Contains(names, name) && suggest.IsNear(name, workload.Names(builtIn))
 	}

@@ -26,7 +26,7 @@ const explainedFunctions = 8
 
 // Options say how long to profile, and where to save the profiles.
 type Options struct {
-	// CPUTime is the length of the slower side's CPU profiles, in all.
+	// CPUTime is the total length of the slower side's CPU profiles.
 	CPUTime time.Duration
 	// Out is a folder, or empty to save none.
 	Out string
@@ -47,7 +47,7 @@ func makeOut(dir string, overwrite bool) error {
 	return os.MkdirAll(dir, 0o755)
 }
 
-// seriesToProfile has a workload's long samples if they alone show a cost in one of some metrics, and else its own.
+// seriesToProfile returns the long samples if only they show a cost in a matching metric, or else the main series.
 func seriesToProfile(result *gate.Result, of func(metric.Spec) bool) *evidence.Series {
 	if late := result.Where(func(c evidence.Cell) bool { return c.Mark == evidence.Late && of(*c.Metric.Spec()) }); len(late) > 0 {
 		return result.SeriesOf(late[0])
@@ -55,7 +55,7 @@ func seriesToProfile(result *gate.Result, of func(metric.Spec) bool) *evidence.S
 	return result.Series[0]
 }
 
-// Run profiles both sides on equal work. A quick comparison comes first, which shows whether a cost comes only with age.
+// Run profiles both sides on equal work, after a quick comparison that shows whether long samples are needed.
 func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Options) (*outcome.Explanation, error) {
 	r.Gates, r.QuickPairs, r.IgnoreScriptOutput, r.LetSlowFinish = gate.Defaults(metric.Ratios()), gate.MinPairs, true, true
 	both, spec, err := r.Prepare(ctx, lab.Sides(ctx, r.Builder, r.Versions, side.Both[:]...))
@@ -99,14 +99,14 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		e.Savings = append(e.Savings, cause.Saved(sized.Name, metric.CPU, pairs, 1-e.CPURatio, explainedFunctions)...)
 	}
 	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
-		// Repeated units keep next to nothing, so a thread that the runtime happened to start would stand out.
-		isChance := func(c evidence.Cause) bool {
+		// Repeating workloads retain almost nothing, so ignore runtime noise, such as a newly started thread.
+		isNoise := func(c evidence.Cause) bool {
 			return m == metric.Retained && sized.Kind.Spec().Repeats && (c.File == "" || catalog.RecipeOf(sized.Workload).GoCode)
 		}
 		savings := cause.Saved(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
 		causes := cause.Extra(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
-		e.Causes = append(e.Causes, slices.DeleteFunc(causes, isChance)...)
-		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isChance)...)
+		e.Causes = append(e.Causes, slices.DeleteFunc(causes, isNoise)...)
+		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isNoise)...)
 	}
 	if p.Out != "" {
 		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))

@@ -12,12 +12,10 @@ import (
 	"github.com/embedbench/embedbench/internal/trend"
 )
 
-// This file turns the results of a history's commits into curves.
+// maxRatio clamps ratios to [1/maxRatio, maxRatio], so that their logarithms are finite.
+const maxRatio = 1000
 
-// farthest stands in for a ratio that is infinite, and its inverse for one that is 0.
-const farthest = 1000
-
-// pointOf pools a commit's looks at a cell, each by its pairs. ok is false if none has the cell.
+// pointOf estimates a cell's log ratio from the pairs of all of a commit's results. ok is false if there are none.
 func (r *revision) pointOf(workload string, m metric.Metric) (p trend.Point, ok bool) {
 	var ratios []float64
 	for _, result := range r.results {
@@ -30,12 +28,12 @@ func (r *revision) pointOf(workload string, m metric.Metric) (p trend.Point, ok 
 		}
 	}
 	for i, ratio := range ratios {
-		ratios[i] = min(max(ratio, 1.0/farthest), farthest)
+		ratios[i] = min(max(ratio, 1.0/maxRatio), maxRatio)
 	}
 	return trend.Point{Value: math.Log(stats.HodgesLehmann(ratios)), Error: stats.LogError(ratios)}, len(ratios) > 0
 }
 
-// A track is one cell over the commits that have it.
+// A track is the series of one cell's log ratios over the commits that measured it.
 type track struct {
 	workload string
 	metric   metric.Metric
@@ -45,7 +43,7 @@ type track struct {
 	changes []trend.Change
 }
 
-// movingTracks lists the cells that have a step or a drift. Where wall time has one, CPU time would only repeat it.
+// movingTracks lists the cells that have a step or a drift. It omits CPU time where wall time is listed.
 func (h *history) movingTracks() (tracks []track) {
 	for _, w := range h.Spec.Workloads {
 		var moving []track
@@ -68,9 +66,9 @@ func (h *history) movingTracks() (tracks []track) {
 	return tracks
 }
 
-// atChanges finds the commits on either side of each step and drift, and in the middle of a drift, with the workloads
-// that need a closer look there. Heap counts are exact, and need none.
-func (h *history) atChanges() map[*revision][]string {
+// commitsToConfirm maps the commits before, amid and after each step or drift to the workloads to measure again there.
+// Heap counts are exact, so they need no confirmation.
+func (h *history) commitsToConfirm() map[*revision][]string {
 	open := map[*revision][]string{}
 	for _, t := range h.movingTracks() {
 		for _, c := range t.changes {
@@ -79,7 +77,7 @@ func (h *history) atChanges() map[*revision][]string {
 					continue
 				}
 				r := h.revisions[place]
-				if !slices.ContainsFunc(r.results[1:], func(closer *gate.Result) bool { return closer.Named(t.workload) != nil }) {
+				if !slices.ContainsFunc(r.results[1:], func(later *gate.Result) bool { return later.Named(t.workload) != nil }) {
 					open[r] = append(open[r], t.workload)
 				}
 			}
@@ -93,7 +91,7 @@ func (h *history) curves() []outcome.Curve {
 	for _, t := range h.movingTracks() {
 		curve := outcome.Curve{Workload: t.workload, Metric: t.metric}
 		for _, c := range t.changes {
-			// The change can lie in any commit since the last that was measured, unless that left the engine alone.
+			// Any commit since the last measured one may be the cause, except those that left the engine unchanged.
 			first := t.places[c.First-1] + 1
 			for first < t.places[c.First] && h.revisions[first].Skipped != "" && !h.revisions[first].Broken {
 				first++
@@ -114,7 +112,7 @@ func (h *history) curves() []outcome.Curve {
 	return curves
 }
 
-// summary gives each of a commit's cells from its look with the most pairs, judged by the tip's gates if there are any.
+// summary takes each cell from the commit's result with the most pairs, judged again by gates unless that is nil.
 func (r *revision) summary(gates *evidence.Gates) outcome.Commit {
 	commit, places := r.Commit, map[string]int{}
 	commit.Cells = []evidence.Cell{}

@@ -23,10 +23,10 @@ import (
 )
 
 const (
-	// CommitLimit bounds the range of a history.
+	// CommitLimit is the most commits that a range may have.
 	CommitLimit = 1000
-	// closerRounds bounds how often the curves are fitted again after closer looks.
-	closerRounds = 3
+	// confirmRounds is how many times the changes are measured again and the curves refitted.
+	confirmRounds = 3
 )
 
 // Options name the range, and the folder for its evidence.
@@ -46,9 +46,9 @@ type Result struct {
 // A revision is one commit of a history, and what is known of it so far.
 type revision struct {
 	outcome.Commit
-	// content identifies what is built from it.
+	// content is equal for commits that build the same program.
 	content string
-	// results has its first look, and then any closer ones. It is empty for a commit that is skipped.
+	// results has the first comparison, then any confirming ones. It is empty for a skipped commit.
 	results []*gate.Result
 }
 
@@ -56,12 +56,12 @@ type history struct {
 	*lineage.Range
 	store     *resultStore
 	revisions []*revision
-	verdict   *look
-	// code is that of the latest commit that could be read, or nil if the next is to be measured whatever its code.
+	verdict   *comparison
+	// code is the source of the last commit read. If it is nil, the next commit is measured even if unchanged.
 	code *change.Code
 }
 
-// Run measures the first-parent commits of a range, but for those whose evidence is there already.
+// Run measures the first-parent commits of a range. It reuses the evidence that earlier runs stored.
 func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o Options) (none Result, err error) {
 	h := &history{}
 	if h.Range, err = lineage.Open(ctx, lab, request, o.Repo, o.Base, o.Tip); err != nil {
@@ -76,30 +76,30 @@ func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o
 	if h.store, err = openStore(ctx, h.Range, o.Results); err != nil {
 		return none, err
 	}
-	// The tip comes first, so that its own place in the range finds its evidence.
+	// The tip is judged first, so that the pass over all commits can reuse its evidence.
 	tip := &revision{Commit: h.revisions[len(h.revisions)-1].Commit}
-	h.verdict = h.verdictLook()
-	if err := h.lookAt(ctx, []*revision{tip}, func(*revision, program.Program) *look { return h.verdict }); err != nil {
+	h.verdict = h.verdictComparison()
+	if err := h.compareEach(ctx, []*revision{tip}, func(*revision, program.Program) *comparison { return h.verdict }); err != nil {
 		return none, err
 	}
-	h.focusOnAgeing(tip)
+	h.focusOnLateCosts(tip)
 	h.code = h.Reference.About().Code()
-	if err := h.lookAt(ctx, h.revisions, h.firstLook); err != nil {
+	if err := h.compareEach(ctx, h.revisions, h.firstComparison); err != nil {
 		return none, err
 	}
-	// What mends a commit's build need not be a change of code: it can be an import.
+	// Measure a commit that follows a broken one even if its code looks unchanged: the fix may be just an import.
 	for i, r := range h.revisions[1:] {
 		if h.revisions[i].Broken && r.Skipped != "" && !r.Broken {
 			r.Skipped, h.code = "", nil
-			if err := h.lookAt(ctx, []*revision{r}, h.firstLook); err != nil {
+			if err := h.compareEach(ctx, []*revision{r}, h.firstComparison); err != nil {
 				return none, err
 			}
 		}
 	}
-	for range closerRounds {
-		open := h.atChanges()
-		err := h.lookAt(ctx, slices.DeleteFunc(slices.Clone(h.revisions), func(r *revision) bool { return open[r] == nil }),
-			func(r *revision, _ program.Program) *look { return h.closerLook(open[r]) })
+	for range confirmRounds {
+		open := h.commitsToConfirm()
+		err := h.compareEach(ctx, slices.DeleteFunc(slices.Clone(h.revisions), func(r *revision) bool { return open[r] == nil }),
+			func(r *revision, _ program.Program) *comparison { return h.confirmingComparison(open[r]) })
 		if err != nil {
 			return none, err
 		}
@@ -118,18 +118,18 @@ func (h *history) listCommits(ctx context.Context) error {
 	return err
 }
 
-// A visit is one commit on its way to a result.
-type visit struct {
+// A pendingRun is a comparison of one commit that has yet to be built and sampled.
+type pendingRun struct {
 	*revision
-	candidate program.Program
-	look      *look
-	err       error
+	candidate  program.Program
+	comparison *comparison
+	err        error
 }
 
-// lookAt gives each commit the look that choose picks for it, if any. It compiles several at once, as
-// one compile leaves cores idle, and then samples them. Its error is only for what ends the whole run.
-func (h *history) lookAt(ctx context.Context, revisions []*revision, choose func(*revision, program.Program) *look) error {
-	var batch []*visit
+// compareEach runs the comparison that choose returns for each commit, if any. It compiles in batches, as one compile
+// leaves cores idle. A commit that fails is marked broken. Only a fatal error is returned.
+func (h *history) compareEach(ctx context.Context, revisions []*revision, choose func(*revision, program.Program) *comparison) error {
+	var batch []*pendingRun
 	for i, r := range revisions {
 		h.Meter.Phase(fmt.Sprintf("commit %.12s, %d of %d", r.Commit.Commit, i+1, len(revisions)), 0)
 		if v := h.prepare(ctx, r, choose); v != nil {
@@ -148,18 +148,18 @@ func (h *history) lookAt(ctx context.Context, revisions []*revision, choose func
 	return nil
 }
 
-// prepare reads a commit. It returns nil if that needs no sampling.
-func (h *history) prepare(ctx context.Context, r *revision, choose func(*revision, program.Program) *look) *visit {
+// prepare reads a commit. It returns nil if the commit is unreadable, is skipped or has stored evidence.
+func (h *history) prepare(ctx context.Context, r *revision, choose func(*revision, program.Program) *comparison) *pendingRun {
 	candidate, content, err := h.Read(ctx, r.Commit.Commit)
 	if err != nil {
 		r.Skipped, r.Broken = lineage.Reason(err), true
 		return nil
 	}
 	r.content = content
-	if look := choose(r, candidate); look != nil {
-		result := h.store.find(r, look)
+	if comparison := choose(r, candidate); comparison != nil {
+		result := h.store.find(r, comparison)
 		if result == nil {
-			return &visit{revision: r, candidate: candidate, look: look}
+			return &pendingRun{revision: r, candidate: candidate, comparison: comparison}
 		}
 		r.results = append(r.results, result)
 	}
@@ -167,7 +167,7 @@ func (h *history) prepare(ctx context.Context, r *revision, choose func(*revisio
 	return nil
 }
 
-func (h *history) measure(ctx context.Context, batch []*visit) error {
+func (h *history) measure(ctx context.Context, batch []*pendingRun) error {
 	var compiling sync.WaitGroup
 	for _, v := range batch {
 		compiling.Go(func() { v.err = v.candidate.Build(ctx) })
@@ -187,9 +187,9 @@ func (h *history) measure(ctx context.Context, batch []*visit) error {
 	return nil
 }
 
-func (h *history) sample(ctx context.Context, v *visit) error {
-	// The file gets its name once it is written, as another run can be at the same commit.
-	spec, path := v.look.spec, h.store.path(v.revision, v.look)
+func (h *history) sample(ctx context.Context, v *pendingRun) error {
+	// Write to a temporary name and then rename, because another run may be measuring the same commit.
+	spec, path := v.comparison.spec, h.store.path(v.revision, v.comparison)
 	spec.Output = experiment.Output{Path: path + "." + rand.Text() + ".partial", Flag: "--results"}
 	defer os.Remove(spec.Output.Path)
 	result, err := h.Run(ctx, h.Against(v.candidate), spec)
@@ -203,7 +203,7 @@ func (h *history) sample(ctx context.Context, v *visit) error {
 	return err
 }
 
-// unchanged reports whether a commit leaves the engine's code as the one before it had it.
+// unchanged reports whether the candidate's engine code equals h.code, and then stores it in h.code.
 func (h *history) unchanged(candidate program.Program) bool {
 	earlier := h.code
 	h.code = candidate.About().Code()

@@ -16,8 +16,8 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// inputsDigest identifies what some scripts or Go benchmarks read: their files and their environment.
-// It finds those in a long sample of each. If it cannot tell, the digest is random, so that nothing is reused.
+// inputsDigest hashes the files and environment variables that scripts or Go benchmarks read in a long sample. If it
+// cannot find those, the digest is random, so that no stored evidence is reused.
 func inputsDigest(ctx context.Context, s *collect.Sampler, workloads []workload.Workload, benchtime workload.Benchtime) (string, error) {
 	sized, err := sizing.Size(ctx, s, workloads, sizing.Options{Benchtime: benchtime})
 	if err != nil {
@@ -39,10 +39,10 @@ func inputsDigest(ctx context.Context, s *collect.Sampler, workloads []workload.
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", inputs))), err
 }
 
-// placeVariables say where a process runs, which changes from run to run.
+// placeVariables name folders that differ in every run, so the digest leaves them out.
 var placeVariables = []string{"TMPDIR", "GOTMPDIR", "PWD"}
 
-// describeInputs leaves paths out, as those of a commit's checkout can change too.
+// describeInputs lists the variables and file hashes that were read. It omits paths, which vary between checkouts.
 func describeInputs(accesses worker.Accesses) (text string) {
 	if accesses.Unlisted {
 		return rand.Text()
@@ -60,7 +60,7 @@ func describeInputs(accesses worker.Accesses) (text string) {
 	return text
 }
 
-// contentDigest is a hash of a file's content, or of the names in a folder. It is that of nothing for a device or a missing file.
+// contentDigest hashes a file's content or a folder's listing. A device or a missing file hashes as empty input.
 func contentDigest(path string) []byte {
 	digest := sha256.New()
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

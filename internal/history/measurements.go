@@ -25,36 +25,35 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// This file has the comparisons that a history makes of a commit, and the folder that keeps them.
-
-// A look is one comparison of a commit with the base.
-type look struct {
+// A comparison describes one way to measure a commit against the base.
+type comparison struct {
 	name string
 	spec experiment.Spec
-	// depends is what its evidence depends on, besides the commit and what all looks share.
+	// depends is its part of the evidence's cache key, besides the commit's content and resultStore.shared.
 	depends string
-	// decides is set if evidence that is inconclusive will not do.
-	decides bool
-	// substitute, if set, is another look whose evidence will do.
-	substitute *look
+	// needsVerdict is set if stored evidence that is inconclusive must not be reused.
+	needsVerdict bool
+	// substitute, if set, is another comparison whose stored evidence may be used instead.
+	substitute *comparison
 }
 
-// closerPairs keeps a closer look within the layouts that are cached.
-const closerPairs = 30
+// confirmPairs is the number of pairs in a confirming comparison. It is small enough for all layouts to be cached.
+const confirmPairs = 30
 
-// Ratios differ a little between processors. A first look from another one will do, as CI runs on several.
-// The verdict, and the closer looks that confirm a change, are taken on this kind of processor.
+// Ratios differ a little between CPU models, and CI runs on several. A first comparison is reused from any model, but the
+// verdict and confirming comparisons have the model in their cache key.
 
-// verdictLook is an ordinary compare.
-func (h *history) verdictLook() *look {
+// verdictComparison judges the tip as the compare command would.
+func (h *history) verdictComparison() *comparison {
 	spec := h.Spec
 	spec.FindReach = true
 	limits, _ := json.Marshal(evidence.Policy{Config: spec.Config, Gates: spec.Gates})
-	return &look{name: "verdict", spec: spec, decides: true, depends: fmt.Sprint(string(limits), spec.MaxTime, spec.LeakTime, h.Sampler.Host.CPU)}
+	depends := fmt.Sprint(string(limits), spec.MaxTime, spec.LeakTime, h.Sampler.Host.CPU)
+	return &comparison{name: "verdict", spec: spec, needsVerdict: true, depends: depends}
 }
 
-// focusOnAgeing gives every commit full-length long samples of the workloads whose cost at the tip comes only with age.
-func (h *history) focusOnAgeing(tip *revision) {
+// focusOnLateCosts lengthens every commit's long samples of the workloads whose cost at the tip shows only there.
+func (h *history) focusOnLateCosts(tip *revision) {
 	h.Spec.Focus = map[string]time.Duration{}
 	for _, result := range tip.results {
 		for _, cell := range result.Marked(evidence.Late) {
@@ -63,38 +62,38 @@ func (h *history) focusOnAgeing(tip *revision) {
 	}
 }
 
-// quickLook takes so many pairs and no more, as a commit at its ceiling would never be decided. It counts no leaks.
-func (h *history) quickLook(name string, pairs int) *look {
+// quickComparison takes a fixed number of pairs, as a ratio at its ceiling would never be decided. It skips leaks.
+func (h *history) quickComparison(name string, pairs int) *comparison {
 	spec := h.Spec
 	spec.QuickPairs, spec.Gates.Leaks = pairs, nil
-	return &look{name: name, spec: spec, depends: fmt.Sprint(spec.Focus)}
+	return &comparison{name: name, spec: spec, depends: fmt.Sprint(spec.Focus)}
 }
 
-func (h *history) firstLook(r *revision, candidate program.Program) *look {
+func (h *history) firstComparison(r *revision, candidate program.Program) *comparison {
 	if h.unchanged(candidate) {
 		r.Skipped = "it leaves the engine's code as it was"
 		return nil
 	}
-	first := h.quickLook("first", gate.MinPairs)
+	first := h.quickComparison("first", gate.MinPairs)
 	first.substitute = h.verdict
 	return first
 }
 
-// closerLook measures some workloads of a commit again.
-func (h *history) closerLook(workloads []string) *look {
-	closer := h.quickLook("closer", closerPairs)
-	closer.spec.Workloads = slices.DeleteFunc(slices.Clone(h.Spec.Workloads), func(w workload.Workload) bool {
+// confirmingComparison measures the named workloads again, with more pairs.
+func (h *history) confirmingComparison(workloads []string) *comparison {
+	confirming := h.quickComparison("closer", confirmPairs)
+	confirming.spec.Workloads = slices.DeleteFunc(slices.Clone(h.Spec.Workloads), func(w workload.Workload) bool {
 		return !slices.Contains(workloads, w.Name)
 	})
-	closer.spec.Seed++ // It gets layouts of its own.
-	closer.depends = fmt.Sprint(closer.depends, h.Sampler.Host.CPU, workload.Names(closer.spec.Workloads))
-	return closer
+	confirming.spec.Seed++ // It gets layouts of its own.
+	confirming.depends = fmt.Sprint(confirming.depends, h.Sampler.Host.CPU, workload.Names(confirming.spec.Workloads))
+	return confirming
 }
 
-// A resultStore is a folder of evidence. A file's name has its commit, a digest of all that its samples depend on, and its look.
+// A resultStore is a folder of evidence files, each named COMMIT-CACHEKEY-COMPARISON.jsonl.
 type resultStore struct {
 	dir string
-	// shared is what every look of this history depends on.
+	// shared is the part of the cache key that all comparisons have in common.
 	shared string
 	// measured counts the files that this run has written.
 	measured int
@@ -122,17 +121,17 @@ func openStore(ctx context.Context, commits *lineage.Range, dir string) (*result
 	return &resultStore{dir: dir, shared: shared}, errors.Join(err, unreadable)
 }
 
-func (s *resultStore) suffix(r *revision, l *look) string {
+func (s *resultStore) suffix(r *revision, l *comparison) string {
 	return fmt.Sprintf("-%.10x-%s.jsonl", sha256.Sum256(fmt.Appendln(nil, s.shared, r.content, l.depends)), l.name)
 }
 
-func (s *resultStore) path(r *revision, l *look) string {
+func (s *resultStore) path(r *revision, l *comparison) string {
 	return filepath.Join(s.dir, r.Commit.Commit[:12]+s.suffix(r, l))
 }
 
-// find reopens a look at a commit, or at any other with the same content. It passes over
-// evidence that is damaged or unfinished, or in which a workload failed: that is taken again.
-func (s *resultStore) find(r *revision, l *look) *gate.Result {
+// find returns stored evidence of a comparison, from any commit with the same content, or nil. It ignores evidence that
+// is damaged or unfinished, or in which a workload failed.
+func (s *resultStore) find(r *revision, l *comparison) *gate.Result {
 	names, _ := fs.Glob(os.DirFS(s.dir), "*"+s.suffix(r, l))
 	if l.substitute != nil {
 		more, _ := fs.Glob(os.DirFS(s.dir), "*"+s.suffix(r, l.substitute))
@@ -140,7 +139,7 @@ func (s *resultStore) find(r *revision, l *look) *gate.Result {
 	}
 	for _, name := range names {
 		result, err := audit.Open(filepath.Join(s.dir, name))
-		if err == nil && len(result.Failures) == 0 && (!l.decides || result.Verdict != evidence.Inconclusive) {
+		if err == nil && len(result.Failures) == 0 && (!l.needsVerdict || result.Verdict != evidence.Inconclusive) {
 			r.Evidence = append(r.Evidence, name)
 			return result
 		}

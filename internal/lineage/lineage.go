@@ -13,11 +13,11 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-// A Range is some commits of an engine, or for Go benchmarks of a host module.
+// A Range is a range of commits of an engine, or of a host module whose Go benchmarks are the workloads.
 type Range struct {
 	*experiment.Lab
 	Repository git.Repository
-	// First and Last are the full names of its ends.
+	// First and Last are the full hashes of the commits at its ends.
 	First, Last string
 	// IsHost is set if the commits are those of a host module. Start sets it and the two fields below.
 	IsHost bool
@@ -47,7 +47,7 @@ func Open(ctx context.Context, lab *experiment.Lab, request experiment.Request, 
 	return r, nil
 }
 
-// Start builds the first commit and lists the workloads. An error of that build starts with the label.
+// Start builds the first commit and selects the workloads. label prefixes a build error.
 func (r *Range) Start(ctx context.Context, label string) (err error) {
 	if r.IsHost, err = r.request.Builder.IsHost(ctx, r.repo); err != nil {
 		return fmt.Errorf("%s: %w", label, err)
@@ -75,7 +75,7 @@ func (r *Range) versionAt(commit string) program.Version {
 	return program.Version{Engine: r.repo + "@" + commit, Build: r.request.Versions.Candidate.Build}
 }
 
-// Read lays out the build of a commit as the candidate. Commits with the same content build the same program.
+// Read prepares a commit as the candidate, without compiling. Commits with equal content build the same program.
 func (r *Range) Read(ctx context.Context, commit string) (candidate program.Program, content string, err error) {
 	if candidate, err = r.request.Builder.Read(ctx, r.Workspace, side.Candidate, r.versionAt(commit)); err != nil {
 		return nil, "", err
@@ -85,7 +85,7 @@ func (r *Range) Read(ctx context.Context, commit string) (candidate program.Prog
 	return candidate, candidate.About().Engine.Digest, nil
 }
 
-// Against pairs a commit with the first.
+// Against pairs a candidate with the first commit as its reference.
 func (r *Range) Against(candidate program.Program) side.Pair[program.Program] {
 	return side.Pair[program.Program]{Candidate: candidate, Reference: r.Reference}
 }

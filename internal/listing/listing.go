@@ -14,7 +14,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// Workloads lists a selection. It builds nothing, unless only the binaries know their workloads.
+// Workloads lists the selected workloads. It builds only for Go benchmarks, which the test binaries must list.
 func Workloads(ctx context.Context, lab *experiment.Lab, r experiment.Request) (listings []outcome.Listing, err error) {
 	selected, err := r.Builder.Select(ctx, r.Selection, lab.Sides(ctx, r.Builder, r.Versions, side.Candidate))
 	for _, w := range selected.Workloads {

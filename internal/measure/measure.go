@@ -17,7 +17,7 @@ import (
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
-// Options name a ready Worker to take the engine's place, the Budget to gate against, and the budget to pin. Each may be empty.
+// Options are the paths of a prebuilt worker, a budget to check and a budget to write. Each may be empty.
 type Options struct{ Worker, Budget, WriteBudget string }
 
 // A Result is one engine's figures, and what pinning them changed.
@@ -50,7 +50,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, o Optio
 	recording, err := lab.Start(program.Subjects(programs), spec)
 	if err != nil {
 		return measured, err
-	} else if recording.Runnable[0].Kind.Spec().Statistic != "" { // Only the figures of the engine as a whole are left.
+	} else if recording.Runnable[0].Kind.Spec().Statistic != "" { // Only whole-engine figures, like cold start, remain.
 		return measured, recording.AllSkipped()
 	}
 	policy := &recording.Policy
@@ -70,7 +70,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, o Optio
 	return measured, err
 }
 
-// size puts the workloads into the policy. The user's own get a trial first, which finds their files and their speed.
+// size adds the workloads to the policy. The user's own first get a trial run, to find their files and speed.
 func size(ctx context.Context, r *experiment.Recording) error {
 	own := slices.DeleteFunc(slices.Clone(r.Runnable), func(w workload.Workload) bool { return !w.Kind.Spec().UsersOwn })
 	sized, err := sizing.Size(ctx, r.Sampler, own, sizing.Options{Timed: true, NoLong: true})

@@ -20,16 +20,16 @@ import (
 
 // Benchmarks is the Builder of the test binaries of a host module, whose Go benchmarks are the workloads.
 type Benchmarks struct {
-	// Packages and Pattern select them, as the arguments and -bench of go test do.
+	// Packages and Pattern select the benchmarks, like the package arguments and -bench flag of go test.
 	Packages []string
 	Pattern  string
-	// Host is the folder or DIR@REF of a side that names none. Empty means the current folder.
+	// Host is the folder or DIR@REF to use where Version.Host is empty. Empty means the current folder.
 	Host string
 	// HostGiven is set if Host is from the command line, and not from the settings file.
 	HostGiven bool
 	// TestArgs are passed to the test binaries whenever they run.
 	TestArgs []string
-	// SkipTests leaves out the packages' tests, which do the job of a checksum.
+	// SkipTests skips the packages' tests, which otherwise check that both sides behave the same.
 	SkipTests bool
 }
 
@@ -97,7 +97,6 @@ func (b Benchmarks) Select(ctx context.Context, selection catalog.Selection, bui
 	return selection.Among(list.workloads)
 }
 
-// A benchmarkList gathers the benchmarks of both sides.
 type benchmarkList struct {
 	workloads []workload.Workload
 	// places has the index of each workload, by its name.

@@ -81,8 +81,8 @@ func makeFolder() (dir string, lock *os.File, err error) {
 	return dir, lock, err
 }
 
-// checkoutFolder is where a side's host goes if it is a commit. A test binary contains the path of its source, so it
-// can be cached only if that path is the same in every run. If another run is using that path, the side's own folder serves.
+// checkoutFolder returns the folder in which to check out a host commit. A test binary embeds its source path, so caching
+// needs the same path in every run. If another run holds that path, it falls back to p.Dir.
 func (w *Workspace) checkoutFolder(p *Info, host string) string {
 	if info, err := os.Stat(host); err == nil && info.IsDir() || build.CacheRoot() == "" {
 		return p.Dir

@@ -20,15 +20,15 @@ import (
 // A Program is one side of an experiment.
 type Program interface {
 	About() *Info
-	// Build links the first binary and verifies it. The methods below need that.
+	// Build links the first binary and verifies it. It must be called before the methods below.
 	Build(context.Context) error
-	// Check refuses a program that cannot fairly be compared with the reference. It returns how its tests ended, if it ran any.
+	// Check rejects a program that cannot fairly be compared with the reference. It returns any test results.
 	Check(ctx context.Context, reference Program) (*evidence.Tests, error)
 	// Link makes another layout that can run the workloads. The cache may be nil.
 	Link(ctx context.Context, workloads []workload.Workload, seed int64, cache *build.Cache) (worker.Binary, error)
 	// Coverage makes a binary that notes which of the engine's functions have run.
 	Coverage(context.Context, *change.Code) (worker.Binary, error)
-	// Fingerprint identifies the program and the files beside it, except those in one folder.
+	// Fingerprint identifies the program and the files that it may read, leaving out the folder except.
 	Fingerprint(except string) (string, error)
 	// MinimalSize is the size of the smallest program that links the engine, or 0 if that is not known.
 	MinimalSize(context.Context) (int64, error)
@@ -36,9 +36,9 @@ type Program interface {
 
 // A Builder makes one sort of Program, and knows its workloads.
 type Builder interface {
-	// Read finds the source of one side, and lays out its build. It compiles nothing.
+	// Read finds the source of one side, and prepares its build folder. It compiles nothing.
 	Read(context.Context, *Workspace, side.Side, Version) (Program, error)
-	// Select applies a selection. It calls built only if it takes the binaries to list the workloads.
+	// Select returns the selected workloads. It calls built only if it needs the binaries to list them.
 	Select(ctx context.Context, selection catalog.Selection, built Sides) (catalog.Selected, error)
 	// IsHost reports whether the commits of a repository are versions of the host module, and not of the engine.
 	IsHost(ctx context.Context, repo string) (bool, error)
@@ -80,7 +80,7 @@ func (p *Info) About() *Info { return p }
 // Fingerprint is the digest of the first binary.
 func (p *Info) Fingerprint(string) (string, error) { return p.Subject.SHA256, nil }
 
-// MinimalSize is not known.
+// MinimalSize returns 0, which means unknown.
 func (*Info) MinimalSize(context.Context) (int64, error) { return 0, nil }
 
 // Code is the engine's source, divided into its functions.

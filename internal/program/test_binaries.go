@@ -23,7 +23,7 @@ type testBinaries struct {
 	*Info
 	workspace *Workspace
 	skipTests bool
-	// tests has how the tests of each package ended, by its path. It is nil until they have run.
+	// tests has the test results by package path. It is nil until the tests have run.
 	tests map[string]*worker.TestRun
 }
 
@@ -82,7 +82,7 @@ func (p *testBinaries) Check(ctx context.Context, other Program) (*evidence.Test
 	return outcome, nil
 }
 
-// test runs the tests of all packages, unless they have run.
+// test runs the tests of all packages. Later calls do nothing.
 func (p *testBinaries) test(ctx context.Context) error {
 	if p.tests != nil {
 		return nil

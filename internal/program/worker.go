@@ -19,8 +19,8 @@ import (
 
 // Worker is the Builder of the built-in worker, which runs the built-in workloads and the user's scripts.
 type Worker struct {
-	// Checkouts, if set, pins the workers for `qualify`: their build info names each engine's real folder or release.
-	// It has the folders for engines that are commits. Layouts then has the linker's seed for each first binary.
+	// Checkouts, if set, are the folders to check commits out in, and select builds for qualify, whose build info names
+	// each engine's real folder or release. Layouts are the linker seeds of the first binaries.
 	Checkouts side.Pair[string]
 	Layouts   side.Pair[int64]
 }

@@ -23,7 +23,7 @@ import (
 type Workspace struct {
 	Dir   string
 	Meter *progress.Meter
-	// Cache is nil until Go is called, and if the user has no folder for one.
+	// Cache is nil until Go is called, and stays nil if the user has no cache folder.
 	Cache *build.Cache
 
 	limits worker.Limits
@@ -42,7 +42,7 @@ func Open(meter *progress.Meter, limits worker.Limits) (*Workspace, error) {
 	return &Workspace{Dir: dir, Meter: meter, limits: limits, lock: lock}, nil
 }
 
-// Close removes the workspace. A failure is only shown as progress, as it must not cost the user the outcome.
+// Close removes the workspace. A failure is only a progress message, so that the user still gets the result.
 func (w *Workspace) Close() {
 	for _, release := range w.releases {
 		release()
@@ -64,7 +64,7 @@ func (w *Workspace) Go(ctx context.Context) (_ *gotool.Tool, err error) {
 	return w.tool, err
 }
 
-// Sides prepares to build some sides. All are read before any is compiled, so that a wrong name is told at once.
+// Sides returns a function that builds the sides once. It reads all before compiling any, to report bad names early.
 func (w *Workspace) Sides(ctx context.Context, builder Builder, versions side.Pair[Version], sides ...side.Side) Sides {
 	return sync.OnceValues(func() (programs side.Pair[Program], err error) {
 		for _, of := range sides {
@@ -84,7 +84,6 @@ func (w *Workspace) Sides(ctx context.Context, builder Builder, versions side.Pa
 	})
 }
 
-// newInfo makes the folder of one side.
 func (w *Workspace) newInfo(ctx context.Context, of side.Side, v Version) (p *Info, err error) {
 	p = &Info{Side: of, Version: v}
 	if _, err = w.Go(ctx); err == nil {
@@ -93,7 +92,7 @@ func (w *Workspace) newInfo(ctx context.Context, of side.Side, v Version) (p *In
 	return p, err
 }
 
-// readEngine reads the engine that a side names. A commit goes into the folder checkout, or if that is empty into the side's own.
+// readEngine sets p.Engine. A commit is checked out in checkout, or under p.Dir if that is empty.
 func (w *Workspace) readEngine(ctx context.Context, p *Info, checkout string) (err error) {
 	p.Engine, err = engine.Resolve(ctx, w.tool, p.Version.Engine, cmp.Or(checkout, filepath.Join(p.Dir, "checkout")))
 	if err != nil {
@@ -102,7 +101,7 @@ func (w *Workspace) readEngine(ctx context.Context, p *Info, checkout string) (e
 	return nil
 }
 
-// Stage takes a private copy of a built worker under a name, and asks it what it is.
+// Stage copies a built worker into the workspace as name, and reads its provenance.
 func (w *Workspace) Stage(ctx context.Context, of side.Side, path, name string) (*provenance.Subject, error) {
 	binary, err := worker.Stage(of, path, filepath.Join(w.Dir, name))
 	if err != nil {

@@ -29,15 +29,14 @@ type BuildOptions struct {
 	Out     string
 }
 
-// checkout is where a DIR@REF engine goes: `qualify` needs the folder that was built.
+// checkout is the folder for a DIR@REF engine. It is kept because qualify verifies the source that was built.
 func (b BuildOptions) checkout(of side.Side) string {
 	return filepath.Join(b.Out, string(of)+"-source")
 }
 
-// layoutName is the file of a further layout in the output folder.
 func layoutName(of side.Side, number int) string { return fmt.Sprintf("%s-layout-%d", of, number) }
 
-// clear makes room in the output folder. It removes only checkouts that are just as `build` left them.
+// clear checks that the output files may be written, and removes an earlier build's checkouts if they are unmodified.
 func (b BuildOptions) clear(ctx context.Context, r experiment.Request) error {
 	previous, _ := build.ReadManifest(filepath.Join(b.Out, outcome.ManifestName))
 	names := []string{string(side.Candidate), string(side.Reference), outcome.ManifestName}
@@ -68,8 +67,8 @@ func (b BuildOptions) clear(ctx context.Context, r experiment.Request) error {
 	return nil
 }
 
-// undo returns a function that removes those of the paths that do not exist yet.
-func undo(paths ...string) func() {
+// removeIfNew returns a function that removes those paths that did not exist when removeIfNew was called.
+func removeIfNew(paths ...string) func() {
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		_, err := os.Lstat(path)
 		return !errors.Is(err, fs.ErrNotExist)
@@ -90,10 +89,10 @@ func Build(ctx context.Context, lab *experiment.Lab, r experiment.Request, b Bui
 	if err != nil {
 		return manifest, err
 	}
-	takeBack := undo(b.Out, b.checkout(side.Candidate), b.checkout(side.Reference))
+	cleanUp := removeIfNew(b.Out, b.checkout(side.Candidate), b.checkout(side.Reference))
 	defer func() {
 		if err != nil {
-			takeBack()
+			cleanUp()
 		}
 	}()
 	if err := experiment.MakeIgnoredFolder(b.Out); err != nil {
@@ -121,7 +120,7 @@ func Build(ctx context.Context, lab *experiment.Lab, r experiment.Request, b Bui
 	manifest = outcome.Manifest{
 		Format: outcome.ManifestFormat, SuiteProtocol: evidence.SuiteProtocol, WorkerSource: workersource.Digest(), GoVersion: tool.Version,
 	}
-	// These builds read the real folders, so only a look afterwards shows what they compiled.
+	// These builds read the source in place, so check afterwards that it did not change meanwhile.
 	for _, of := range side.Both {
 		if *manifest.At(of), err = describe(ctx, both.Of(of).About(), pinned.Layouts.Of(of)); err != nil {
 			return manifest, err

@@ -27,18 +27,18 @@ import (
 
 // Options name the workers, and say how many samples to take.
 type Options struct {
-	// Binaries are the paths of the workers, and Claims what the user says that they are.
+	// Binaries are the paths of the workers. Claims are their expected provenance.
 	Binaries side.Pair[string]
 	Claims   side.Pair[provenance.Claim]
 	// Manifest, if set, fills in whatever of Binaries and Claims is empty.
 	Manifest string
 
-	// Runs pairs of each workload are judged, after Warmups that are thrown away.
+	// Runs is the number of pairs judged for each workload. Warmups is the number discarded before them.
 	Runs, Warmups int
 	// Scale multiplies the catalog's units.
 	Scale float64
 
-	// built is what the manifest says of each worker. It is empty for a worker that is in none.
+	// built is each worker's manifest entry, or zero if it has none.
 	built side.Pair[outcome.Built]
 }
 
@@ -123,15 +123,15 @@ func (q *Options) stageWorkers(ctx context.Context, lab *experiment.Lab, gated b
 			return subjects, err
 		}
 	}
-	// A smoke run needs no provenance, but what it is told must be whole and true.
+	// A run without gates needs no provenance, but any claims that it is given are still verified.
 	if gated || q.Claims != (side.Pair[provenance.Claim]{}) {
 		err = provenance.Verify(ctx, subjects, q.Claims)
 	}
 	return subjects, err
 }
 
-// stageLayouts copies and verifies a layout for each run, as far as the manifest has
-// them. The first is the workers themselves. A side with fewer starts again at that.
+// stageLayouts copies and verifies the manifest's layouts, at most one for each run. Layout 1 is the main worker. A side
+// with fewer layouts than the other cycles through its own.
 func (q *Options) stageLayouts(ctx context.Context, lab *experiment.Lab, subjects side.Pair[*provenance.Subject]) (
 	layouts []collect.Layout, records []evidence.Record, err error,
 ) {

@@ -14,15 +14,15 @@ import (
 const (
 	// A candidate is stopped after overrunFactor times the reference's time, but not before overrunTime.
 	overrunFactor, overrunTime = 100, 2 * time.Second
-	// leastOverrunFactor keeps a short --timeout from making an overrun of a small difference.
+	// leastOverrunFactor is the smallest slowdown that counts as an overrun, however short --timeout is.
 	leastOverrunFactor = 20
-	// overrunTries must all run out of time, so that one stall of the machine is no regression.
+	// overrunTries is how many tries must time out, so that one stall of the machine is not a regression.
 	overrunTries = 2
 )
 
-// askTrial gets one side's trial, given the reference's if that is taken. If the candidate runs out
-// of time on a growth workload, it sets the subject's overrun instead.
-func (s tester) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
+// askTrial runs one side's trial. reference holds the reference's trial once that has run. If the candidate times out on
+// a growth workload, askTrial sets t.overrun and returns no error.
+func (s trialRunner) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
 	req.WaitClock = s.Host.WaitClock
 	if !t.sizer.CutShort || t.Kind != workload.Growth || len(reference) == 0 {
 		return s.Ask(ctx, of, t.Workload, req, 0)

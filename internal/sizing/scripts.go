@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	// transcribedUnits have their returned tables compared in full. Samples
-	// compare every print and plain result, and the tables of their last unit.
+	// transcribedUnits is how many units have their returned tables compared in full. Ordinary samples compare all prints
+	// and scalar results, but only the last unit's tables.
 	transcribedUnits = 256
 	// repeats is how often each engine must agree with itself before the other is blamed.
 	repeats = 3
 )
 
-// checkScript shows where a script's output differs between the engines, or between two runs on one.
-func (s tester) checkScript(ctx context.Context, w workload.Workload) error {
+// checkScript returns an error if a script's output differs between the engines, or between two runs on one.
+func (s trialRunner) checkScript(ctx context.Context, w workload.Workload) error {
 	req := worker.Request{Mode: worker.Transcript, Units: min(w.Units, transcribedUnits)}
 	var first side.Pair[worker.Reply]
 	for run := range repeats {
@@ -45,7 +45,7 @@ func (s tester) checkScript(ctx context.Context, w workload.Workload) error {
 		w.Name, difference("reference:", first.Reference.Transcript, "candidate:", first.Candidate.Transcript))
 }
 
-// difference quotes two transcripts around the first place where they part.
+// difference quotes two transcripts around the first byte at which they differ.
 func difference(labelA, a, labelB, b string) string {
 	if a == b {
 		return "\n    the difference lies beyond the first 64 KiB of output"

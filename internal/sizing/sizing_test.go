@@ -139,7 +139,7 @@ func TestSizingCannotRunAway(t *testing.T) {
 			side.LiveBytes, side.bytes = rapid.Int64Range(0, 1<<32).Draw(t, "live"), rapid.Int64Range(0, 1<<32).Draw(t, "bytes")
 		}
 		w, unit := c.sized(), max(c.reference.gross(), c.candidate.gross())
-		if short := time.Duration(float64(w.Units) * unit); !w.IsLong() && short > thresholds.dearProcess {
+		if short := time.Duration(float64(w.Units) * unit); !w.IsLong() && short > thresholds.slowProcess {
 			t.Fatalf("a short sample takes %s", short)
 		}
 		if long := time.Duration(float64(w.Long.Units) * unit); long > 6100*ms || w.Long.Batch < 1 || w.Long.Limit < long {

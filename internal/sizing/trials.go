@@ -22,14 +22,14 @@ import (
 type Options struct {
 	// Timed is set if times are judged, and not only memory.
 	Timed bool
-	// Pairs is the user's least number, or 0.
+	// Pairs is the user's minimum number of pairs, or 0.
 	Pairs int
 	// Benchtime is the user's length of long samples. Without one, Focus lengthens those of some workloads, by name.
 	Benchtime workload.Benchtime
 	Focus     map[string]time.Duration
 	// NoLong leaves long samples out, and keeps to the host's GOMAXPROCS.
 	NoLong bool
-	// CheckScripts has scripts give the same output on both engines.
+	// CheckScripts requires scripts to give the same output on both engines.
 	CheckScripts bool
 	// CutShort stops a candidate that is far slower than the reference on a growth workload, as an overrun.
 	CutShort bool
@@ -44,24 +44,22 @@ type Sized struct {
 	Failures []evidence.Failure
 }
 
-// A tester runs the trials.
-type tester struct{ *collect.Sampler }
+type trialRunner struct{ *collect.Sampler }
 
-// A subject is a workload on its way to a size.
+// A subject is a workload being sized, with its trials so far.
 type subject struct {
 	workload.Workload
 	sizer       sizer
 	short, long trials
 	overrun     *evidence.Overrun
 	err         error
-	// referenceFault is what the reference got wrong, if err is that.
+	// referenceFault is set if err is a wrong result from the reference.
 	referenceFault error
 }
 
-// Size tries each workload, and gives it the units and methods that suit it on this machine.
-// Its error is only for what ends the whole run.
+// Size runs trials of each workload, and picks its units and methods. A workload's own failure goes in Sized.
 func Size(ctx context.Context, sampler *collect.Sampler, workloads []workload.Workload, o Options) (sized Sized, err error) {
-	s := tester{sampler}
+	s := trialRunner{sampler}
 	subjects := make([]*subject, len(workloads))
 	for i, w := range workloads {
 		subjects[i] = &subject{Workload: w, sizer: sizer{o, catalog.RecipeOf(w), s.Host, s.Cores, s.BackToBack}}
@@ -85,7 +83,8 @@ func Size(ctx context.Context, sampler *collect.Sampler, workloads []workload.Wo
 	for _, t := range subjects {
 		switch {
 		case t.referenceFault != nil && t.sizer.recipe.Skippable:
-			sized.Skipped = append(sized.Skipped, evidence.Skip{Workload: t.Name, Reason: "the reference gets it wrong: " + inBrief(t.referenceFault)})
+			reason := "the reference gets it wrong: " + shortMessage(t.referenceFault)
+			sized.Skipped = append(sized.Skipped, evidence.Skip{Workload: t.Name, Reason: reason})
 		case t.err != nil:
 			sized.Failures = append(sized.Failures, evidence.Failure{Workload: t.Name, Error: t.err.Error()})
 		case t.overrun != nil:
@@ -97,8 +96,8 @@ func Size(ctx context.Context, sampler *collect.Sampler, workloads []workload.Wo
 	return sized, err
 }
 
-// eachSubject takes a step with each subject that has neither failed nor overrun, and keeps its error there.
-func (s tester) eachSubject(ctx context.Context, subjects []*subject, step func(context.Context, *subject) error) error {
+// eachSubject calls step for each subject that has neither failed nor overrun, and stores the error in the subject.
+func (s trialRunner) eachSubject(ctx context.Context, subjects []*subject, step func(context.Context, *subject) error) error {
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(t *subject) bool { return t.err != nil || t.overrun != nil })
 	return s.Each(ctx, "sizing samples", len(subjects), func(i int) workload.Workload { return subjects[i].Workload },
 		func(ctx context.Context, i int) error {
@@ -107,8 +106,8 @@ func (s tester) eachSubject(ctx context.Context, subjects []*subject, step func(
 		})
 }
 
-// tryAll gets each subject's trials. Those for long samples are taken only where these run otherwise than short ones.
-func (s tester) tryAll(ctx context.Context, subjects []*subject) error {
+// tryAll runs each subject's trials. Long samples get their own only if earlier benchmarks or GOMAXPROCS differ.
+func (s trialRunner) tryAll(ctx context.Context, subjects []*subject) error {
 	if err := s.eachSubject(ctx, subjects, s.tryShort); err != nil {
 		return err
 	}
@@ -123,7 +122,7 @@ func (s tester) tryAll(ctx context.Context, subjects []*subject) error {
 	err := s.eachSubject(ctx, differing, func(ctx context.Context, long *subject) (err error) {
 		long.long, err = s.try(ctx, long)
 		if err == nil && len(long.short) == 0 {
-			err = s.checkCompany(ctx, long.Workload, long.long)
+			err = s.checkCoexistence(ctx, long.Workload, long.long)
 		}
 		return err
 	})
@@ -134,24 +133,24 @@ func (s tester) tryAll(ctx context.Context, subjects []*subject) error {
 	return err
 }
 
-func (s tester) tryShort(ctx context.Context, t *subject) (err error) {
+func (s trialRunner) tryShort(ctx context.Context, t *subject) (err error) {
 	t.short, err = s.try(ctx, t)
 	switch {
 	case err == nil && t.sizer.recipe.GoCode:
-		return s.checkCompany(ctx, t.Workload, t.short)
+		return s.checkCoexistence(ctx, t.Workload, t.short)
 	case len(t.Earlier) > 0 && !t.sizer.NoLong && !errors.Is(err, worker.ErrOverdue):
 		return nil // It may need what earlier benchmarks leave behind.
 	}
 	return err
 }
 
-// try takes a trial on each side. It adds what they show of a script to the subject, and any overrun.
-func (s tester) try(ctx context.Context, t *subject) (all trials, err error) {
+// try runs a trial on each side, and updates the subject with the script's files and any overrun.
+func (s trialRunner) try(ctx context.Context, t *subject) (all trials, err error) {
 	req := t.sizer.trialRequest()
 	for _, of := range s.Sides() {
 		reply, err := s.askTrial(ctx, t, of, req, all)
 		if err == nil && reply.ChangesInputs && !t.Hosting.RestoreInputs {
-			t.Hosting.RestoreInputs = true // Putting them back takes time, which the trial must have in it.
+			t.Hosting.RestoreInputs = true // Restoring the inputs takes time, so the trial is repeated with it.
 			return s.try(ctx, t)
 		}
 		if fault, wrong := errors.AsType[worker.WrongError](err); wrong && of == side.Reference {
@@ -186,8 +185,8 @@ func (s sizer) trialRequest() worker.Request {
 	return req
 }
 
-// checkCompany runs two processes of a Go benchmark in turns. It fails if they clash, or write to the same file.
-func (s tester) checkCompany(ctx context.Context, w workload.Workload, tried trials) error {
+// checkCoexistence runs two processes of a Go benchmark at once, and fails if either fails or both write one file.
+func (s trialRunner) checkCoexistence(ctx context.Context, w workload.Workload, tried trials) error {
 	if w.Exclusive != "" {
 		return nil
 	}
@@ -195,7 +194,7 @@ func (s tester) checkCompany(ctx context.Context, w workload.Workload, tried tri
 	req := s.SampleRequest(tried[len(tried)-1].units)
 	req.ListsFiles = true
 	w.Procs, w.Method = 1, workload.Turns
-	// Two that wait for one lock never end.
+	// The time limit catches two processes that deadlock on a shared lock.
 	limit := patience + 20*time.Duration(tried.most(func(t trial) float64 { return float64(t.SetUp) + float64(req.Units)*t.gross() }))
 	ring := worker.Ring{Workload: w, Turns: turns, ExtraTime: min(limit-s.Limits.Timeout, 0)}
 	if tried.any(func(t trial) bool { return t.NoUnitEnds }) {
@@ -210,7 +209,7 @@ func (s tester) checkCompany(ctx context.Context, w workload.Workload, tried tri
 	}
 	files := slices.Collect(maps.Values(replies[0].Accesses.Files))
 	for _, path := range slices.Sorted(maps.Keys(replies[1].Accesses.Files)) {
-		// Each side can have a folder of its own. Two processes of one side would still meet there.
+		// The sides may have separate folders, but two processes of one side would still write the same file.
 		if file := replies[1].Accesses.Files[path]; file.Written && slices.Contains(files, file) {
 			return clash{fmt.Errorf("each of its processes writes %s", file.Name)}
 		}
@@ -218,11 +217,11 @@ func (s tester) checkCompany(ctx context.Context, w workload.Workload, tried tri
 	return nil
 }
 
-// A clash is the error of a benchmark that has run alone, and cannot run beside itself.
+// A clash is the error of a benchmark that works alone, but not beside a second process of itself.
 type clash struct{ error }
 
-// isolateClashes makes the Go benchmarks that failed exclusive, for another try, and returns them. Even one
-// that failed alone may have met another benchmark's port or file. Later siblings run its code, and so go with it.
+// isolateClashes marks the failed Go benchmarks as exclusive, and returns them for another try: any failure may be a
+// clash over a port or file. Later sub-benchmarks of the same parent run the same code, so they are marked too.
 func isolateClashes(subjects []*subject) (isolated []*subject) {
 	type benchmark struct{ path, name string }
 	failed := map[benchmark]bool{}
@@ -241,14 +240,13 @@ func isolateClashes(subjects []*subject) (isolated []*subject) {
 		})
 		if t.err != nil {
 			failed[benchmark{t.Package, t.Base}] = true
-			t.Exclusive, t.err = inBrief(t.err), nil
+			t.Exclusive, t.err = shortMessage(t.err), nil
 			isolated = append(isolated, t)
 		}
 	}
 	return isolated
 }
 
-// inBrief is an error as one short line.
-func inBrief(err error) string {
+func shortMessage(err error) string {
 	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(err.Error()), " "))
 }

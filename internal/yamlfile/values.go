@@ -35,8 +35,8 @@ func CheckAliases(document *yaml.Node) error {
 	return nil
 }
 
-// Value is a node as package json would hold it, where keys and dates are strings. The node must have passed CheckAliases.
-// Unlike the library's Decode, this takes linear time in the keys of a mapping.
+// Value decodes a node into JSON-like Go values, with keys and dates as strings. The node must have passed CheckAliases.
+// Unlike yaml.Node.Decode, it takes time linear in the number of keys.
 func Value(node *yaml.Node) (value any, err error) {
 	switch node = Followed(node); {
 	case node.Kind == yaml.DocumentNode:
@@ -59,7 +59,7 @@ func Value(node *yaml.Node) (value any, err error) {
 	return value, err
 }
 
-// addFields adds those of a mapping's fields that are not there yet: its own, and then the ones that it merges with <<.
+// addFields adds a mapping's own fields and then those it merges with <<. It never overwrites a field.
 func addFields(fields map[string]any, mapping *yaml.Node) (err error) {
 	if err := CheckMapping(mapping, "what << merges"); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package yamlfile reads the YAML files that users write. Its errors name the line and the way out.
+// Package yamlfile reads the YAML files that users write. Its errors give the line and say how to fix it.
 package yamlfile
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/embedbench/embedbench/internal/suggest"
 )
 
-// SizeLimit bounds a file. A budget for all built-in workloads has about 80 KiB.
+// SizeLimit is the largest file size in bytes. A budget for all built-in workloads has about 80 KiB.
 const SizeLimit = 16 << 20
 
 // ErrEmpty is the error for a file with nothing but comments in it.
@@ -50,7 +50,7 @@ func Parse(text []byte) (document yaml.Node, err error) {
 	return document, CheckAliases(&document)
 }
 
-// At puts a node's line before an error, which may be nil.
+// At prefixes err with the node's line number. It returns nil if err is nil.
 func At(node *yaml.Node, err error) error {
 	if err == nil {
 		return nil
@@ -83,7 +83,7 @@ func CheckMapping(node *yaml.Node, what string) error {
 	return nil
 }
 
-// Fields reads a mapping with fixed keys.
+// Fields returns a mapping's values by key, and rejects missing or unknown keys. what names the mapping in errors.
 func Fields(node *yaml.Node, what string, required []string, optional ...string) (map[string]*yaml.Node, error) {
 	if err := CheckMapping(node, what); err != nil {
 		return nil, err
