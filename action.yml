@@ -28,7 +28,7 @@ inputs:
     default: embedbench-evidence
   go-version:
     description: The Go that builds the workers, unless a go.mod asks for a later one.
-    default: "1.26"
+    default: "1.27"
 
 outputs:
   verdict:
@@ -78,14 +78,14 @@ runs:
         echo "worker=$(git hash-object --stdin < "$GITHUB_ACTION_PATH/internal/workersource/source.txtar")" >> "$GITHUB_OUTPUT"
         echo "job=$(printf '%s\n' "$ENGINE" "$ARGS" | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
 
-    - uses: actions/setup-go@v6
+    - uses: actions/setup-go@v7
       id: go
       with:
         go-version: ${{ inputs.go-version }}
         cache: false
 
     # A cache is never updated under its key, so the key has all that its content depends on.
-    - uses: actions/cache/restore@v5
+    - uses: actions/cache/restore@v6
       id: cache
       with:
         path: ${{ runner.temp }}/embedbench-cache
@@ -187,7 +187,7 @@ runs:
 
     # This saves after a regression too, which the cache action by itself would not.
     - if: ${{ !cancelled() && steps.compare.outputs.verdict && steps.cache.outputs.cache-hit != 'true' }}
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/embedbench-cache
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -1,6 +1,7 @@
 // The worker's go.mod for the frozen reference: see -modfile in scripts/test.sh.
 module github.com/embedbench/embedbench/embedworkload
 
+// The worker must build with any Go that users compare by --build go=PATH.
 go 1.24
 
 // An engine with a newer go line must not change the runtime defaults of one side.

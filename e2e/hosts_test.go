@@ -167,7 +167,7 @@ func (f fork) usingBinding() fork {
 }
 
 func (f fork) addBinding(dir string) fork {
-	return f.add(dir+"/binding.go", binding).add(dir+"/go.mod", "module example.com/binding\ngo 1.24\nrequire "+upstream+" v1.1.1\n")
+	return f.add(dir+"/binding.go", binding).add(dir+"/go.mod", "module example.com/binding\ngo 1.27\nrequire "+upstream+" v1.1.1\n")
 }
 
 func TestHostShapes(t *testing.T) {
@@ -177,12 +177,12 @@ func TestHostShapes(t *testing.T) {
 			if _, err := exec.LookPath("cc"); err != nil && os.Getenv("CI") == "" {
 				f.Skip("there is no C compiler")
 			}
-			f.addBinding("../binding").add("../go.work", "go 1.24\nuse (\n\"./my service\"\n./binding\n)\n").
+			f.addBinding("../binding").add("../go.work", "go 1.27\nuse (\n\"./my service\"\n./binding\n)\n").
 				add("internal/rules/c.go", "package rules\n// static int one(void) { return 1; }\nimport \"C\"\nvar One = C.one()\n")
 		},
 		"vendor": func(f fork) {
 			f.addBinding("../binding").
-				edit("go.mod", "go 1.24", "go 1.24\nrequire example.com/binding v1.0.0\nreplace example.com/binding => ../binding")
+				edit("go.mod", "go 1.27", "go 1.27\nrequire example.com/binding v1.0.0\nreplace example.com/binding => ../binding")
 			execute(f, f.dir, nil, "go", "mod", "vendor").exits(0)
 			f.remove("../binding", "go.sum")
 		},
@@ -219,7 +219,7 @@ func TestHostsThatAreRefused(t *testing.T) {
 	}
 	forkAt(t, service.path("../other")).replaceAll(upstream, renamed)
 	service.add("both.go", "package service\nimport _ \""+renamed+"\"\n").
-		edit("go.mod", "go 1.24", "go 1.24\nrequire "+renamed+" v1.0.0\nreplace "+renamed+" => ../other").
+		edit("go.mod", "go 1.27", "go 1.27\nrequire "+renamed+" v1.0.0\nreplace "+renamed+" => ../other").
 		run("compare --package . --candidate v1.1.2").refuses("would link two engines")
 }
 
@@ -271,8 +271,8 @@ func BenchmarkTable(b *testing.B) { for state := lua.NewState(); b.Loop(); { sta
 func TestReferenceHostKeepsAWorkspaceThatGitIgnores(t *testing.T) {
 	t.Parallel()
 	service := newService(t).usingBinding().addBinding("../binding").add(".gitignore", "go.work\n").
-		edit("go.mod", "go 1.24", "go 1.24\nrequire example.com/binding v0.0.0").
-		add("go.work", "go 1.24\nuse (\n.\n../binding\n)\nreplace example.com/binding v0.0.0 => ../binding\n")
+		edit("go.mod", "go 1.27", "go 1.27\nrequire example.com/binding v0.0.0").
+		add("go.work", "go 1.27\nuse (\n.\n../binding\n)\nreplace example.com/binding v0.0.0 => ../binding\n")
 	service.commit("first")
 	service.run("compare --package ./internal/... --metrics allocs --reference-host .@main").exits(0)
 }

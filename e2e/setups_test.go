@@ -32,7 +32,7 @@ func TestCgoSettingsSavedByGoEnv(t *testing.T) {
 
 func TestHostThatAsksForALaterGo(t *testing.T) {
 	t.Parallel()
-	service := newService(t).edit("go.mod", "go 1.24", "go 1.99.0")
+	service := newService(t).edit("go.mod", "go 1.27", "go 1.99.0")
 	execute(t, service.dir, []string{"GOTOOLCHAIN=local"}, binary, strings.Fields(oneBenchmark)...).
 		refuses("example.com/service asks for Go 1.99.0", "GOTOOLCHAIN=auto")
 }

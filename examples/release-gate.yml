@@ -9,16 +9,16 @@ jobs:
   qualify:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           path: engine
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           repository: embedbench/embedbench
           path: embedbench
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
-          go-version: "1.26"
+          go-version: "1.27"
           cache: false
       - run: embedbench/scripts/release-gate.sh engine qualification
       - if: ${{ !cancelled() }}

@@ -8,16 +8,16 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    container: golang:1.26
+    container: golang:1.27
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
   action:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
+      - uses: actions/checkout@v7
         with:
           repository: yuin/gopher-lua
           ref: v1.1.2

@@ -1,5 +1,5 @@
 module example.com/service
 
-go 1.24
+go 1.27
 
 require github.com/yuin/gopher-lua v1.1.1

@@ -59,7 +59,7 @@ func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*functio
 				f := functions[at.function]
 				if f == nil {
 					f = &function{
-						Cause: evidence.Cause{Metric: m, Function: at.function}, differences: make([]float64, len(pairs)),
+						Metric: m, Function: at.function, differences: make([]float64, len(pairs)),
 					}
 					functions[at.function] = f
 				}

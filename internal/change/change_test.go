@@ -48,7 +48,7 @@ func codeOf(pairs ...string) *Code {
 	} {
 		module.Files[edit(name)] = []byte(edit(text))
 	}
-	return Read(&engine.Source{Engine: evidence.Engine{Module: module.Path}, Modules: []*engine.Module{module}}, evidence.BuildSettings{})
+	return Read(&engine.Source{Module: module.Path, Modules: []*engine.Module{module}}, evidence.BuildSettings{})
 }
 
 func differences(c *Code) string {

@@ -163,9 +163,7 @@ func (c *Code) addDeclaration(f file, declaration ast.Decl, fingerprint string) 
 // addFunction records a function. The fingerprint of a declared function must include its name.
 func (c *Code) addFunction(f file, name string, node ast.Node, body *ast.BlockStmt, fingerprint string) {
 	c.Functions = append(c.Functions, Function{
-		Function: evidence.Function{
-			Name: f.Name.Name + "." + name, File: f.name, Line: f.positions.PositionFor(node.Pos(), false).Line,
-		},
+		Name: f.Name.Name + "." + name, File: f.name, Line: f.positions.PositionFor(node.Pos(), false).Line,
 		identity: path.Dir(f.name) + " " + fingerprint, bodyStart: f.positions.Offset(body.Lbrace) + 1,
 	})
 }

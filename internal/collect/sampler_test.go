@@ -269,7 +269,7 @@ func TestQualificationStopsAtTheFirstFailure(t *testing.T) {
 // A unit that seemed to take no time would get a leak count of millions of units.
 func TestUnitTimeLeavesOutOnlyTheWait(t *testing.T) {
 	series := &evidence.Series{}
-	samples := []evidence.Sample{{Units: 25, Totals: metric.Totals{WallNS: 1_100_000, WaitNS: 900_000}}}
+	samples := []evidence.Sample{{Units: 25, WallNS: 1_100_000, WaitNS: 900_000}}
 	series.Samples.Candidate, series.Samples.Reference = samples, samples
 	if got := series.UnitTime(); got.Round(time.Microsecond) != 8*time.Microsecond {
 		t.Errorf("a unit of 8 µs reads as %s", got)

@@ -45,7 +45,7 @@ func OpenHost(ctx context.Context, spec, checkout string) (*Host, error) {
 		if err != nil {
 			return nil, err
 		}
-		h := &Host{HostModule: evidence.HostModule{Dir: dir}}
+		h := &Host{Dir: dir}
 		if repository, err := git.Open(ctx, dir); err == nil {
 			h.Revision, _ = repository.Commit(ctx, "HEAD") // A new repository has none yet.
 			changes, _ := repository.Changes(ctx, nil)
@@ -61,7 +61,7 @@ func OpenHost(ctx context.Context, spec, checkout string) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{HostModule: evidence.HostModule{Dir: id.Dir, Ref: id.Ref, Revision: id.Revision}}
+	h := &Host{Dir: id.Dir, Ref: id.Ref, Revision: id.Revision}
 	if err := h.read(at); err != nil {
 		return nil, at.atRef(ref, err)
 	}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/workload"
 )
 
 func TestCoinIsFairAndLayoutsAreFresh(t *testing.T) {
@@ -24,7 +23,7 @@ func TestCoinIsFairAndLayoutsAreFresh(t *testing.T) {
 func TestShuffleDependsOnTheSeedAlone(t *testing.T) {
 	var list []*Series
 	for _, name := range "abcdefgh" {
-		list = append(list, &Series{Workload: workload.Workload{Name: string(name)}})
+		list = append(list, &Series{Name: string(name)})
 	}
 	before, one := slices.Clone(list), Seed(1).Shuffled(0, list)
 	if !slices.Equal(one, Seed(1).Shuffled(0, one)) || slices.Equal(one, Seed(2).Shuffled(0, list)) || !slices.Equal(list, before) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/synthetic"
-	"github.com/embedbench/embedbench/internal/worker"
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
@@ -21,7 +20,7 @@ func TestFocusCoversEveryChangedFunction(t *testing.T) {
 		{"retained_states_full", []int{1}}, {"state_full", []int{1, 2, 3, 4}}, {"userdata", []int{1, 2}},
 		{"lang_op_loops", []int{3, 4}}, {"lang_op_goto", []int{5}}, {"script", []int{1}},
 	} {
-		workloads, traces = append(workloads, synthetic.Named(w.name)), append(traces, collect.Trace{Coverage: worker.Coverage{Timed: w.timed}})
+		workloads, traces = append(workloads, synthetic.Named(w.name)), append(traces, collect.Trace{Timed: w.timed})
 	}
 	const quarter = time.Second / 4
 	for _, c := range []struct {

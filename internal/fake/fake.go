@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
-	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/config"
 	"github.com/embedbench/embedbench/internal/experiment"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -79,7 +78,7 @@ func Request(filter string) experiment.Request {
 
 // Lab opens an experiment.Lab with fake worker processes. It is closed when the test ends.
 func Lab(t *testing.T) *experiment.Lab {
-	lab, err := experiment.Open(experiment.Settings{Options: collect.Options{Limits: worker.Limits{Procs: 1, Timeout: time.Minute}}})
+	lab, err := experiment.Open(experiment.Settings{Limits: worker.Limits{Procs: 1, Timeout: time.Minute}})
 	if err != nil {
 		t.Fatal(err)
 	}

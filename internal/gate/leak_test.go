@@ -23,7 +23,7 @@ func leakRun(bothScreened bool, sets []leakSet) *synthetic.Run {
 			if of == side.Candidate || i == 1 || bothScreened {
 				run.More = append(run.More, evidence.LeakSample{
 					Workload: "script", Side: of, Confirming: i == 1, Units: 100,
-					Leftovers: metric.Leftovers{Objects: amount, Bytes: amount, Goroutines: amount},
+					Objects: amount, Bytes: amount, Goroutines: amount,
 				})
 			}
 		}
@@ -75,7 +75,7 @@ func TestSharedLeakThatGrowsInSteps(t *testing.T) {
 		for _, of := range side.Both {
 			for _, kept := range c.counts.Of(of) {
 				run.More = append(run.More, evidence.LeakSample{
-					Workload: "script", Side: of, Confirming: true, Units: 100, Leftovers: metric.Leftovers{Bytes: kept},
+					Workload: "script", Side: of, Confirming: true, Units: 100, Bytes: kept,
 				})
 			}
 		}

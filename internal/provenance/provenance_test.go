@@ -7,7 +7,6 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
-	"github.com/embedbench/embedbench/internal/worker"
 	"github.com/embedbench/embedbench/internal/workersource"
 )
 
@@ -15,9 +14,9 @@ import (
 func honest(of side.Side, version string) (*Subject, Claim) {
 	linked := debug.Module{Path: evidence.Upstream, Version: version, Sum: "h1:" + version}
 	s := &Subject{
-		Binary: worker.Binary{Side: of, SHA256: "ab" + version}, claimedSide: of, linked: linked,
-		Description: worker.Description{SourceDigest: workersource.Digest(), EnginePackage: evidence.Upstream},
-		info:        debug.BuildInfo{Path: workersource.Module, Deps: []*debug.Module{&linked}},
+		Side: of, SHA256: "ab" + version, claimedSide: of, linked: linked,
+		SourceDigest: workersource.Digest(), EnginePackage: evidence.Upstream,
+		info: debug.BuildInfo{Path: workersource.Module, Deps: []*debug.Module{&linked}},
 	}
 	s.Record = evidence.Worker{Engine: s.linkedIdentity(), SHA256: s.SHA256, Settings: map[string]string{"-tags": of.Tags()}}
 	return s, Claim{SHA256: s.SHA256, Version: version, Sum: linked.Sum}

@@ -10,7 +10,6 @@ import (
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/synthetic"
-	"github.com/embedbench/embedbench/internal/worker"
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
@@ -18,7 +17,7 @@ const us, ms = time.Microsecond, time.Millisecond
 
 // tried is a trial of 1,000 units that each took so long.
 func tried(unit time.Duration) trial {
-	return trial{Trial: worker.Trial{Timed: 1000 * unit, SetUp: 2 * ms}, units: 1000}
+	return trial{Timed: 1000 * unit, SetUp: 2 * ms, units: 1000}
 }
 
 // A sizingCase is a workload on a pinned host with two lanes, and the candidate's trial. The reference's units take 1 µs.
@@ -30,7 +29,7 @@ type sizingCase struct {
 
 func caseOf(w workload.Workload) *sizingCase {
 	host := evidence.Host{Procs: 1, Jobs: 2, Pinned: true, WaitClock: true}
-	return &sizingCase{w, sizer{Options: Options{Timed: true}, recipe: catalog.RecipeOf(w), host: host, cores: 2}, tried(us), tried(us)}
+	return &sizingCase{w, sizer{Timed: true, recipe: catalog.RecipeOf(w), host: host, cores: 2}, tried(us), tried(us)}
 }
 
 func (c *sizingCase) sized() workload.Workload {
