@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [packaging]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]

@@ -48,3 +48,19 @@ func BenchmarkBisect(b *testing.B) {
 		embedbench(b, "bisect lua_to_go --repo", f.dir, "--good", commits[0]).exits(1).says("FIRST BAD COMMIT " + commits[21])
 	}
 }
+
+// history makes 32 commits after a good one. Each changes the engine, the one at
+// broken does not build, and plant is applied from the one at guilty.
+func (f fork) history(broken, guilty int, plant func(fork) fork) (commits []string) {
+	for i := range 33 {
+		f.add("revision.go", fmt.Sprintf("package lua\n\nconst Revision = %d\n", i))
+		switch i {
+		case broken:
+			f.add("revision.go", "package lua\n\nconst Revision = missing\n")
+		case guilty:
+			plant(f)
+		}
+		commits = append(commits, f.commit(fmt.Sprint("change ", i)))
+	}
+	return commits
+}

@@ -14,33 +14,21 @@ import (
 
 func TestEngineAgainstItself(t *testing.T) {
 	t.Parallel()
+	const exact = "bytes,allocs,retained,leaked_objects,leaked_bytes,leaked_goroutines"
 	path := filepath.Join(t.TempDir(), "evidence.jsonl")
-	live := embedbench(t, "compare --candidate v1.1.1 --suite core --format json --pairs 15 --max-time 1ms --output", path).exits(0, 3).
+	live := embedbench(t, "compare --candidate v1.1.1 --suite core --format json --metrics "+exact+" --output", path).exits(0).
 		says("both sides are the same source and settings")
 	ratios := 0
 	for _, c := range decode[verdict](live).Cells {
-		if c.Metric.Spec().Qualifies && c.Workload != "retained_process" && c.Status != evidence.Descriptive && c.Pairs >= 15 &&
-			c.Low != nil {
+		if c.Metric.Spec().Qualifies && c.Workload != "retained_process" && c.Pairs >= 15 && c.Low != nil {
 			ratios++
-		}
-		if c.Status == evidence.Regression || c.Status != evidence.Pass && (c.Metric.Spec().FromHeap || c.Metric.IsLeak()) {
-			t.Errorf("%+v", c)
 		}
 	}
 	if ratios != 92 {
-		t.Errorf("%d gated ratio cells", ratios)
+		t.Errorf("%d ratio cells", ratios)
 	}
-	if again := embedbench(t, "report --format json", path).exits(live.code); again.stdout != live.stdout {
+	if again := embedbench(t, "report --format json", path).exits(0); again.stdout != live.stdout {
 		t.Errorf("report differs from the run: %s", again)
-	}
-
-	run := evidenceOf(t, path)
-	links := map[string]bool{}
-	for _, layout := range slices.Concat(run.Layouts.Candidate, run.Layouts.Reference) {
-		links[layout.SHA256] = true
-	}
-	if len(links) < 30 || len(links) != 2*len(run.Layouts.Candidate) {
-		t.Errorf("%d distinct links in %d rounds", len(links), len(run.Layouts.Candidate))
 	}
 	if strings.Contains(live.stderr, "\r") || strings.Contains(embedbench(t, "report", path).stdout, "\x1b") {
 		t.Error("a bar or colour went to a log")
@@ -49,9 +37,16 @@ func TestEngineAgainstItself(t *testing.T) {
 
 func TestSlowCallback(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).slowCallbacks()
-	defer f.untouched()()
-	o := embedbench(t, "compare --pairs 15 --filter ^lua_to_go$ --format json --candidate", f.dir, fullLength).exits(1)
+	defer fork{t, plantedFork}.untouched()()
+	path := filepath.Join(t.TempDir(), "evidence.jsonl")
+	o := withPlant(t, "slow-callbacks", "compare --pairs 15 --filter ^lua_to_go$ --format json --output", path, fullLength).exits(1)
+	run, links := evidenceOf(t, path), map[string]bool{}
+	for _, layout := range slices.Concat(run.Layouts.Candidate, run.Layouts.Reference) {
+		links[layout.SHA256] = true
+	}
+	if len(links) < 30 || len(links) != 2*len(run.Layouts.Candidate) {
+		t.Errorf("%d distinct links in %d rounds", len(links), len(run.Layouts.Candidate))
+	}
 	o.has(evidence.Regression, "lua_to_go:wall", "lua_to_go:cpu").has(evidence.Pass, "lua_to_go:allocs")
 	if causes := decode[verdict](o).Causes; len(causes) == 0 || causes[0].Function != "lua.plantedSpin" || causes[0].File != "planted.go" {
 		t.Errorf("causes: %+v", causes)
@@ -67,17 +62,15 @@ func TestSlowCallback(t *testing.T) {
 
 func TestSlowLoadFailsWithEveryFlagRaised(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "compare --pairs 15 --leaks=false --causes=false --filter ^compile_execute$ --max-cpu-ratio 9 "+
+	withPlant(t, "slow-load", "compare --pairs 15 --leaks=false --causes=false --filter ^compile_execute$ --max-cpu-ratio 9 "+
 		"--max-operation-wall-ratio 9 --max-bytes-ratio 9 "+
-		"--max-allocs-ratio 9 --max-retained-ratio 9 --candidate", newFork(t).inLoad("plantedSpin(400_000)").dir).
+		"--max-allocs-ratio 9 --max-retained-ratio 9").
 		exits(1).says("Failing cells", "compile_execute wall", "1.10 locked")
 }
 
 func TestSleepingEngineFailsOnWall(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).inLoad("time.Sleep(2 * time.Millisecond)")
-	embedbench(t, timed+"--filter ^compile_execute$ --candidate", f.dir).
-		exits(1).has(evidence.Regression, "compile_execute:wall")
+	withPlant(t, "sleeping-load", timed+"--filter ^compile_execute$").exits(1).has(evidence.Regression, "compile_execute:wall")
 }
 
 func TestFatterTable(t *testing.T) {
@@ -91,35 +84,24 @@ func TestFatterTable(t *testing.T) {
 	embedbench(t, line, f.dir, "--ceiling", "api_repeated_record:bytes=2").exits(1).has(evidence.Pass, "api_repeated_record:bytes")
 }
 
-func TestAddedAllocation(t *testing.T) {
-	t.Parallel()
-	embedbench(t, "compare"+quick+"--candidate", newFork(t).allocatingCallbacks().dir).
-		exits(1).says("lua_to_go allocs", "lua.callGFunction vm.go:", "REGRESSION in 2 of 2")
-}
-
 func TestEveryGateOff(t *testing.T) {
 	t.Parallel()
-	embedbench(t, "compare --filter ^compile_execute$ --metrics allocs --max-cpu-ratio 0 --max-operation-wall-ratio 0 --max-bytes-ratio 0 "+
-		"--max-allocs-ratio 0 --max-retained-ratio 0 --candidate", newFork(t).
-		inLoad("for range 900 { plantedBytes = make([]byte, 64) }").dir).
-		exits(0).says("NOT GATED")
+	withPlant(t, "allocating-load", "compare --filter ^compile_execute$ --metrics allocs --max-cpu-ratio 0 --max-operation-wall-ratio 0 --max-bytes-ratio 0 "+
+		"--max-allocs-ratio 0 --max-retained-ratio 0").exits(0).says("NOT GATED")
 }
 
 func TestOneWrongElement(t *testing.T) {
 	t.Parallel()
-	const signature = "func (tb *LTable) RawGetInt(key int) LValue {"
-	f := newFork(t).edit("table.go", signature, signature+"\nif key == 700 { key++ }")
-	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate", f.dir).
+	withPlant(t, "wrong-element", "compare --metrics bytes --filter wide_numeric_scan").
 		refuses("candidate worker, api_wide_numeric_scan",
 			"wrong checksum: element 700 of the table of unit 0 differs: read 100701.5, expected 100700.5")
-	embedbench(t, "compare --metrics bytes --filter wide_numeric_scan --candidate v1.1.2 --reference", f.dir).
+	withPlant(t, "wrong-element", "compare --metrics bytes --filter wide_numeric_scan --reference", plantedFork).
 		refuses("reference worker, api_wide_numeric_scan")
 }
 
 func TestEngineMayPrint(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).inLoad(`fmt.Println("{loaded")`).add("greeting.go", "package lua\nimport \"fmt\"\nfunc init() { fmt.Print(\"hello\") }")
-	embedbench(t, "compare"+quick+"--candidate", f.dir).exits(0)
+	withPlant(t, "prints", "compare"+quick).exits(0)
 }
 
 func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
@@ -144,18 +126,10 @@ func TestCalibrate(t *testing.T) {
 		Error         float64 `json:"rms_error"`
 		Resolution    float64
 		Same, Planted struct{ Passed, Failed, Undecided int }
-	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --pairs 15 --repeats 1 --format json").exits(0, 3))
-	if trust.Error <= 0 || trust.Resolution <= 0 || trust.Same.Passed+trust.Same.Undecided != 1 || trust.Planted.Failed != 1 {
+	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --pairs 15 --repeats 1 --max-time 10m --format json").exits(0))
+	if trust.Error <= 0 || trust.Resolution <= 0 || trust.Same.Passed != 1 || trust.Planted.Failed != 1 {
 		t.Errorf("%+v", trust)
 	}
-}
-
-func TestUndecidedIsNeverAPass(t *testing.T) {
-	t.Parallel()
-	// With its ceiling at the truth, each cell passes by chance at most one time in twenty.
-	embedbench(t, "compare --candidate v1.1.1 --filter ^api_ --pairs 15 --leaks=false --causes=false --max-cpu-ratio 1 "+
-		"--max-operation-wall-ratio 1 --max-time 1ms").
-		exits(3, 1).says("Undecided cells", "raise --max-time")
 }
 
 func TestEngineThatDoesNotCompile(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	link       = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
-	// promise is how a page gives any exit code but 0: `command  # exits 1`, or `# exits 0 or 3`.
-	promise = regexp.MustCompile(`(?m) +# exits (\d(?: or \d)?)\b.*$`)
+	// promise is how a page gives any exit code but 0: `command  # exits 1`.
+	promise = regexp.MustCompile(`(?m) +# exits (\d)\b.*$`)
 )
 
 // hurried shortens the runs, and has compare judge exact counts, so that no exit depends on the
@@ -32,14 +32,14 @@ compare)
 	set -- --benchtime 10ms --metrics bytes,allocs,leaked_objects "$@" ;;
 bisect | history) set -- --benchtime 10ms --metrics bytes,allocs "$@" ;;
 explain) set -- --benchtime 10ms --cpu-time 100ms "$@" ;;
-calibrate) set -- --benchtime 10ms --pairs 15 --repeats 1 --max-time 1ms --filter userdata "$@" ;;
+calibrate) set -- "$@" --share 4 --benchtime 10ms --pairs 15 --repeats 1 --max-time 10m --filter userdata ;;
 esac
 exec '%s' "$command" "$@"
 `
 
 // checked makes each command that promises an exit code fail unless it gives that. Others must exit 0.
 func checked(commands string) string {
-	return promise.ReplaceAllString(commands, ` && code=0 || code=$$?; [[ "$1" == *$$code* ]]`)
+	return promise.ReplaceAllString(commands, ` && code=0 || code=$$?; [ $$code = $1 ]`)
 }
 
 var notInAnchor = regexp.MustCompile(`[^\w\- ]`)

@@ -27,25 +27,24 @@ func (f fork) withHelperIn(dir string) fork {
 		edit("go.mod", "go 1.23", "go 1.23\nrequire example.com/helper v1.0.0")
 }
 
-// Each shape returns the folder to name as the engine.
+// withReplaceLines gives a fork a dependency in a folder of its own.
+func (f fork) withReplaceLines() fork {
+	return f.withHelperIn("local/helper").add("local/helper/go.mod", "module example.com/helper\n").
+		edit("go.mod", "go 1.23", "go 1.23\nreplace example.com/helper => ./local/helper\nreplace example.com/gone => ../gone")
+}
+
+// Each shape returns the folder to name as the engine. Each takes seconds to compile, so it has several traits at once.
 var shapes = map[string]func(f fork) fork{
-	"renamed":         func(f fork) fork { return f.replaceAll(upstream, renamed) },
-	"renamed, v2":     func(f fork) fork { return f.replaceAll(upstream, "example.com/lua.x/v2") },
-	"no go.mod":       func(f fork) fork { return f.remove("go.mod", "go.sum") },
-	"renamed, no mod": func(f fork) fork { return f.remove("go.mod", "go.sum").replaceAll(upstream, renamed) },
-	"no go line":      func(f fork) fork { return f.edit("go.mod", "go 1.23", "") },
-	"old go line":     func(f fork) fork { return f.edit("go.mod", "go 1.23", "go 1.12") },
-	"future go line":  func(f fork) fork { return f.edit("go.mod", "go 1.23", "go 1.99.0\ntoolchain go1.99.1") },
-	"extra dependency": func(f fork) fork {
+	"renamed to v2, with replace lines and a future go line": func(f fork) fork {
+		return f.withReplaceLines().replaceAll(upstream, "example.com/lua.x/v2").edit("go.mod", "go 1.23", "go 1.99.0\ntoolchain go1.99.1")
+	},
+	"renamed, with no go.mod": func(f fork) fork { return f.remove("go.mod", "go.sum").replaceAll(upstream, renamed) },
+	"no go line, and an extra dependency": func(f fork) fork {
 		return f.add("extra.go", "package lua\nimport \"github.com/dustin/go-humanize\"\nvar Extra = humanize.Comma(1)\n").
-			edit("go.mod", "go 1.23", "go 1.23\nrequire github.com/dustin/go-humanize v1.1.0")
+			edit("go.mod", "go 1.23", "require github.com/dustin/go-humanize v1.1.0")
 	},
-	"replace lines": func(f fork) fork {
-		return f.withHelperIn("local/helper").add("local/helper/go.mod", "module example.com/helper\n").
-			edit("go.mod", "go 1.23", "go 1.23\nreplace example.com/helper => ./local/helper\nreplace example.com/gone => ../gone")
-	},
-	"vendor folder": func(f fork) fork {
-		return f.withHelperIn("vendor/example.com/helper").
+	"old go line, and a vendor folder": func(f fork) fork {
+		return f.withHelperIn("vendor/example.com/helper").edit("go.mod", "go 1.23", "go 1.12").
 			add("vendor/modules.txt", "# example.com/helper v1.0.0\n## explicit; go 1.20\nexample.com/helper\n")
 	},
 	"module in a repository": func(f fork) fork { return forkAt(f, f.remove(".").path("libs/lua")) },
@@ -193,12 +192,12 @@ func await(t *testing.T, path string) {
 
 func TestEditDuringARunChangesNothing(t *testing.T) {
 	t.Parallel()
-	f, path := newFork(t).add("fresh.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
-	_, wait := start(t, f.dir, nil, binary, "compare", "--filter", "^lua_to_go$", "--pairs=15", "--max-time=1ms",
-		"--format=json", "--output", path)
+	f, path := newFork(t), filepath.Join(t.TempDir(), "evidence.jsonl")
+	_, wait := start(t, f.dir, nil, binary, "compare", "--filter=^lua_to_go$", "--pairs=15", "--metrics=wall,allocs",
+		"--max-operation-wall-ratio=1000", "--format=json", "--output", path)
 	await(t, path) // The rounds' layouts are linked after this.
 	f.allocatingCallbacks()
-	if c := wait().exits(0, 3).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
+	if c := wait().exits(0).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Reference {
 		t.Errorf("some samples ran the edited engine: %+v", c)
 	}
 }

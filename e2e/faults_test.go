@@ -128,10 +128,8 @@ func TestInterruptDuringProfilingKeepsTheVerdict(t *testing.T) {
 	t.Parallel()
 	// This engine says when it is being profiled, and then never ends.
 	dir, own := t.TempDir(), script(t, "own.lua", "return function() return type(1) end")
-	f := newFork(t).allocatingCallbacks().
-		inCallbacks(`if runtime.MemProfileRate == 1 { os.WriteFile("profiling", []byte("."), 0o600); time.Sleep(time.Hour) }`).
-		edit("vm.go", "import (", "import (\n\"os\"\n\"runtime\"\n\"time\"")
-	cmd, wait := start(t, dir, nil, binary, "compare", "--metrics=bytes", "--output=evidence.jsonl", "--candidate", f.dir, "--script", own)
+	cmd, wait := start(t, dir, switchOn(t, "hangs-in-profiles"), binary,
+		"compare", "--metrics=bytes", "--output=evidence.jsonl", "--candidate", plantedFork, "--script", own)
 	await(t, filepath.Join(filepath.Dir(own), "profiling"))
 	check(t, cmd.Process.Signal(syscall.SIGINT))
 	wait().exits(1).says("REGRESSION")

@@ -22,8 +22,7 @@ type fork struct {
 func newFork(tb testing.TB) fork { return forkAt(tb, filepath.Join(tb.TempDir(), "my fork")) }
 
 func forkAt(tb testing.TB, dir string) fork {
-	module := decode[struct{ Dir string }](execute(tb, tb.TempDir(), nil, "go", "mod", "download", "-json", upstream+"@v1.1.2").exits(0))
-	check(tb, os.CopyFS(dir, os.DirFS(module.Dir)))
+	check(tb, os.CopyFS(dir, os.DirFS(upstreamSource)))
 	return fork{tb, dir}
 }
 
@@ -93,18 +92,10 @@ func plantedSpin(turns uint64) {
 }
 `
 
-func (f fork) before(file, line, code string) fork {
-	return f.add("planted.go", plantedSource).edit(file, line, code+"\n"+line)
-}
-
 // inCallbacks runs code before every call from Lua to Go.
 func (f fork) inCallbacks(code string) fork {
-	return f.before("vm.go", "gfnret := frame.Fn.GFunction(L)", code)
-}
-
-// inLoad runs code, which can see proto, at the end of every LState.Load.
-func (f fork) inLoad(code string) fork {
-	return f.before("state.go", "return newLFunctionL(proto, ls.currentEnv(), 0), nil", code)
+	const call = "gfnret := frame.Fn.GFunction(L)"
+	return f.add("planted.go", plantedSource).edit("vm.go", call, code+"\n"+call)
 }
 
 func (f fork) slowCallbacks() fork { return f.inCallbacks("plantedSpin(3000)") }

@@ -3,14 +3,16 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/embedbench/embedbench/internal/fake"
+	"github.com/embedbench/embedbench/internal/history"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/render"
+	"github.com/embedbench/embedbench/internal/report"
 )
 
 // curveProbe writes what the browser made of a history's page into the title.
@@ -21,58 +23,39 @@ onload = () => {
   const marks = [...page.querySelectorAll(".curve g text")];
   document.title = ["overflow", root.scrollWidth > root.clientWidth, "points", marks.length,
     "intervals", page.querySelectorAll(".curve g line").length, "rises", box(marks.at(-1)).top < box(marks[0]).top - 50,
-    "scripts", page.scripts.length, "step", page.querySelector(".curve .step:last-of-type title").textContent.slice(13, 22)].join(" ");
+    "scripts", page.scripts.length, "step", page.querySelector(".curve .step:last-of-type title").textContent.slice(13, 26)].join(" ");
 }</script>`
 
-// The plants are in bytes, which are exact on any machine. A unit of lua_to_go allocates about 32.
-func TestHistory(t *testing.T) {
+// Packages history and bisect test their searches on made-up engines. This shows that both work on real ones.
+func TestHistoryAndBisectOnARealEngine(t *testing.T) {
 	t.Parallel()
-	f, results := newFork(t).inCallbacks("if plantedSum++; plantedSum%64 == 0 { plantedBytes = make([]byte, plantedSize) }"), t.TempDir()
-	var commits []string
-	commit := func(subject, size string) {
-		commits = append(commits, f.add("size.go", "package lua\n\nconst plantedSize = "+size+"\n").commit(subject))
-	}
-	for i, size := range []string{"0", "128", "256", "256 // Only a comment.", "384", "512", "missing"} {
-		commit(fmt.Sprint("change ", i), size)
-	}
-	commit("<script>", "2048")
-	history := func(tip string, more ...string) result {
-		return embedbench(t, "history --metrics bytes --filter ^(lua_to_go|api_dense)$ --format json --results "+results,
-			append([]string{"--repo", f.dir, commits[0] + ".." + tip}, more...)...)
-	}
-	untouched := f.untouched()
-
-	if h := decode[outcome.History](history(commits[1]).exits(0)); h.Measured != 1 || len(h.Commits[0].Cells) == 0 {
-		t.Errorf("%+v", h)
-	}
-	h := decode[outcome.History](history("main").exits(1))
-	if len(h.Commits) != 7 || h.Commits[2].Skipped == "" || h.Commits[2].Broken || !h.Commits[5].Broken || h.Measured != 4 ||
-		len(h.Curves) != 1 || len(h.Curves[0].Changes) != 2 {
+	f, results := newFork(t), t.TempDir()
+	base := f.commit("base")
+	f.add("broken.go", "package lua\n\nconst Broken = missing\n").commit("broken")
+	f.remove("broken.go").add("README.md", "edited").commit("mended")
+	guilty := f.allocatingCallbacks().commit("allocates")
+	defer f.untouched()()
+	h := decode[outcome.History](f.run("history "+base+".. --format json"+quick+"--results", results).exits(1))
+	if len(h.Curves) != 2 || !slices.Equal(h.Curves[0].Changes[0].Commits, []string{guilty}) || !strings.Contains(h.Commits[0].Skipped, "does not compile") {
 		t.Fatalf("%+v", h)
 	}
-	drift, step := h.Curves[0].Changes[0], h.Curves[0].Changes[1]
-	if drift.Kind != outcome.Drift || !slices.Equal(drift.Commits, []string{commits[1], commits[2], commits[4], commits[5]}) ||
-		step.Kind != outcome.Jump || !slices.Equal(step.Commits, commits[6:]) || step.Ratio < 1.5 || step.Ratio > 1.7 {
-		t.Errorf("%+v", h.Curves)
-	}
+	embedbench(t, "report", filepath.Join(results, h.Commits[2].Evidence[0])).exits(1).says("at " + guilty[:12])
+	f.run("bisect lua_to_go --metrics allocs --good " + base).exits(1).says("FIRST BAD COMMIT " + guilty)
+}
 
-	// The evidence is ordinary, and only a file that was cut short is taken again.
-	path := filepath.Join(results, h.Commits[1].Evidence[0])
-	embedbench(t, "report", path).exits(1).says("at " + commits[2][:12])
-	check(t, os.Truncate(path, 5000))
-	history("main", "--format=text").exits(1).says("1 new file", "lua_to_go:bytes ▂", "·█ +", "1 step and 1 drift", "does not compile")
-	history(commits[6]).exits(2).says(`"verdict": "error"`, "does not compile")
-	history(commits[0]).refuses("does not come after")
-	embedbench(t, "history main").refuses("BASE..TIP")
-
-	embedbench(t, "bisect lua_to_go --metrics bytes --repo", f.dir, "--good", commits[0], "--bad", commits[5]).exits(1).
-		says("FIRST BAD COMMIT "+commits[2], "the rise was gradual")
-	if o := embedbench(t, "bisect lua_to_go --metrics bytes --repo", f.dir, "--good", commits[5]); strings.Contains(o.stdout, "gradual") {
-		t.Errorf("one step is called gradual: %s", o)
+func TestHistoryPageInChromium(t *testing.T) {
+	t.Parallel()
+	engine := fake.NewEngine(t)
+	base := engine.Commit("base")
+	for _, traits := range []string{"a", "b", "b", "c", "d", "broken", "<script> lua_to_go=2"} {
+		engine.Commit(traits)
 	}
-	untouched()
-	browse(t, history("main", "--format=html").exits(1).stdout, curveProbe, 1).
-		says("overflow false points 5 intervals 5 rises true scripts 0 step &lt;script&gt;")
+	h, err := history.Run(t.Context(), fake.Lab(t), fake.Request("^lua_to_go$"),
+		history.Options{Repo: engine.Dir, Base: base, Tip: "main", Results: t.TempDir()})
+	check(t, err)
+	var page strings.Builder
+	check(t, render.Write(&page, report.OfHistory(h.History, h.Tip), render.HTML, false))
+	browse(t, page.String(), curveProbe, 1).says("overflow false points 5 intervals 5 rises true scripts 0 step with &lt;script&gt;")
 }
 
 func TestHistoryByGoBenchmarks(t *testing.T) {

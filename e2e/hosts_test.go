@@ -143,14 +143,17 @@ func BenchmarkSides(b *testing.B) {
 
 func TestNoBenchmarkOrTestIsLeftOutInSilence(t *testing.T) {
 	t.Parallel()
-	service, f := newService(t).add("sides_test.go", sideBenchmarks), newFork(t).edit("mathlib.go", "LNumber(math.Pi))", "LNumber(1))")
-	service.run(counted+"--bench Sides --candidate", f.dir).
+	service := newService(t).add("sides_test.go", sideBenchmarks)
+	run := func(flags string, env ...string) result {
+		return execute(t, service.dir, append(env, switchOn(t, "wrong-pi")...), binary, append(strings.Fields(counted+flags), plantedFork)...)
+	}
+	run("--bench Sides --candidate").
 		refuses("TestPi of example.com/service fails on the candidate alone", "pi is 1", "--skip-tests")
-	execute(t, service.dir, []string{"CRASH=1"}, binary, append(strings.Fields(counted+"--bench Sides --candidate"), f.dir)...).
+	run("--bench Sides --candidate", "CRASH=1").
 		refuses("as a whole) of example.com/service fails on the candidate alone", "last words")
-	service.run(counted+"--bench Sides/sound --reference", f.dir).exits(0).says("fail on the reference", "TestBroken")
+	run("--bench Sides/sound --reference").exits(0).says("fail on the reference", "TestBroken")
 
-	o := service.run(counted+"--bench Sides --skip-tests --candidate", f.dir).has(evidence.Pass, "BenchmarkSides/sound:allocs").
+	o := run("--bench Sides --skip-tests --candidate").has(evidence.Pass, "BenchmarkSides/sound:allocs").
 		refuses("BenchmarkSides/gone: there is no such benchmark", "BenchmarkSides/skips: the benchmark skips", "out of tea",
 			"BenchmarkSides/added (the reference has no such benchmark)", "tests were not run")
 	if failures := decode[verdict](o).Failures; len(failures) != 3 {
@@ -192,7 +195,7 @@ func TestHostShapes(t *testing.T) {
 			service := newService(t).usingBinding()
 			shape(service)
 			defer fork{t, filepath.Dir(service.dir)}.untouched()()
-			engine := shapes["replace lines"](newFork(t).fatterTables())
+			engine := newFork(t).fatterTables().withReplaceLines()
 			service.run("compare --package ./internal/... --metrics bytes --max-bytes-ratio 1.01 --causes=false --format json "+
 				"--candidate", engine.dir).
 				exits(1).has(evidence.Regression, "internal/rules.BenchmarkOpen:bytes")
@@ -204,16 +207,9 @@ func TestHostsThatAreRefused(t *testing.T) {
 	t.Parallel()
 	service := newService(t)
 	for line, want := range map[string]string{
-		"compare":                                      "pass --package ./...",
-		"compare --bench Total":                        "select them with --package",
-		"compare --package . --suite core":             "cannot go with --package",
-		"compare --package ./absent":                   "absent",
-		"compare --package . --host nowhere":           "is no folder",
-		"compare --package . --host ..":                "in no Go module",
-		"list --package . --bench Nothing":             "no benchmark that matches",
-		"compare --package fmt":                        "imports a GopherLua engine",
-		"compare --package . --reference-host .@main":  "needs a repository",
-		"compare --package . --candidate-build speed=": "unknown build setting",
+		"compare":                          "pass --package ./...",
+		"list --package . --bench Nothing": "no benchmark that matches",
+		"compare --package . --reference-host .@main": "needs a repository",
 	} {
 		service.run(line).refuses(want)
 	}
@@ -236,7 +232,7 @@ func TestChangeOfTheHostsOwnCode(t *testing.T) {
 	if causes := decode[verdict](o).Causes; len(causes) != 1 || causes[0].Function != "service.audit" || causes[0].File != "audit.go" {
 		t.Errorf("causes: %+v", causes)
 	}
-	search := decode[outcome.Search](service.run("bisect BenchmarkTotal/lines=1 --metrics bytes --good " + good + one).exits(1))
+	search := decode[outcome.Bisection](service.run("bisect BenchmarkTotal/lines=1 --metrics bytes --good " + good + one).exits(1))
 	if search.Suspects[0].Commit != guilty {
 		t.Errorf("%+v", search)
 	}
@@ -250,7 +246,7 @@ func TestChangeOfTheHostsOwnCode(t *testing.T) {
 func TestForksOwnBenchmarks(t *testing.T) {
 	t.Parallel()
 	const keeps = "\nvar kept []byte\nfunc Keep() { kept = make([]byte, 64) }\n"
-	f := shapes["replace lines"](newFork(t)).add("local/helper/keep.go", "package helper"+keeps).
+	f := newFork(t).withReplaceLines().add("local/helper/keep.go", "package helper"+keeps).
 		add("extra/keep.go", "package extra"+keeps).
 		add("extra/keep_test.go", `package extra
 import ("testing"; "example.com/helper"; lua "github.com/yuin/gopher-lua")

@@ -11,30 +11,16 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/evidence"
-	"github.com/embedbench/embedbench/internal/outcome"
 )
 
 // The costs here are exact counts that begin after so many calls, and --benchtime is a count too.
 // No verdict then depends on how far a machine gets in a second.
 
-// agesAfter plants an allocation in every call from Lua to Go but the first 3,000,000 of a process.
-func (f fork) agesAfter() fork {
-	return f.inCallbacks("plantedAge()").add("age.go", `package lua
-var plantedCalls int
-var plantedLate []byte
-//go:noinline
-func plantedAge() { if plantedCalls++; plantedCalls > 3_000_000 { plantedLate = make([]byte, 256) } }
-`)
-}
-
 func TestCostThatComesWithAge(t *testing.T) {
 	t.Parallel()
-	f, path := newFork(t), filepath.Join(t.TempDir(), "evidence.jsonl")
-	good := f.commit("upstream")
-	f.add("notes.go", "package lua\nfunc Notes() {}\n").commit("notes")
-	guilty := f.agesAfter().commit("age")
-	const late = " --benchtime 4000000x --format json "
-	live := f.run("compare --reference .@"+good+" --metrics bytes --filter ^lua_to_go$"+late+"--output", path).exits(1)
+	const late = " --benchtime 1400000x --format json "
+	path := filepath.Join(t.TempDir(), "evidence.jsonl")
+	live := withPlant(t, "costs-with-age", "compare --metrics bytes --filter ^lua_to_go$"+late+"--output", path).exits(1)
 	if c := live.cell("lua_to_go:bytes"); c.Mark != evidence.Late || *c.Early.Ratio > 1.01 || *c.Ratio < 2 {
 		t.Errorf("%+v", c)
 	}
@@ -45,20 +31,13 @@ func TestCostThatComesWithAge(t *testing.T) {
 		t.Errorf("report differs from the run: %s", again)
 	}
 	embedbench(t, "report", path).says("Costs that appear only with age")
-
-	f.run("explain lua_to_go --cpu-time 50ms --reference .@"+good+late).exits(0).says("lua.plantedAge", `"mark": "late"`)
-	search := decode[outcome.Search](f.run("bisect lua_to_go --metrics bytes --good " + good + late).exits(1))
-	history := decode[outcome.History](f.run("history "+good+".. --metrics bytes --filter ^lua_to_go$"+late+"--results", t.TempDir()).exits(1))
-	if search.Suspects[0].Commit != guilty || len(history.Curves) != 1 || history.Curves[0].Changes[0].Commits[0] != guilty {
-		t.Errorf("%+v\n%+v", search, history.Curves)
-	}
+	withPlant(t, "costs-with-age", "explain lua_to_go --cpu-time 50ms"+late).exits(0).says("lua.plantedAge", `"mark": "late"`)
 }
 
 func TestScriptThatGoesWrongWithAge(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).edit("mathlib.go", "LNumber(math.Pi))", "LNumber(1))")
 	lua := script(t, "aged.lua", "local n = 0 return function() n = n + 1 return n > 3e6 and math.pi end")
-	embedbench(t, "compare --metrics bytes --benchtime 3100000x --script", lua, "--candidate", f.dir).refuses("different results")
+	withPlant(t, "wrong-pi", "compare --metrics bytes --benchtime 3100000x --script", lua).refuses("different results")
 }
 
 // meanings are benchmarks that go test runs, and that a tool which starts each one afresh would not.

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -24,7 +25,8 @@ import (
 var (
 	// shared holds the binary, the link cache and workers that many tests use.
 	shared, binary string
-	checkout       string
+	// checkout is the project's folder, and upstreamSource that of gopher-lua v1.1.2.
+	checkout, upstreamSource string
 )
 
 func TestMain(m *testing.M) {
@@ -50,9 +52,15 @@ func TestMain(m *testing.M) {
 			log.Panic(err)
 		}
 	}
-	// Many tests need the frozen engine's layouts. Running at once, each would link them itself.
-	warm := strings.Fields("compare --candidate v1.1.1 --pairs 15 --max-time 1ms --metrics wall --filter ^userdata$")
-	_ = exec.Command(binary, warm...).Run()
+	var download struct{ Dir string }
+	listing, err := exec.Command("go", "mod", "download", "-json", upstream+"@v1.1.2").Output()
+	if err := cmp.Or(err, json.Unmarshal(listing, &download), makePlantedFork(download.Dir)); err != nil {
+		log.Panic(err)
+	}
+	upstreamSource = download.Dir
+	// Many tests need these layouts and this coverage build. Running at once, each would make them itself.
+	warm := strings.Fields("compare --pairs 15 --benchtime 1ms --max-time 1ms --metrics wall --filter ^userdata$ --candidate")
+	_ = exec.Command(binary, append(warm, plantedFork)...).Run()
 	m.Run()
 }
 
@@ -121,10 +129,10 @@ func embedbench(tb testing.TB, line string, more ...string) result {
 	return execute(tb, tb.TempDir(), nil, binary, append(strings.Fields(line), more...)...)
 }
 
-func (o result) exits(codes ...int) result {
+func (o result) exits(code int) result {
 	o.Helper()
-	if !slices.Contains(codes, o.code) {
-		o.Fatalf("want exit %v: %s", codes, o)
+	if o.code != code {
+		o.Fatalf("want exit %d: %s", code, o)
 	}
 	return o
 }

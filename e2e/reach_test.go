@@ -58,8 +58,8 @@ func TestUnreachedAndAffected(t *testing.T) {
 	}
 
 	dir := t.TempDir()
-	for _, shard := range []string{"1", "2"} {
-		compare("--affected --filter trig|arcs --shard "+shard+"/2 --output "+filepath.Join(dir, shard)).exits(0, 1)
+	for shard, code := range map[string]int{"1": 1, "2": 0} {
+		compare("--affected --filter trig|arcs --shard " + shard + "/2 --output " + filepath.Join(dir, shard)).exits(code)
 	}
 	embedbench(t, "report", filepath.Join(dir, "1"), filepath.Join(dir, "2")).exits(1).
 		says("; 1 changed function not reached", "left out 1 workload")
@@ -69,8 +69,8 @@ func TestUnreachedByGoBenchmarks(t *testing.T) {
 	t.Parallel()
 	f := newFork(t).atTopOf("baselib.go", "baseIpairs", anAllocation).atTopOf("mathlib.go", "mathSin", anAllocation)
 	service := newService(t).add("idle_test.go", "package service\nimport \"testing\"\nfunc BenchmarkIdle(b *testing.B) { for b.Loop() {} }\n")
-	o := service.run(counted+"--bench Idle|Total/lines=1$ --skip-tests --causes=false --affected --reference v1.1.2 --candidate", f.dir).
-		exits(0, 1).says("left out 1 workload, in which no changed function runs: BenchmarkIdle")
+	o := service.run(counted+"--bench Idle|Total/lines=1$ --skip-tests --max-bytes-ratio 9 --max-allocs-ratio 9 --affected "+
+		"--reference v1.1.2 --candidate", f.dir).exits(0).says("left out 1 workload, in which no changed function runs: BenchmarkIdle")
 	if !slices.Equal(unreachedIn(o), []string{"lua.mathSin"}) {
 		t.Errorf("%s", o)
 	}

@@ -16,7 +16,6 @@ const timed = "compare --pairs 15 --metrics wall --causes=false --format json "
 
 func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 	t.Parallel()
-	slow := newFork(t).slowCallbacks().dir
 	long := script(t, "long.lua", "return function() for i = 1, 3e5 do if i % 60 == 0 then type(i) end end end")
 	for flags, want := range map[string]workload.Method{
 		"--filter ^userdata$ --procs 2":                      workload.BackToBack,
@@ -24,7 +23,7 @@ func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 		"--filter long --script " + long:                     workload.Together,
 	} {
 		path := filepath.Join(t.TempDir(), "evidence.jsonl")
-		embedbench(t, timed+flags+" --candidate", slow, "--output", path).exits(1)
+		withPlant(t, "slow-callbacks", timed+flags, "--output", path).exits(1)
 		run := evidenceOf(t, path)
 		host, w := run.Policy.Host, run.Series[0]
 		if want == workload.Together && (!host.Pinned || !host.WaitClock || w.Units > 15) {
@@ -43,19 +42,17 @@ func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 
 func TestBackgroundWorkIsPaidFor(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).inLoad("go plantedSpin(1_000_000)")
 	// Under a CPU limit, Linux reads a process's CPU clock in another way.
 	args := append([]string{"-c", `ulimit -t 3600 && exec "$@"`, "sh", binary},
-		strings.Fields(timed+"--filter ^compile_execute$ --candidate")...)
-	execute(t, t.TempDir(), nil, "sh", append(args, f.dir)...).exits(1).has(evidence.Regression, "compile_execute:wall")
+		strings.Fields(timed+"--filter ^compile_execute$ --benchtime 5ms --candidate")...)
+	execute(t, t.TempDir(), switchOn(t, "background-work"), "sh", append(args, plantedFork)...).
+		exits(1).has(evidence.Regression, "compile_execute:wall")
 }
 
 func TestSlowMinorityOfProcessesFails(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).inCallbacks("if plantedSlow { plantedSpin(600) }").
-		add("minority.go", "package lua\nimport \"math/rand/v2\"\nvar plantedSlow = rand.IntN(4) == 0\n")
 	// Forty pairs have no slow process once in 100,000 runs.
-	c := embedbench(t, timed+"--pairs 40 --max-time 10m --filter ^lua_to_go$ --candidate", f.dir).exits(1).cell("lua_to_go:wall")
+	c := withPlant(t, "slow-minority", timed+"--pairs 40 --max-time 10m --filter ^lua_to_go$").exits(1).cell("lua_to_go:wall")
 	if d := c.Distributions.Candidate; d.Min > 2*c.Reference || d.Mean < 1.1*c.Reference {
 		t.Errorf("want it to fail on its mean, though its best processes are sound: %+v", c)
 	}
@@ -63,22 +60,12 @@ func TestSlowMinorityOfProcessesFails(t *testing.T) {
 
 func TestHungrierProcessesFail(t *testing.T) {
 	t.Parallel()
-	const mapping = "m, _ := syscall.Mmap(-1, 0, 128<<10, 3, syscall.MAP_ANON|syscall.MAP_PRIVATE); clear(m)"
-	for name, c := range map[string]struct{ imports, atStart, inNewState, flags, cell string }{
-		"a table made at start-up": {"", "plantedKeep(64 << 20)", "",
-			"--metrics bytes,allocs,retained --suite core --filter process|userdata", "retained_process:retained"},
-		"memory outside the heap": {`import "syscall"`, "", mapping,
-			"--metrics peak_rss --filter ^retained_states_minimal$", "retained_states_minimal:peak_rss"},
-		"a laxer collector": {`import "runtime/debug"`, "debug.SetGCPercent(400)", "",
-			"--metrics peak_rss --filter ^state_full$", "state_full:peak_rss"},
-		"goroutines left running": {"", "", "if plantedSum++; plantedSum%500 == 0 { go func() { select {} }() }",
-			"--metrics leaked_goroutines --filter ^state_minimal$", "state_minimal:leaked_goroutines"},
+	for plant, cell := range map[string]string{
+		"large-table": "retained_process:retained", "maps-memory": "retained_states_minimal:peak_rss",
+		"lax-collector": "state_full:peak_rss", "leaves-goroutines": "state_minimal:leaked_goroutines",
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			f := newFork(t).before("state.go", "var ls *LState", "plantedOpen()").
-				add("hungry.go", "package lua\n"+c.imports+"\nfunc init() {"+c.atStart+"}\nfunc plantedOpen() {"+c.inNewState+"}\n")
-			embedbench(t, "compare --causes=false --format json "+c.flags+" --candidate", f.dir).exits(1).has(evidence.Regression, c.cell)
-		})
+		name, m, _ := strings.Cut(cell, ":")
+		withPlant(t, plant, "compare --causes=false --format json --benchtime 500x --filter ^"+name+"$ --metrics "+m).
+			exits(1).has(evidence.Regression, cell)
 	}
 }

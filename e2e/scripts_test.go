@@ -93,13 +93,12 @@ func TestEveryFailureIsListedAndTheRestJudged(t *testing.T) {
 
 func TestScriptDifferenceIsShown(t *testing.T) {
 	t.Parallel()
-	f := newFork(t).edit("stringlib.go", "strings.ToUpper(str)", "strings.ToLower(str)")
 	for text, want := range map[string]string{
 		"print('same') print(('Ab'):upper())":               "line 2 of its output: reference: AB candidate: ab",
 		"return function() return {{('Ab'):upper()}} end":   `candidate: returned ({[1]={[1]="ab"}})`,
 		"io.stdout:write('\\27[2J', ('Ab'):upper(), '\\n')": `candidate: \x1b[2Jab`,
 	} {
-		embedbench(t, "compare --metrics bytes --candidate", f.dir, "--script", script(t, "upper.lua", text)).
+		withPlant(t, "wrong-upper", "compare --metrics bytes --script", script(t, "upper.lua", text)).
 			refuses("different results on the two engines", want)
 	}
 }

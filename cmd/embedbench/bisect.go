@@ -19,7 +19,7 @@ Exits 1 with the commit, 3 with a range of commits, and 0 if the bad end passes.
 		if o.Good == "" {
 			return errors.New("name a commit that was still good with --good REF")
 		}
-		return runJob(c, bisect.Run, o, report.OfSearch)
+		return runJob(c, bisect.Run, o, report.OfBisection)
 	}
 	c.oneWorkload()
 	c.repoFlag(&o.Repo)

@@ -16,7 +16,7 @@ Exits 0 if every workload was judged rightly, and 3 if not.`
 	c.Example = `  embedbench calibrate
   embedbench calibrate --share 0.05 --repeats 5`
 	o := calibrate.Options{Repeats: 2, Share: 0.15}
-	c.RunE = func(*cobra.Command, []string) error { return runJob(c, calibrate.Run, o, report.OfTrust) }
+	c.RunE = func(*cobra.Command, []string) error { return runJob(c, calibrate.Run, o, report.OfCalibration) }
 	c.engineFlag("engine", side.Candidate, "", "the engine on both sides (default: the frozen gopher-lua v1.1.1)")
 	c.Flags().Var(counts(1, 1000).into(&o.Repeats), "repeats", "how often to make both comparisons")
 	c.Flags().Var(shares.into(&o.Share), "share", "the extra work to plant")

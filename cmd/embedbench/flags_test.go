@@ -20,8 +20,8 @@ import (
 // A dryRun is what a command line comes to, short of starting a process.
 type dryRun struct {
 	refused bool
-	// plan has the command's plan and settings, or for report its output.
-	plan, stderr string
+	// request has the command's request and settings, or for report its output.
+	request, stderr string
 }
 
 func try(t *testing.T, settings string, args ...string) dryRun {
@@ -78,7 +78,7 @@ func inScratchFolder(t *testing.T) {
 	}
 }
 
-// Every flag changes the plan or is refused. As a key it does the same, or is named as not used.
+// Every flag changes the request or is refused. As a key it does the same, or is named as not used.
 func TestNoFlagOrKeyIsDroppedUnsaid(t *testing.T) {
 	inScratchFolder(t)
 	root, flags := rootCommand(&invocation{stdout: io.Discard, stderr: io.Discard}), map[string]*pflag.Flag{}
@@ -113,7 +113,7 @@ func TestNoFlagOrKeyIsDroppedUnsaid(t *testing.T) {
 func auditFlag(t *testing.T, line []string, plain dryRun, flag *pflag.Flag, wantRefused bool) {
 	name, value := flag.Name, otherValue(flag)
 	given := try(t, "", append(slices.Clip(line), "--"+name+"="+value)...)
-	if given.refused != wantRefused || !given.refused && given.plan == plain.plan {
+	if given.refused != wantRefused || !given.refused && given.request == plain.request {
 		t.Errorf("%s --%s=%s: refused is %t, or it has no effect: %s", line, name, value, given.refused, given.stderr)
 	}
 	if strings.Contains(strings.Join(line, " "), "--"+name+"=") {
@@ -121,7 +121,7 @@ func auditFlag(t *testing.T, line []string, plain dryRun, flag *pflag.Flag, want
 	}
 	key := try(t, fmt.Sprintf("%s: %q", name, value), line...)
 	if said := strings.Contains(key.stderr, "not used in this run: "+name); key.refused && !given.refused ||
-		!key.refused && said == (key.plan != plain.plan) {
+		!key.refused && said == (key.request != plain.request) {
 		t.Errorf("%s with the key %s: refused is %t, or it has no effect: %s", line, name, key.refused, key.stderr)
 	}
 }
@@ -149,7 +149,7 @@ func TestFlagsThatDependOnOthers(t *testing.T) {
 		{"report evidence.jsonl", accept, "in force", false},
 	} {
 		got := try(t, c.settings, strings.Fields(c.line)...)
-		if got.refused != c.refused || !strings.Contains(got.stderr+got.plan, c.says) {
+		if got.refused != c.refused || !strings.Contains(got.stderr+got.request, c.says) {
 			t.Errorf("%s with %q: %+v", c.line, c.settings, got)
 		}
 	}

@@ -20,7 +20,7 @@ type Options struct{ Repo, Good, Bad string }
 
 type bisector struct {
 	*lineage.Range
-	search outcome.Search
+	search outcome.Bisection
 	// results has the result of each compared commit, by hash.
 	results map[string]*gate.Result
 	// byContent has the same results by what was built, so that a commit which changes no source is not measured.
@@ -28,7 +28,7 @@ type bisector struct {
 }
 
 // Run compares commits with the good one, on the one workload that the request selects.
-func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o Options) (*outcome.Search, error) {
+func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o Options) (*outcome.Bisection, error) {
 	commits, err := lineage.Open(ctx, lab, request, o.Repo, o.Good, o.Bad)
 	if err == nil {
 		err = commits.Start(ctx, "--good")
@@ -38,7 +38,7 @@ func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o
 	}
 	b := &bisector{Range: commits, results: map[string]*gate.Result{}, byContent: map[string]*gate.Result{}}
 	good, bad := b.First, b.Last
-	b.search = outcome.Search{
+	b.search = outcome.Bisection{
 		Workload: b.Spec.Workloads[0].Name, Verdict: evidence.Inconclusive, Suspects: []outcome.Step{},
 	}
 	atGood, err := b.judge(ctx, good)

@@ -14,7 +14,7 @@ import (
 )
 
 // search bisects a commit for each set of traits, from the first to the last. Its report names commits by their numbers.
-func search(t *testing.T, traits ...string) (found *outcome.Search, text string, err error) {
+func search(t *testing.T, traits ...string) (found *outcome.Bisection, text string, err error) {
 	engine, request := fake.NewEngine(t), fake.Request("")
 	request.Selection.Only = "lua_to_go"
 	var commits, numbers []string
@@ -26,7 +26,7 @@ func search(t *testing.T, traits ...string) (found *outcome.Search, text string,
 		return nil, "", err
 	}
 	var out strings.Builder
-	err = render.Write(&out, report.OfSearch(found), render.Text, false)
+	err = render.Write(&out, report.OfBisection(found), render.Text, false)
 	return found, strings.Join(strings.Fields(strings.NewReplacer(numbers...).Replace(out.String())), " "), err
 }
 

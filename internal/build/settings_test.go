@@ -1,3 +1,7 @@
+//go:build packaging
+
+// This test compiles the runtime for macOS. Only .ci/run has its tag.
+
 package build
 
 import (

@@ -42,7 +42,7 @@ func tally(t *outcome.Tally, result *gate.Result) {
 }
 
 // Run compares the candidate with itself, without and with extra work on one side.
-func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, c Options) (*outcome.Trust, error) {
+func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, c Options) (*outcome.Calibration, error) {
 	r.Gates, r.Versions.Reference = gate.Defaults(metric.Ratios()), r.Versions.Candidate
 	r.Gates.Metrics = metric.Where(func(s metric.Spec) bool { return s.Name.IsTime() })
 	both, same, err := r.Prepare(ctx, lab.Sides(ctx, r.Builder, r.Versions, side.Both[:]...))
@@ -57,7 +57,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, c Optio
 	for _, w := range same.Workloads {
 		extraWork[w.Name] = c.Share
 	}
-	trust := &outcome.Trust{Repeats: c.Repeats, Share: c.Share, Verdict: evidence.Inconclusive}
+	trust := &outcome.Calibration{Repeats: c.Repeats, Share: c.Share, Verdict: evidence.Inconclusive}
 	var ratios, resolutions []float64
 	for repeat := range c.Repeats {
 		result, err := lab.RunAll(ctx, both, same)

@@ -30,7 +30,7 @@ func TestPlantedWorkMustBeJudgedRightly(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if headline := report.OfTrust(trust).Headline; trust.Planted != c.planted || !strings.HasPrefix(headline, strings.ToUpper(string(c.verdict))) {
+		if headline := report.OfCalibration(trust).Headline; trust.Planted != c.planted || !strings.HasPrefix(headline, strings.ToUpper(string(c.verdict))) {
 			t.Errorf("%s, %v more: %s with %+v", c.traits, c.share, headline, trust.Planted)
 		}
 	}

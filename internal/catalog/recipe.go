@@ -31,8 +31,8 @@ type Recipe struct {
 
 	// Processes is how many processes `measure` starts, each for one sample. With 0, one process runs many batches.
 	Processes int
-	// A sample's units are a multiple of Step. Most is the maximum number of units in a batch.
-	Step, Most int
+	// A sample's units are a multiple of Step. MaxUnits is the maximum number of units in a batch.
+	Step, MaxUnits int
 	// Guess is about how many units fill a short sample, or 0 if that is not known.
 	Guess int
 }
@@ -76,12 +76,12 @@ func RecipeOf(w workload.Workload) Recipe {
 		r = recipesOfSuites[entry.Suite]
 	}
 	r.Skippable = entry.Suite == Host || entry.Suite == Language
-	r.Step, r.Most, r.Guess = 1, workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
+	r.Step, r.MaxUnits, r.Guess = 1, workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
 	switch w.GCMode {
 	case workload.GCEvery64:
 		r.Step = 64
 	case workload.GCOff, workload.GCRetained: // They hold their memory, which must be bounded on a machine of any speed.
-		r.Most = entry.Units
+		r.MaxUnits = entry.Units
 	}
 	return r
 }

@@ -16,7 +16,7 @@ import (
 func cpuProfiles(random *rand.Rand, ticks side.Pair[map[string]float64]) (pairs []side.Pair[Profile]) {
 	for range 8 {
 		pairs = append(pairs, side.Map(ticks, func(byFunction map[string]float64) Profile {
-			p := Profile{Profile: &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu"}}}, units: 1, tick: 1}
+			p := Profile{Profile: &profile.Profile{SampleType: []*profile.ValueType{{Type: "cpu"}}}, Units: 1, tick: 1}
 			for _, name := range []string{"a", "b", "c", "d", "new"} {
 				if mean := byFunction[name] * (1 + 0.1*random.NormFloat64()); mean > 0 {
 					line := profile.Line{Function: &profile.Function{Name: neutralPackage + "/" + name, Filename: "vm.go"}}

@@ -29,7 +29,8 @@ type Profile struct {
 	*profile.Profile
 	// CPUTime is the CPU time of the whole process, in nanoseconds.
 	CPUTime float64
-	units   float64
+	// Units is how many were profiled.
+	Units float64
 	// hostModule is the path of the module whose benchmark was profiled, or empty for other workloads.
 	hostModule string
 	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for a heap profile.
@@ -45,19 +46,19 @@ func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (P
 	if err != nil {
 		return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
 	}
-	p := Profile{Profile: parsed, CPUTime: float64(totals.CPUNS), units: float64(units), hostModule: of.HostModule.Module}
+	p := Profile{Profile: parsed, CPUTime: float64(totals.CPUNS), Units: float64(units), hostModule: of.HostModule.Module}
 	p.neutralize(cmp.Or(of.HostModule.EnginePackage, of.Engine.Package))
 	count := 0.0
 	for _, sample := range p.Sample {
 		count += float64(sample.Value[0])
 	}
 	if _, err := p.SampleIndexByName(metric.CPU.Spec().Profile); err != nil {
-		p.unrecorded = max(float64(totals.Allocs)-count, 0) / p.units
+		p.unrecorded = max(float64(totals.Allocs)-count, 0) / p.Units
 		return p, nil
 	}
 	// A kernel delivers fewer samples than were asked for, so each stands for its share of the measured time.
 	tick := p.CPUTime / max(count, 1)
-	p.tick = tick / p.units
+	p.tick = tick / p.Units
 	return p, p.ScaleN([]float64{1, tick / float64(p.Period)})
 }
 
@@ -149,7 +150,7 @@ func (p Profile) costsWhere(m metric.Metric, keep func(*profile.Sample) bool) ma
 	column := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == m.Spec().Profile })
 	for _, sample := range p.Sample {
 		if column >= 0 && keep(sample) {
-			costs[p.siteOf(sample)] += float64(sample.Value[column]) / p.units
+			costs[p.siteOf(sample)] += float64(sample.Value[column]) / p.Units
 		}
 	}
 	return costs

@@ -52,7 +52,7 @@ func codeOf(pairs ...string) *Code {
 }
 
 func differences(c *Code) string {
-	changed, names := c.Since(codeOf())
+	changed, names := c.Diff(codeOf())
 	for _, number := range changed {
 		names = append(names, c.Functions[number].Name)
 	}

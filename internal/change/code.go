@@ -168,10 +168,10 @@ func (c *Code) addFunction(f file, name string, node ast.Node, body *ast.BlockSt
 	})
 }
 
-// Since compares the code with a reference's. changed has the indexes of new or changed Functions, and unpinned
+// Diff compares the code with a reference's. changed has the indexes of new or changed Functions, and outside
 // names the differences outside functions. A removed function is in neither, as its callers changed too. A removed
-// method is in unpinned, as it can change which interfaces a type satisfies.
-func (c *Code) Since(reference *Code) (changed []int, unpinned []string) {
+// method is in outside, as it can change which interfaces a type satisfies.
+func (c *Code) Diff(reference *Code) (changed []int, outside []string) {
 	known := map[string]bool{}
 	for _, f := range reference.Functions {
 		known[f.identity] = true
@@ -186,12 +186,12 @@ func (c *Code) Since(reference *Code) (changed []int, unpinned []string) {
 	} {
 		for name, fingerprint := range sides[0] {
 			if other, ok := sides[1][name]; !ok || other != fingerprint {
-				unpinned = append(unpinned, name)
+				outside = append(outside, name)
 			}
 		}
 	}
-	slices.Sort(unpinned)
-	return changed, slices.Compact(unpinned)
+	slices.Sort(outside)
+	return changed, slices.Compact(outside)
 }
 
 // Find returns the indexes of the functions whose names end in a name, with or without the brackets

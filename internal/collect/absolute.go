@@ -32,7 +32,7 @@ func (s *Sampler) measure(ctx context.Context, w workload.Workload) (records []e
 	if w.Kind == workload.ColdStart {
 		req, first = worker.Request{Mode: worker.ColdStart, Units: 1}, 1-coldStartWarmUp
 	} else if recipe.Processes == 0 {
-		req = worker.Request{Mode: worker.Batches, Units: recipe.Step, MaxUnits: recipe.Most, Brief: recipe.Brief}
+		req = worker.Request{Mode: worker.Batches, Units: recipe.Step, MaxUnits: recipe.MaxUnits, Brief: recipe.Brief}
 	}
 	for round := first; round <= last; round++ {
 		reply, err := s.Ask(ctx, side.Candidate, w, req, 0)

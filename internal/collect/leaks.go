@@ -19,17 +19,17 @@ const (
 	screeningTime = 3 * time.Millisecond
 	// A confirming count warms up long enough to fill a bounded cache.
 	confirmingTime  = 200 * time.Millisecond
-	confirmingUnits = 4 * gate.LumpUnits
+	confirmingUnits = 4 * gate.FullLeakUnits
 	// confirmingMemory bounds the bytes that a real leak may pile up in one sample.
 	confirmingMemory = 256 << 20
 )
 
 // leakUnits returns the larger of least and the units that fill span, capped so that a count and its warm-up fit in
-// leakTime. It rounds down to a multiple of gate.LumpUnits, so that a leak in bursts shows equally in each count.
+// leakTime. It rounds down to a multiple of gate.FullLeakUnits, so that a leak in bursts shows equally in each count.
 func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int {
 	units := min(max(least, int(span/unit)), int(leakTime/2/unit), workload.UnitLimit)
-	if units > gate.LumpUnits {
-		units -= units % gate.LumpUnits
+	if units > gate.FullLeakUnits {
+		units -= units % gate.FullLeakUnits
 	}
 	return units
 }
@@ -37,16 +37,16 @@ func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int 
 // screeningUnits is the size of a workload's first leak count.
 func screeningUnits(series *evidence.Series, leakTime time.Duration) int {
 	recipe := catalog.RecipeOf(series.Workload)
-	units := leakUnits(series.UnitTime(), gate.LumpUnits, screeningTime, time.Duration(recipe.LeakShare*float64(leakTime)))
+	units := leakUnits(series.UnitTime(), gate.FullLeakUnits, screeningTime, time.Duration(recipe.LeakShare*float64(leakTime)))
 	if recipe.GoCode {
-		return max(units, gate.TellingUnits) // A benchmark that is too slow for this has no leak cells.
+		return max(units, gate.MinLeakUnits) // A benchmark that is too slow for this has no leak cells.
 	}
 	return units
 }
 
-// FitsLeakCount reports whether a count of gate.TellingUnits units of w, and its warm-up, fit in leakTime.
+// FitsLeakCount reports whether a count of gate.MinLeakUnits units of w, and its warm-up, fit in leakTime.
 func FitsLeakCount(w workload.Workload, leakTime time.Duration) bool {
-	return leakUnits(w.GrossUnit, gate.TellingUnits, 0, leakTime) >= gate.TellingUnits
+	return leakUnits(w.GrossUnit, gate.MinLeakUnits, 0, leakTime) >= gate.MinLeakUnits
 }
 
 // forLeakCount makes a workload run alone with GOMAXPROCS=1. With more, the Go runtime caches an unpredictable number of
@@ -67,8 +67,8 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 			if !gate.ChecksLeaks(policy.Gates, series.Workload) || attempt > 0 && !gate.LeakSuspected(policy, series) {
 				continue
 			}
-			if units := screeningUnits(series, leakTime); units >= gate.TellingUnits {
-				req := worker.Request{Mode: worker.Leaks, Units: units, Warmup: max(units/8, gate.TellingUnits/4)}
+			if units := screeningUnits(series, leakTime); units >= gate.MinLeakUnits {
+				req := worker.Request{Mode: worker.Leaks, Units: units, Warmup: max(units/8, gate.MinLeakUnits/4)}
 				tasks = append(tasks, s.leakTask(series, side.Candidate, req, false, leakTime))
 			}
 		}
@@ -86,7 +86,7 @@ func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration
 		fitting := int64(first.Units) * confirmingMemory / 2 / max(first.Bytes, 1)
 		units := int64(leakUnits(series.UnitTime(), confirmingUnits, confirmingTime, leakTime))
 		// The warm-up is as long as the count, so that a slice that keeps growing is reallocated during the count.
-		req := worker.Request{Mode: worker.Leaks, Units: max(gate.TellingUnits, int(min(units, fitting)))}
+		req := worker.Request{Mode: worker.Leaks, Units: max(gate.MinLeakUnits, int(min(units, fitting)))}
 		req.Warmup = req.Units
 		for range evidence.LeakSamples {
 			for _, of := range side.Both {

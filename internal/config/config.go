@@ -116,7 +116,7 @@ func (f *File) parse(text []byte) error {
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
 func valueOf(node *yaml.Node, key string) (string, error) {
-	if node = yamlfile.Followed(node); node.Kind != yaml.ScalarNode || isNull(node) {
+	if node = yamlfile.ResolveAlias(node); node.Kind != yaml.ScalarNode || isNull(node) {
 		return "", yamlfile.At(node, fmt.Errorf("%s needs a plain value here; write one, in quotes if it has brackets or a #", key))
 	}
 	return node.Value, nil
@@ -125,7 +125,7 @@ func valueOf(node *yaml.Node, key string) (string, error) {
 // valuesOf reads a value, a list of them, or a mapping, whose entries become KEY=VALUE.
 func valuesOf(node *yaml.Node, key string) (values []string, err error) {
 	items := []*yaml.Node{node}
-	if node = yamlfile.Followed(node); node.Kind != yaml.ScalarNode {
+	if node = yamlfile.ResolveAlias(node); node.Kind != yaml.ScalarNode {
 		items = node.Content
 	}
 	for i, item := range items {

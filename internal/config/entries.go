@@ -20,7 +20,7 @@ func entriesOf[T any](list *yaml.Node, key string, read func(*yaml.Node) (T, err
 		return nil, yamlfile.At(list, fmt.Errorf("%s must be a list; start each entry with a dash", key))
 	}
 	for _, node := range list.Content {
-		entry, err := read(yamlfile.Followed(node))
+		entry, err := read(yamlfile.ResolveAlias(node))
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +50,7 @@ func acceptanceOf(node *yaml.Node) (a evidence.Acceptance, err error) {
 		}
 	}
 	a = evidence.Acceptance{
-		Workload: yamlfile.Followed(fields["workload"]).Value, Metric: metric.Metric(strings.ToLower(values["metric"])),
+		Workload: yamlfile.ResolveAlias(fields["workload"]).Value, Metric: metric.Metric(strings.ToLower(values["metric"])),
 		Reason: values["reason"], Line: node.Line,
 	}
 	if err := suggest.Check("metric", a.Metric, metric.Gateable()); err != nil {

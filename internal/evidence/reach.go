@@ -26,8 +26,8 @@ type ChangedFunction struct {
 // Reach says how the two engines' code differs, and which of the differences the selected workloads run.
 type Reach struct {
 	Changed []ChangedFunction `json:"changed,omitempty"`
-	// Unpinned names the differences outside any function, which can affect any workload.
-	Unpinned []string `json:"unpinned,omitempty"`
+	// OutsideFunctions names the differences outside any function, which can affect any workload.
+	OutsideFunctions []string `json:"unpinned,omitempty"`
 	// Unknown, if set, is why there was no coverage build. No function then counts as reached.
 	Unknown string `json:"unknown,omitempty"`
 	// Affected is set if the user asked for only the workloads that reach a difference. LeftOut names the others.

@@ -105,7 +105,7 @@ func (l *Lab) Run(ctx context.Context, programs side.Pair[program.Program], spec
 	}
 	sized, err := sizing.Size(ctx, r.Sampler, r.Runnable, sizing.Options{
 		Timed: timed, Pairs: spec.Pairs, Benchtime: spec.Benchtime, Focus: spec.Focus,
-		CheckScripts: !spec.IgnoreScriptOutput, CutShort: !spec.LetSlowFinish,
+		CheckScripts: !spec.IgnoreScriptOutput, StopOverruns: !spec.AllowOverruns,
 	})
 	if err != nil {
 		return nil, err

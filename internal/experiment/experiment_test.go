@@ -1,6 +1,7 @@
 package experiment_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,21 +31,27 @@ func compare(t *testing.T, engine fake.Engine, reference string, r experiment.Re
 	return result
 }
 
+// conclusion is the verdict line of a result, and its notes.
+func conclusion(r *gate.Result) string {
+	d := report.Of(r, nil)
+	return fmt.Sprint(d.Headline, d.Notes)
+}
+
 func TestVerdictsAndTheirEvidence(t *testing.T) {
 	for traits, want := range map[string]string{
 		"lua_to_go=1.05":          "PASS: 2 gated cells",
 		"lua_to_go=1.5":           "REGRESSION in 1 of 2",
 		"late:userdata=1.5":       "REGRESSION in 1 of 2",
-		"lua_to_go=1.1 noise=0.2": "INCONCLUSIVE",
+		"lua_to_go=1.1 noise=0.2": "To settle the undecided cells, raise --max-time",
 		"crashes:userdata":        "ERROR: 1 workload could not be compared; of the other gated cells, 0 of 1 failed",
 	} {
 		engine, request := fake.NewEngine(t), fake.Request("^(lua_to_go|userdata)$")
 		base := engine.Commit("base")
 		engine.Commit(traits)
 		request.Output.Path = filepath.Join(t.TempDir(), "evidence.jsonl")
-		live := report.Of(compare(t, engine, base, request), nil).Headline
+		live := conclusion(compare(t, engine, base, request))
 		reopened, err := audit.Open(request.Output.Path)
-		if err != nil || !strings.Contains(live, want) || report.Of(reopened, nil).Headline != live {
+		if err != nil || !strings.Contains(live, want) || conclusion(reopened) != live {
 			t.Errorf("%s: %s, and reopened %v", traits, live, err)
 		}
 	}

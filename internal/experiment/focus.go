@@ -11,8 +11,8 @@ import (
 
 // focusOn returns longer long-sample lengths for a few built-in workloads that together time every changed function. For
 // each function it picks the workload that runs the fewest functions, or any workload if only changes outside functions
-// exist (unpinned). The first gets catalog.FullLength, as under go test. The rest share half of that.
-func focusOn(changed []int, unpinned bool, workloads []workload.Workload, traces []collect.Trace) map[string]time.Duration {
+// exist (outside). The first gets catalog.FullLength, as under go test. The rest share half of that.
+func focusOn(changed []int, outside bool, workloads []workload.Workload, traces []collect.Trace) map[string]time.Duration {
 	canLengthen := func(w workload.Workload) bool {
 		return w.Kind.Spec().Repeats && catalog.RecipeOf(w).Long < catalog.FullLength
 	}
@@ -32,7 +32,7 @@ func focusOn(changed []int, unpinned bool, workloads []workload.Workload, traces
 			picked = append(picked, narrowest)
 		}
 	}
-	if first := slices.IndexFunc(workloads, canLengthen); len(picked) == 0 && unpinned && first >= 0 {
+	if first := slices.IndexFunc(workloads, canLengthen); len(picked) == 0 && outside && first >= 0 {
 		picked = []int{first}
 	}
 	focus := map[string]time.Duration{}

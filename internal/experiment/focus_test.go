@@ -24,16 +24,16 @@ func TestFocusCoversEveryChangedFunction(t *testing.T) {
 	}
 	const quarter = time.Second / 4
 	for _, c := range []struct {
-		changed  []int
-		unpinned bool
-		want     map[string]time.Duration
+		changed []int
+		outside bool
+		want    map[string]time.Duration
 	}{
 		{[]int{1, 2}, true, map[string]time.Duration{"userdata": time.Second}},
 		{[]int{1, 3, 4, 5}, false, map[string]time.Duration{"userdata": time.Second, "lang_op_loops": quarter, "lang_op_goto": quarter}},
 		{[]int{9}, true, map[string]time.Duration{"state_full": time.Second}},
 		{[]int{9}, false, nil},
 	} {
-		if got := focusOn(c.changed, c.unpinned, workloads, traces); !maps.Equal(got, c.want) {
+		if got := focusOn(c.changed, c.outside, workloads, traces); !maps.Equal(got, c.want) {
 			t.Errorf("%v: got %v", c.changed, got)
 		}
 	}

@@ -43,8 +43,8 @@ func (l *Lab) Trace(ctx context.Context, p program.Program, code *change.Code, w
 
 // tracedSide picks the side to trace, and returns the changed functions' indexes there. If just one function changed,
 // both sides run alike until it is called, so it picks the reference, whose cached traces survive further edits.
-func tracedSide(code side.Pair[*change.Code], changed []int, unpinned []string) (side.Side, []int) {
-	if len(changed) == 1 && len(unpinned) == 0 {
+func tracedSide(code side.Pair[*change.Code], changed []int, outside []string) (side.Side, []int) {
+	if len(changed) == 1 && len(outside) == 0 {
 		f := code.Candidate.Functions[changed[0]]
 		if at := slices.IndexFunc(code.Reference.Functions, func(old change.Function) bool {
 			return old.Name == f.Name && old.File == f.File
@@ -62,17 +62,17 @@ func (l *Lab) findReach(
 ) (_ *evidence.Reach, kept []workload.Workload, focus map[string]time.Duration, err error) {
 	both := side.Map(programs, program.Program.About)
 	code := side.Map(both, (*program.Info).Code)
-	changed, unpinned := code.Candidate.Since(code.Reference)
+	changed, outside := code.Candidate.Diff(code.Reference)
 	if both.Candidate.Settings != both.Reference.Settings {
-		unpinned = append(unpinned, "the build settings")
+		outside = append(outside, "the build settings")
 	}
 	if both.Candidate.Subject.Record.HostModule != both.Reference.Subject.Record.HostModule {
-		unpinned = append(unpinned, "the host module")
+		outside = append(outside, "the host module")
 	}
-	reach := &evidence.Reach{Unpinned: unpinned, Affected: affected}
+	reach := &evidence.Reach{OutsideFunctions: outside, Affected: affected}
 
 	traces := make([]collect.Trace, len(workloads))
-	traced, numbers := tracedSide(code, changed, unpinned)
+	traced, numbers := tracedSide(code, changed, outside)
 	if len(changed) > 0 {
 		if traces, err = l.Trace(ctx, programs.Of(traced), code.Of(traced), workloads); ctx.Err() != nil {
 			return nil, nil, nil, context.Cause(ctx)
@@ -98,11 +98,11 @@ func (l *Lab) findReach(
 	}
 	for i, w := range workloads {
 		// A workload with an unfinished trace might run any function, so it is kept.
-		if !affected || len(unpinned) > 0 || reaches[i] || traces[i].IsUnfinished() {
+		if !affected || len(outside) > 0 || reaches[i] || traces[i].IsUnfinished() {
 			kept = append(kept, w)
 		} else {
 			reach.LeftOut = append(reach.LeftOut, w.Name)
 		}
 	}
-	return reach, kept, focusOn(numbers, len(unpinned) > 0, workloads, traces), nil
+	return reach, kept, focusOn(numbers, len(outside) > 0, workloads, traces), nil
 }

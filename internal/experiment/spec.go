@@ -47,8 +47,8 @@ type Spec struct {
 	FindReach, Affected bool
 	// Causes turns on profiling of failing cells.
 	Causes bool
-	// LetSlowFinish keeps a very slow candidate from being stopped on a growth workload.
-	LetSlowFinish bool
+	// AllowOverruns keeps a very slow candidate from being stopped on a growth workload.
+	AllowOverruns bool
 	// ExtraWork is the share of extra units that the candidate runs, by workload.
 	ExtraWork map[string]float64
 }

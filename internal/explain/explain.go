@@ -20,6 +20,7 @@ import (
 	"github.com/embedbench/embedbench/internal/program"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
+	"github.com/embedbench/embedbench/internal/workload"
 )
 
 const explainedFunctions = 8
@@ -57,7 +58,7 @@ func seriesToProfile(result *gate.Result, of func(metric.Spec) bool) *evidence.S
 
 // Run profiles both sides on equal work, after a quick comparison that shows whether long samples are needed.
 func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Options) (*outcome.Explanation, error) {
-	r.Gates, r.QuickPairs, r.IgnoreScriptOutput, r.LetSlowFinish = gate.Defaults(metric.Ratios()), gate.MinPairs, true, true
+	r.Gates, r.QuickPairs, r.IgnoreScriptOutput, r.AllowOverruns = gate.Defaults(metric.Ratios()), gate.MinPairs, true, true
 	both, spec, err := r.Prepare(ctx, lab.Sides(ctx, r.Builder, r.Versions, side.Both[:]...))
 	if err == nil {
 		err = makeOut(p.Out, r.Output.Overwrite)
@@ -99,10 +100,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		e.Savings = append(e.Savings, cause.Saved(sized.Name, metric.CPU, pairs, 1-e.CPURatio, explainedFunctions)...)
 	}
 	for _, m := range metric.Where(func(s metric.Spec) bool { return s.FromHeap }) {
-		// Repeating workloads retain almost nothing, so ignore runtime noise, such as a newly started thread.
-		isNoise := func(c evidence.Cause) bool {
-			return m == metric.Retained && sized.Kind.Spec().Repeats && (c.File == "" || catalog.RecipeOf(sized.Workload).GoCode)
-		}
+		isNoise := func(c evidence.Cause) bool { return keptByChance(c, sized.Workload, heaps.Candidate.Units) }
 		savings := cause.Saved(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
 		causes := cause.Extra(sized.Name, m, []side.Pair[cause.Profile]{heaps}, math.Inf(1), explainedFunctions)
 		e.Causes = append(e.Causes, slices.DeleteFunc(causes, isNoise)...)
@@ -112,6 +110,13 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
 	}
 	return e, err
+}
+
+// keptByChance reports whether a cause is memory that repeating units kept only once, such as a new thread or a pooled buffer.
+// That is anything outside the engine, or within what the leak gate allows for a sample.
+func keptByChance(c evidence.Cause, w workload.Workload, units float64) bool {
+	small := math.Abs(c.Cost.Candidate-c.Cost.Reference)*units <= metric.LeakedBytes.Spec().Leak.Default.Allowance
+	return c.Metric == metric.Retained && w.Kind.Spec().Repeats && (small || c.File == "" || catalog.RecipeOf(w).GoCode)
 }
 
 // saveProfiles writes one file for each side.

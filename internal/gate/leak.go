@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// TellingUnits is the fewest units in a leak sample for which one leaked object per unit
+	// MinLeakUnits is the fewest units in a leak sample for which one leaked object per unit
 	// clearly exceeds the default limits.
-	TellingUnits = 64
-	// LumpUnits is the longest gap, in units, between a leak's allocations that a full leak sample still detects.
-	LumpUnits = 1024
+	MinLeakUnits = 64
+	// FullLeakUnits is the longest gap, in units, between a leak's allocations that a full leak sample still detects.
+	FullLeakUnits = 1024
 )
 
 // ChecksLeaks reports whether a workload has leak cells under these gates.
@@ -47,7 +47,7 @@ func (r Rule) leakCell(g evidence.Gates, series *evidence.Series, m metric.Metri
 	if confirmed {
 		set = series.Confirming
 	}
-	if !confirmed && len(set.Candidate) == 0 || set.Candidate[0].Units < TellingUnits {
+	if !confirmed && len(set.Candidate) == 0 || set.Candidate[0].Units < MinLeakUnits {
 		cell.Mark = evidence.TooSlow
 	} else {
 		limit := g.Leaks[m.LeakKey()]

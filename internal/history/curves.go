@@ -98,7 +98,7 @@ func (h *history) curves() []outcome.Curve {
 			}
 			found := outcome.Movement{Kind: outcome.Drift, Ratio: math.Exp(c.Size)}
 			if c.IsStep() {
-				found.Kind = outcome.Jump
+				found.Kind = outcome.SingleStep
 			}
 			for _, r := range h.revisions[first : t.places[c.Last]+1] {
 				if r.Skipped == "" || r.Broken {

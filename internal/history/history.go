@@ -210,7 +210,7 @@ func (h *history) unchanged(candidate program.Program) bool {
 	if earlier == nil || h.IsHost {
 		return false
 	}
-	changed, unpinned := h.code.Since(earlier)
+	changed, unpinned := h.code.Diff(earlier)
 	return len(changed)+len(unpinned) == 0
 }
 

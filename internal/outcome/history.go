@@ -49,8 +49,8 @@ type MovementKind string
 
 // The kinds.
 const (
-	Jump  MovementKind = "step"
-	Drift MovementKind = "drift"
+	SingleStep MovementKind = "step"
+	Drift      MovementKind = "drift"
 )
 
 // A Movement is a step or a drift.

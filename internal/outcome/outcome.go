@@ -34,9 +34,9 @@ type Coverage struct {
 	SetUp     []string `json:"set_up"`
 }
 
-// Trust is the outcome of `calibrate`: how far this machine's timings can be trusted.
+// Calibration is the outcome of `calibrate`: how far this machine's timings can be trusted.
 // Counts are of workloads, added up over the repeats; the rest are fractions.
-type Trust struct {
+type Calibration struct {
 	Verdict evidence.Status `json:"verdict"`
 	Policy  evidence.Policy `json:"-"`
 	Repeats int             `json:"repeats"`
@@ -88,8 +88,8 @@ func ProfilePath(dir string, of side.Side, kind string) string {
 	return filepath.Join(dir, fmt.Sprintf("%s.%s.pprof", of, kind))
 }
 
-// A Search is the outcome of `bisect`.
-type Search struct {
+// A Bisection is the outcome of `bisect`.
+type Bisection struct {
 	// Verdict is Regression when one commit was found, and Pass when the bad end passes.
 	Verdict  evidence.Status `json:"verdict"`
 	Workload string          `json:"workload"`

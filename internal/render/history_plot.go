@@ -54,7 +54,7 @@ func curvePlotsOf(h *outcome.History) (plots []curvePlot) {
 				Commit: commit.Commit[:12], Subject: commit.Subject, Change: "not measured",
 			}
 			for _, m := range curve.Changes {
-				if slices.Contains(m.Commits, commit.Commit) && point.Kind != outcome.Jump {
+				if slices.Contains(m.Commits, commit.Commit) && point.Kind != outcome.SingleStep {
 					point.Kind = m.Kind
 				}
 			}

@@ -14,8 +14,8 @@ import (
 	"github.com/embedbench/embedbench/internal/side"
 )
 
-// OfTrust lays out a calibration.
-func OfTrust(t *outcome.Trust) *Document {
+// OfCalibration lays out a calibration.
+func OfCalibration(t *outcome.Calibration) *Document {
 	table := Table{Title: "Timing on this machine", Columns: []Column{{"figure", 40}, {Name: "value"}, {"over", 44}}}
 	outOf := func(n int, tally outcome.Tally) string { return fmt.Sprintf("%d of %d", n, tally.Total()) }
 	const same = "the engine against itself"
@@ -88,8 +88,8 @@ func weightOf(c evidence.Cause) float64 {
 	return math.Abs(*c.Share)
 }
 
-// OfSearch lays out a bisection.
-func OfSearch(s *outcome.Search) *Document {
+// OfBisection lays out a bisection.
+func OfBisection(s *outcome.Bisection) *Document {
 	d := &Document{Verdict: s.Verdict, Data: s}
 	steps := func(title string, steps []outcome.Step) Table {
 		t := Table{Title: title, Columns: []Column{{"commit", 12}, {"subject", 44}, {"outcome", 12}, {"worst cell", 24}}}

@@ -40,7 +40,7 @@ func OfHistory(h *outcome.History, tip *gate.Result) *Document {
 			kinds[m.Kind]++
 		}
 	}
-	d.Headline += fmt.Sprintf("; %s and %s in the %s up to the tip", Counted(kinds[outcome.Jump], "step"), Counted(kinds[outcome.Drift], "drift"),
+	d.Headline += fmt.Sprintf("; %s and %s in the %s up to the tip", Counted(kinds[outcome.SingleStep], "step"), Counted(kinds[outcome.Drift], "drift"),
 		Counted(len(h.Commits), "commit"))
 	d.Facts = append(d.Facts, Fact{"results", fmt.Sprintf("%s, %s", h.Results, Counted(h.Measured, "new file"))})
 	d.Lead, d.History = nonEmpty(sparklineTable(h), movementTable(h)), h

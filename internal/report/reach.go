@@ -59,9 +59,9 @@ func (d *Document) layOutReach(reach *evidence.Reach) {
 	case reach.Unknown != "":
 		d.note("No changed function counts as reached, since the coverage build failed: %s",
 			strings.Join(strings.Fields(reach.Unknown), " "))
-	case reach.Affected && len(reach.Unpinned) > 0:
+	case reach.Affected && len(reach.OutsideFunctions) > 0:
 		d.note("--affected left nothing out, since these differences lie in no function: %s.",
-			joinSome(reach.Unpinned, len(reach.Unpinned)))
+			joinSome(reach.OutsideFunctions, len(reach.OutsideFunctions)))
 	case len(reach.LeftOut) > 0:
 		d.note("--affected left out %s, in which no changed function runs: %s.", Counted(len(reach.LeftOut), "workload"),
 			joinSome(reach.LeftOut, len(reach.LeftOut)))

@@ -19,7 +19,7 @@ func headlineOf(r *gate.Result) string {
 	switch noisy := len(r.Marked(evidence.Noisy)); {
 	case r.Verdict == evidence.Regression:
 		headline = fmt.Sprintf("REGRESSION in %d of %s", r.Count(evidence.Regression), gated)
-	case r.NothingAffected() && len(r.Policy.Reach.Changed)+len(r.Policy.Reach.Unpinned) == 0:
+	case r.NothingAffected() && len(r.Policy.Reach.Changed)+len(r.Policy.Reach.OutsideFunctions) == 0:
 		headline = "INCONCLUSIVE: the engines' code does not differ, so --affected ran nothing"
 	case r.NothingAffected():
 		headline = "INCONCLUSIVE: no selected workload reaches the change in a gated cell, so --affected judged nothing"
@@ -125,19 +125,19 @@ func (d *Document) noteTooSlow(r *gate.Result) {
 		case r.Incomplete || series.Failed || !gate.ChecksLeaks(r.Policy.Gates, series.Workload):
 		case len(counts) == 0:
 			uncounted, slowestUnit = append(uncounted, series.Name), max(slowestUnit, series.UnitTime())
-		case counts[0].Units < gate.LumpUnits:
+		case counts[0].Units < gate.FullLeakUnits:
 			shortened = append(shortened, fmt.Sprintf("%s (%d)", series.Name, counts[0].Units))
 		}
 	}
 	if len(uncounted) > 0 {
 		// A leak sample has a warm-up of the same length. Add a quarter in case the next run is slower.
-		enough := (2 * gate.TellingUnits * slowestUnit * 5 / 4).Truncate(time.Second) + time.Second
+		enough := (2 * gate.MinLeakUnits * slowestUnit * 5 / 4).Truncate(time.Second) + time.Second
 		d.note("Too slow for a telling leak count of %d units: %s. Pass --leak-time %s, or --leaks=false.",
-			gate.TellingUnits, strings.Join(uncounted, ", "), enough)
+			gate.MinLeakUnits, strings.Join(uncounted, ", "), enough)
 	}
 	if len(shortened) > 0 {
 		d.note("Leaks were counted over fewer than %d units, so rarer lumps go unseen, in: %s. A longer --leak-time counts more.",
-			gate.LumpUnits, strings.Join(shortened, ", "))
+			gate.FullLeakUnits, strings.Join(shortened, ", "))
 	}
 }
 

@@ -24,7 +24,7 @@ const (
 // a growth workload, askTrial sets t.overrun and returns no error.
 func (s trialRunner) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
 	req.WaitClock = s.Host.WaitClock
-	if !t.sizer.CutShort || t.Kind != workload.Growth || len(reference) == 0 {
+	if !t.sizer.StopOverruns || t.Kind != workload.Growth || len(reference) == 0 {
 		return s.Ask(ctx, of, t.Workload, req, 0)
 	}
 	// The warm-up and the first batch are the least that a trial runs.

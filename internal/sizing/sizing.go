@@ -150,7 +150,7 @@ func (s sizer) shortUnits(all trials) int {
 	if s.Benchtime.Time > 0 {
 		units = min(units, float64(s.Benchtime.Time)/fastest)
 	}
-	return s.recipe.Fit(units, min(s.recipe.Most, cmp.Or(s.Benchtime.Units, s.recipe.Most)))
+	return s.recipe.Fit(units, min(s.recipe.MaxUnits, cmp.Or(s.Benchtime.Units, s.recipe.MaxUnits)))
 }
 
 func (s sizer) method(w workload.Workload, all trials, units int, turn time.Duration) (method workload.Method, turns int) {
@@ -204,7 +204,7 @@ func (s sizer) long(w workload.Workload, all trials, concurrent bool) *workload.
 		planned := max(length, float64(long.Units)*slowest) + all.most(func(t trial) float64 { return float64(t.SetUp) })
 		long.Limit = time.Duration(thresholds.longStretch * planned)
 	}
-	long.Batch = s.recipe.Fit(float64(s.recipe.Sample)/slowest, min(s.recipe.Most, long.Units))
+	long.Batch = s.recipe.Fit(float64(s.recipe.Sample)/slowest, min(s.recipe.MaxUnits, long.Units))
 
 	w.Procs, w.Long = long.Procs, long
 	long.Method, long.Turns = s.method(w, all, long.Units, thresholds.longTurn)

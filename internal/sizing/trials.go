@@ -31,8 +31,8 @@ type Options struct {
 	NoLong bool
 	// CheckScripts requires scripts to give the same output on both engines.
 	CheckScripts bool
-	// CutShort stops a candidate that is far slower than the reference on a growth workload, as an overrun.
-	CutShort bool
+	// StopOverruns stops a candidate that is far slower than the reference on a growth workload, as an overrun.
+	StopOverruns bool
 }
 
 // Sized is the outcome of Size. Each workload is in one of its lists.
@@ -153,7 +153,7 @@ func (s trialRunner) try(ctx context.Context, t *subject) (all trials, err error
 			t.Hosting.RestoreInputs = true // Restoring the inputs takes time, so the trial is repeated with it.
 			return s.try(ctx, t)
 		}
-		if fault, wrong := errors.AsType[worker.WrongError](err); wrong && of == side.Reference {
+		if fault, wrong := errors.AsType[worker.WorkloadError](err); wrong && of == side.Reference {
 			t.referenceFault = fault
 		}
 		if err != nil || t.overrun != nil {
@@ -171,14 +171,14 @@ func (s trialRunner) try(ctx context.Context, t *subject) (all trials, err error
 
 // trialRequest asks for a trial that is short, but long enough to tell a unit's time.
 func (s sizer) trialRequest() worker.Request {
-	most := min(s.recipe.Most, cmp.Or(s.Benchtime.Units, s.recipe.Most))
+	most := min(s.recipe.MaxUnits, cmp.Or(s.Benchtime.Units, s.recipe.MaxUnits))
 	req := worker.Request{Mode: worker.Try, Units: s.recipe.Fit(float64(s.recipe.Guess)/2, most), MaxUnits: most, Span: s.recipe.Sample / 2}
 	if s.recipe.Guess > 0 {
 		req.Span /= 2 // A guess that is nearly right will do.
 	}
-	if s.recipe.Most < workload.UnitLimit {
+	if s.recipe.MaxUnits < workload.UnitLimit {
 		// A second batch would reuse the memory of the first, which no sample can.
-		req.Units = s.recipe.Fit(float64(s.recipe.Most)/8, most)
+		req.Units = s.recipe.Fit(float64(s.recipe.MaxUnits)/8, most)
 		req.MaxUnits = req.Units
 	}
 	req.Warmup = collect.WarmUpFor(req.Units)

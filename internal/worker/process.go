@@ -164,7 +164,7 @@ func (p *process) wait() error {
 	state := p.cmd.ProcessState
 	switch unanswered := len(p.replies) < len(p.rings); {
 	case p.ctx.Err() == nil && state.ExitCode() == panicExit:
-		return WrongError{fmt.Errorf("it crashed with a panic (%w)", exit)}
+		return WorkloadError{fmt.Errorf("it crashed with a panic (%w)", exit)}
 	case exit != nil || p.ctx.Err() != nil:
 		return cmp.Or(context.Cause(p.ctx), fmt.Errorf("it crashed or was killed (%w)", exit))
 	case system.PeakMemory(state) > p.limits.Memory:

@@ -69,8 +69,8 @@ func (r Request) isLong() bool {
 // ErrNoBenchmark is in the error for a Go benchmark that its process did not have.
 var ErrNoBenchmark = errors.New("there is no such benchmark")
 
-// A WrongError means that the work gave a wrong result, raised an error or panicked: the machine is not at fault.
-type WrongError struct{ error }
+// A WorkloadError means that the work gave a wrong result, raised an error or panicked: the machine is not at fault.
+type WorkloadError struct{ error }
 
 // A wireRequest is all that a worker reads.
 type wireRequest struct {
@@ -226,7 +226,7 @@ func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 	case reply.Protocol != evidence.SuiteProtocol:
 		return Reply{}, fmt.Errorf("it speaks suite protocol %d, not %d; %s", reply.Protocol, evidence.SuiteProtocol, rebuild)
 	case reply.Error != "":
-		return Reply{}, WrongError{errors.New(reply.Error[:min(len(reply.Error), logTail)])}
+		return Reply{}, WorkloadError{errors.New(reply.Error[:min(len(reply.Error), logTail)])}
 	case reply.NoBenchmark:
 		return Reply{}, ErrNoBenchmark
 	case req.Mode == Describe && reply.Description == nil:

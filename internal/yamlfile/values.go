@@ -38,7 +38,7 @@ func CheckAliases(document *yaml.Node) error {
 // Value decodes a node into JSON-like Go values, with keys and dates as strings. The node must have passed CheckAliases.
 // Unlike yaml.Node.Decode, it takes time linear in the number of keys.
 func Value(node *yaml.Node) (value any, err error) {
-	switch node = Followed(node); {
+	switch node = ResolveAlias(node); {
 	case node.Kind == yaml.DocumentNode:
 		return Value(node.Content[0])
 	case node.Kind == yaml.MappingNode:
@@ -66,7 +66,7 @@ func addFields(fields map[string]any, mapping *yaml.Node) (err error) {
 	}
 	var merged []*yaml.Node
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, value := Followed(pair[0]), Followed(pair[1])
+		key, value := ResolveAlias(pair[0]), ResolveAlias(pair[1])
 		_, present := fields[key.Value]
 		switch {
 		case key.Kind != yaml.ScalarNode:
@@ -82,15 +82,15 @@ func addFields(fields map[string]any, mapping *yaml.Node) (err error) {
 		}
 	}
 	for _, other := range merged {
-		if err := addFields(fields, Followed(other)); err != nil {
+		if err := addFields(fields, ResolveAlias(other)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Followed is the node that an alias stands for, or else the node itself.
-func Followed(node *yaml.Node) *yaml.Node {
+// ResolveAlias is the node that an alias stands for, or else the node itself.
+func ResolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
