@@ -128,7 +128,7 @@ func TestWorkloadsRunMostStatements(t *testing.T) {
 		check(t, err)
 		text, _ := os.ReadFile(engine.path(block[1]))
 		lines := strings.Split(string(text), "\n")
-		body := strings.Join(lines[min(from, len(lines)):min(max(from, to), len(lines))], "")
+		body := strings.Join(lines[min(from-1, len(lines)):min(max(from, to), len(lines))], "")
 		if !leftOut.MatchString(block[1]) && !reportsError.MatchString(body) {
 			all, run = all+statements, run+ran*statements
 		}
