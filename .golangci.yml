@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [packaging]
+  build-tags: [release]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]

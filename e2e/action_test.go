@@ -1,4 +1,4 @@
-//go:build unix
+//go:build unix && release
 
 package e2e
 

@@ -17,23 +17,22 @@ const leaksOnly = "compare --metrics leaked_objects,leaked_bytes "
 
 func TestPlantedLeaks(t *testing.T) {
 	t.Parallel()
-	// This script's unit is one Load too, at a tenth of the cost of compile_execute's.
+	// The plants are in LState.Load, and this script's unit is the cheapest call of that.
 	load := script(t, "load.lua", "return function() loadstring('') end")
 	for name, c := range map[string]struct {
-		workload       string
 		objects, bytes evidence.Status
 	}{
-		"keeps-4KiB-in-256":  {"compile_execute", evidence.Pass, evidence.Regression},
-		"keeps-1KiB-in-1024": {"load", evidence.Pass, evidence.Regression},
-		"keeps-prototypes":   {"load", evidence.Regression, evidence.Regression},
-		"growing-slice":      {"load", evidence.Pass, evidence.Regression},
-		"pool":               {"compile_execute", evidence.Pass, evidence.Pass},
-		"bounded-cache":      {"load", evidence.Pass, evidence.Pass},
+		"keeps-4KiB-in-256":  {evidence.Pass, evidence.Regression},
+		"keeps-1KiB-in-1024": {evidence.Pass, evidence.Regression},
+		"keeps-prototypes":   {evidence.Regression, evidence.Regression},
+		"growing-slice":      {evidence.Pass, evidence.Regression},
+		"pool":               {evidence.Pass, evidence.Pass},
+		"bounded-cache":      {evidence.Pass, evidence.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := withPlant(t, name, leaksOnly+"--leak-time 50s --suite core --format json --filter ^"+c.workload+"$ --script", load).
-				has(c.objects, c.workload+":leaked_objects").has(c.bytes, c.workload+":leaked_bytes")
+			o := withPlant(t, name, leaksOnly+"--leak-time 50s --format json --filter ^load$ --script", load).
+				has(c.objects, "load:leaked_objects").has(c.bytes, "load:leaked_bytes")
 			causes := decode[verdict](o).Causes
 			unplaced := func(c evidence.Cause) bool {
 				return !strings.HasSuffix(c.File, ".go") && !strings.HasSuffix(c.File, ".y") || c.Bytes == 0
@@ -60,8 +59,8 @@ func TestExplainAcrossARenamedModule(t *testing.T) {
 	}
 	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").
 		exits(0).says("plantedSpin")
-	embedbench(t, "explain retained_repeated_records --cpu-time 100ms --candidate", newFork(t).fatterTables().dir).
-		exits(0).says("Extra bytes retained per unit", "lua.newLTable table.go:")
+	withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms").
+		exits(0).says("Extra bytes retained per unit", "lua.plantedKeep planted.go:")
 }
 
 func TestTinyAllocationsAreCountedInFull(t *testing.T) {

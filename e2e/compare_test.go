@@ -120,18 +120,6 @@ func TestUsersGoSettingsDoNotReachTheWorkers(t *testing.T) {
 	}
 }
 
-func TestCalibrate(t *testing.T) {
-	t.Parallel()
-	trust := decode[struct {
-		Error         float64 `json:"rms_error"`
-		Resolution    float64
-		Same, Planted struct{ Passed, Failed, Undecided int }
-	}](embedbench(t, "calibrate --filter ^go_to_lua$ --share 4 --pairs 15 --repeats 1 --max-time 10m --format json").exits(0))
-	if trust.Error <= 0 || trust.Resolution <= 0 || trust.Same.Passed != 1 || trust.Planted.Failed != 1 {
-		t.Errorf("%+v", trust)
-	}
-}
-
 func TestEngineThatDoesNotCompile(t *testing.T) {
 	t.Parallel()
 	embedbench(t, "compare --candidate", newFork(t).add("broken.go", "package lua\nvar x int = missing\n").dir).

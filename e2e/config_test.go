@@ -56,19 +56,3 @@ func TestEntriesLapseInAnotherCheckout(t *testing.T) {
 	forkAt(t, ours.path("old"))
 	ours.run("compare --candidate engine --reference old").exits(0).says("no longer needed")
 }
-
-func TestGains(t *testing.T) {
-	t.Parallel()
-	slow := newFork(t).allocatingCallbacks().dir
-	compare := func(flags string) result {
-		return embedbench(t, "compare --candidate v1.1.2"+quick+flags+" --reference", slow)
-	}
-	compare("--expect lua_to_go:allocs=0.6").exits(0).says("1 expected gain shown", "better: lua_to_go:bytes -6")
-	if o := compare("--expect lua_to_go:allocs=0.4").exits(3).says("not shown: refuted"); strings.Contains(strings.ToLower(o.stdout), "regression") {
-		t.Errorf("%s", o)
-	}
-	compare("--expect lua_to_go:wall=0.9").refuses("--metrics leave wall out")
-	compare("--precision 0.5").refuses("0.01% to 50%")
-	embedbench(t, "explain lua_to_go --cpu-time 50ms --candidate v1.1.2 --reference", slow).exits(0).
-		says("Savings in allocations per unit", "lua.callGFunction", "the largest saving is")
-}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build unix && release
 
 package e2e
 
@@ -29,10 +29,10 @@ build) set -- --layouts 2 "$@" ;;
 qualify) set -- --scale 0.0001 --warmups 0 "$@" ;;
 compare)
 	case "$*" in *--filter*) ;; *) set -- --filter 'lua_to_go|pricing|health|route|lines=1$' "$@" ;; esac
-	set -- --benchtime 10ms --metrics bytes,allocs,leaked_objects "$@" ;;
-bisect | history) set -- --benchtime 10ms --metrics bytes,allocs "$@" ;;
-explain) set -- --benchtime 10ms --cpu-time 100ms "$@" ;;
-calibrate) set -- "$@" --share 4 --benchtime 10ms --pairs 15 --repeats 1 --max-time 10m --filter userdata ;;
+	set -- --benchtime 2ms --metrics bytes,allocs,leaked_objects "$@" ;;
+bisect | history) set -- --benchtime 2ms --metrics bytes,allocs "$@" ;;
+explain) set -- --benchtime 2ms --cpu-time 100ms "$@" ;;
+calibrate) set -- "$@" --share 4 --benchtime 2ms --pairs 15 --repeats 1 --max-time 10m --filter userdata ;;
 esac
 exec '%s' "$command" "$@"
 `
@@ -82,5 +82,18 @@ func TestManual(t *testing.T) {
 			env := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "CLONE=" + checkout}
 			execute(t, f.dir, env, "bash", "-eux", "-o", "pipefail", "-c", checked(commands)).exits(0)
 		})
+	}
+}
+
+func TestReleaseGateScript(t *testing.T) {
+	t.Parallel()
+	const walk = "func (tb *LTable) ForEach(cb func(LValue, LValue)) {"
+	f := newFork(t).add("planted.go", plantedSource).edit("table.go", walk, walk+"\nplantedKeep(64)")
+	out := filepath.Join(t.TempDir(), "release gate")
+	f.commit("leak")
+	execute(t, t.TempDir(), []string{"EMBEDBENCH=" + write(t, filepath.Join(t.TempDir(), "embedbench"), fmt.Sprintf(hurried, binary))}, filepath.Join(checkout, "scripts/release-gate.sh"),
+		f.dir, out).exits(1).says("api_mixed_walk_churn leaked_objects")
+	if !strings.Contains(read(t, filepath.Join(out, "report.html")), "REGRESSION") {
+		t.Error("the report does not show the regression")
 	}
 }

@@ -192,7 +192,7 @@ func await(t *testing.T, path string) {
 
 func TestEditDuringARunChangesNothing(t *testing.T) {
 	t.Parallel()
-	f, path := newFork(t), filepath.Join(t.TempDir(), "evidence.jsonl")
+	f, path := newFork(t).add("uncached.go", "package lua\n"), filepath.Join(t.TempDir(), "evidence.jsonl")
 	_, wait := start(t, f.dir, nil, binary, "compare", "--filter=^lua_to_go$", "--pairs=15", "--metrics=wall,allocs",
 		"--max-operation-wall-ratio=1000", "--format=json", "--output", path)
 	await(t, path) // The rounds' layouts are linked after this.
@@ -231,14 +231,12 @@ func TestChangedAPI(t *testing.T) {
 	}
 }
 
-func TestEveryWorkloadOnEveryRelease(t *testing.T) {
+// The worker's own tests cover v1.1.2.
+func TestEveryWorkloadOnTheEarlierReleases(t *testing.T) {
 	t.Parallel()
-	for _, release := range []string{"v1.1.0", upstream + "@v1.1.2"} {
-		out := filepath.Join(t.TempDir(), "workers")
-		embedbench(t, "build --layouts 1 --candidate "+release+" --out", out).exits(0)
-		embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).
-			says(workloadsIn(catalog.All, 0))
-	}
+	out := filepath.Join(t.TempDir(), "workers")
+	embedbench(t, "build --layouts 1 --candidate "+upstream+"@v1.1.0 --out", out).exits(0)
+	embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says(workloadsIn(catalog.All, 0))
 }
 
 // privateModules are settings for a module cache that keeps made-up versions out of

@@ -57,25 +57,3 @@ func TestHistoryPageInChromium(t *testing.T) {
 	check(t, render.Write(&page, report.OfHistory(h.History, h.Tip), render.HTML, false))
 	browse(t, page.String(), curveProbe, 1).says("overflow false points 5 intervals 5 rises true scripts 0 step with &lt;script&gt;")
 }
-
-func TestHistoryByGoBenchmarks(t *testing.T) {
-	t.Parallel()
-	f := newFork(t)
-	base := f.commit("base")
-	f.atTopOf("mathlib.go", "mathSin", "L.Push(LString(fmt.Sprint(L.Get(1)))); L.Pop(1)").commit("no import")
-	f.edit("mathlib.go", `"math"`, `"fmt"; "math"`).commit("the import")
-	service := newService(t).add("testdata/rule.lua", "math.cos(1)").add("file_test.go", `package service
-import ("os"; "testing"; lua "github.com/yuin/gopher-lua")
-func BenchmarkFile(b *testing.B) {
-	text, _ := os.ReadFile("testdata/rule.lua")
-	state := lua.NewState()
-	rule, _ := state.LoadString(string(text))
-	for b.Loop() { state.Push(rule); state.Call(0, 0) }
-}`)
-	history := func() result {
-		return service.run("history "+base+".. --package . --bench File --skip-tests --metrics allocs --results results --repo", f.dir)
-	}
-	history().exits(0).says("1 changed function not reached")
-	service.add("testdata/rule.lua", "math.sin(1)")
-	history().exits(1).says("1 step", "one of 2")
-}

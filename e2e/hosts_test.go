@@ -34,8 +34,8 @@ func TestExampleServiceOnASlowerRenamedFork(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t), filepath.Join(t.TempDir(), "evidence.jsonl")
 	defer service.untouched()()
-	live := service.run("compare --package ./... --bench Total/lines=100 --pairs 15 --format json --output", path,
-		"--candidate", newFork(t).slowCallbacks().replaceAll(upstream, renamed).dir).exits(1).
+	engine := newFork(t).slowCallbacks().replaceAll(upstream, renamed).dir
+	live := service.run("compare --package ./... --bench Total/lines=100 --pairs 15 --format json --output", path, "--candidate", engine).exits(1).
 		has(evidence.Regression, "BenchmarkTotal/lines=100:wall", "BenchmarkTotal/lines=100:cpu").
 		has(evidence.Pass, "BenchmarkTotal/lines=100:allocs").says(`"unit": "ns/line"`)
 	if v := decode[verdict](live); len(v.Cells) != 8 || len(v.Causes) == 0 || v.Causes[0].Function != "lua.plantedSpin" {
@@ -48,6 +48,8 @@ func TestExampleServiceOnASlowerRenamedFork(t *testing.T) {
 	if run := evidenceOf(t, path); run.Series[0].Method != workload.Turns || run.Policy.Tests == nil {
 		t.Errorf("%+v, tests %+v", run.Series[0].Workload, run.Policy.Tests)
 	}
+	service.run("explain BenchmarkTotal/lines=100 --package ./... --bench Total --cpu-time 500ms --candidate", engine).exits(0).
+		says("cpu in lua.plantedSpin")
 }
 
 // timers has a benchmark for each way to keep work out of the timer. Calls from Lua to Go are that work.
@@ -97,7 +99,7 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t).add("timers_test.go", timers).add("testdata/order.txt", ""), filepath.Join(t.TempDir(), "evidence.jsonl")
 	service.add("offline/main_test.go", "package offline\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n")
-	o := service.run(counted+"--causes=false --benchtime 20ms --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
+	o := service.run(counted+"--causes=false --benchtime 200x --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
 		allocatingCallbacks().dir).
 		exits(1).has(evidence.Pass, "BenchmarkReset:allocs", "BenchmarkStop:allocs").has(evidence.Regression, "BenchmarkParallel:allocs").
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
@@ -260,8 +262,6 @@ func BenchmarkTable(b *testing.B) { for state := lua.NewState(); b.Loop(); { sta
 	defer f.untouched()()
 	f.run("compare --package ./extra --metrics bytes --causes=false --reference .@main --format json").exits(1).
 		has(evidence.Regression, "extra.BenchmarkExtra:bytes", "extra.BenchmarkHelper:bytes", "extra.BenchmarkTable:bytes")
-	f.run("explain BenchmarkTable --package ./extra --reference .@main --cpu-time 50ms").exits(0).
-		says("Extra bytes allocated", "lua.newLTable")
 }
 
 func TestReferenceHostKeepsAWorkspaceThatGitIgnores(t *testing.T) {

@@ -103,7 +103,7 @@ func TestWhateverGoTestRunsRuns(t *testing.T) {
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	check(t, free.Close())
 	service, path := newService(t).add("meanings_test.go", meanings), filepath.Join(t.TempDir(), "evidence.jsonl")
-	args := strings.Fields(counted + "--benchtime 20ms --bench Once|Siblings|Fill|Use|Cores|Ticker|Port|File --test-arg -port=" + port)
+	args := strings.Fields(counted + "--benchtime 4ms --bench Once|Siblings|Fill|Use|Cores|Ticker|Port|File --test-arg -port=" + port)
 	o := execute(t, service.dir, []string{"GOMAXPROCS=3", "FIXED_FILE=" + path + ".fixed"}, binary, append(args, "--output", path)...).
 		exits(0).says(`"unit": "calls"`, "address already in use", "each of its processes writes")
 	for cell, want := range map[string]float64{"BenchmarkSiblings/use:bytes": 192, "BenchmarkUse:bytes": 512} {
@@ -138,7 +138,7 @@ type entry struct { earlier any; text [32]byte }
 //go:noinline
 func (p *Pricer) audit() { log := p.state.NewUserData(); log.Value = &entry{earlier: p.state.GetGlobal("log")}; p.state.SetGlobal("log", log) }
 `)
-	const line = "compare --package . --bench BenchmarkN$|Loop --reference-host .@main --metrics leaked_objects --benchtime 10ms --format json"
+	const line = "compare --package . --bench BenchmarkN$|Loop --reference-host .@main --metrics leaked_objects --benchtime 1ms --format json"
 	o := service.run(line).exits(1).has(evidence.Regression, "BenchmarkN:leaked_objects", "BenchmarkLoop:leaked_objects")
 	places := map[string]bool{}
 	for _, cause := range decode[verdict](o).Causes {

@@ -86,13 +86,13 @@ func (o result) String() string {
 // fullLength, among a command's arguments, leaves its long runs at their default length.
 const fullLength = "(full length)"
 
-// withShortLongRuns cuts long runs from up to a second to 5 ms, unless the test is about their length.
+// withShortLongRuns cuts long runs from up to a second to 1 ms, unless the test is about their length.
 func withShortLongRuns(args []string) []string {
 	if slices.Contains(args, fullLength) || slices.Contains(args, "--benchtime") ||
 		len(args) == 0 || !slices.Contains([]string{"compare", "bisect", "history", "explain", "calibrate"}, args[0]) {
 		return slices.DeleteFunc(args, func(arg string) bool { return arg == fullLength })
 	}
-	return slices.Insert(args, 1, "--benchtime=5ms")
+	return slices.Insert(args, 1, "--benchtime=1ms")
 }
 
 // start runs a command with a temporary folder of its own, which it must leave empty.

@@ -1,6 +1,6 @@
-//go:build unix && packaging
+//go:build unix && release
 
-// These tests compile the runner anew for each platform, which takes minutes. Only .ci/run has their tag.
+// These tests compile the runner anew for each platform, which takes minutes.
 
 package e2e
 

@@ -31,7 +31,6 @@ var plants = map[string]struct {
 	code string
 }{
 	"slow-callbacks":     {inCallbacks, "plantedSpin(3000)"},
-	"slow-minority":      {inCallbacks, "if plantedUnlucky { plantedSpin(600) }"},
 	"costs-with-age":     {inCallbacks, "plantedAge()"},
 	"hangs-in-profiles":  {inCallbacks, "plantedBytes = make([]byte, 64); plantedHangInProfiles()"},
 	"slow-load":          {inLoad, "plantedSpin(400_000)"},
@@ -45,6 +44,7 @@ var plants = map[string]struct {
 	"growing-slice":      {inLoad, "plantedBytes = append(plantedBytes, 1)"},
 	"pool":               {inLoad, "plantedPool.Put(proto.Code)"},
 	"bounded-cache":      {inLoad, "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}"},
+	"fatter-states":      {inNewState, "plantedKeep(64 << 10)"},
 	"maps-memory":        {inNewState, "plantedMap()"},
 	"leaves-goroutines":  {inNewState, "if plantedSum++; plantedSum%500 == 0 { go func() { select {} }() }"},
 	"large-table":        {atStart, "plantedKeep(64 << 20)"},
@@ -58,7 +58,6 @@ var plants = map[string]struct {
 const plantsSource = `package lua
 
 import (
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -72,8 +71,6 @@ var plant = func() string {
 	name, _, _ := strings.Cut(rest, "/")
 	return name
 }()
-
-var plantedUnlucky = rand.IntN(4) == 0
 
 func init() {
 }

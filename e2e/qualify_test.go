@@ -187,16 +187,3 @@ func TestBuildIntoTheCheckout(t *testing.T) {
 	execute(t, f.dir, nil, binary, "build", "--layouts=1", "--out", "workers").exits(0)
 	execute(t, f.dir, nil, binary, strings.Fields(smoke+"-manifest workers/manifest.json")...).exits(0)
 }
-
-func TestReleaseGateScript(t *testing.T) {
-	t.Parallel()
-	const walk = "func (tb *LTable) ForEach(cb func(LValue, LValue)) {"
-	f := newFork(t).add("planted.go", plantedSource).edit("table.go", walk, walk+"\nplantedKeep(64)")
-	out := filepath.Join(t.TempDir(), "release gate")
-	f.commit("leak")
-	execute(t, t.TempDir(), []string{"EMBEDBENCH=" + binary}, filepath.Join(checkout, "scripts/release-gate.sh"),
-		append([]string{f.dir, out}, strings.Fields(brief)...)...).exits(1).says("api_mixed_walk_churn leaked_objects")
-	if !strings.Contains(read(t, filepath.Join(out, "report.html")), "REGRESSION") {
-		t.Error("the report does not show the regression")
-	}
-}

@@ -7,36 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
-
-func cellNames(o result) (names []string) {
-	for _, c := range decode[verdict](o).Cells {
-		names = append(names, fmt.Sprint(c.Workload, c.Metric, c.Status))
-	}
-	return names
-}
-
-func TestFourShardsGiveTheCellsOfOneRun(t *testing.T) {
-	t.Parallel()
-	line := "compare --candidate v1.1.2 --metrics bytes,allocs,retained,leaked_objects,leaked_bytes --suite core --filter " +
-		"record|compile|own|process --script " + script(t, "own.lua", "return {}")
-	whole := embedbench(t, line+" --format json").exits(0).says("not judged", "Locked cells among them: compile_execute:cpu")
-	var files []string
-	for shard := 1; shard <= 4; shard++ {
-		files = append(files, filepath.Join(t.TempDir(), "shard.jsonl"))
-		embedbench(t, fmt.Sprintf("%s --shard %d/4 --output", line, shard), files[shard-1]).exits(0).
-			says(fmt.Sprintf("shard %d/4 only", shard))
-	}
-	if merged := embedbench(t, "report --format json", files[2], files[0], files[3], files[1]).
-		exits(0); !slices.Equal(cellNames(merged), cellNames(whole)) {
-		t.Errorf("the cells differ: %s", merged)
-	}
-	embedbench(t, "report", files[0]).refuses("shard 2/4 is missing")
-	embedbench(t, "report", append(files, files[0])...).refuses("given twice")
-}
 
 // kept is a file as an earlier release wrote it. Never regenerate these: add new ones.
 func kept(name string) string { return filepath.Join(checkout, "e2e", "testdata", name) }

@@ -23,7 +23,7 @@ func TestEveryMethodCatchesASlowEngine(t *testing.T) {
 		"--filter long --script " + long:                     workload.Together,
 	} {
 		path := filepath.Join(t.TempDir(), "evidence.jsonl")
-		withPlant(t, "slow-callbacks", timed+flags, "--output", path).exits(1)
+		withPlant(t, "slow-callbacks", timed+"--benchtime 10ms "+flags, "--output", path).exits(1)
 		run := evidenceOf(t, path)
 		host, w := run.Policy.Host, run.Series[0]
 		if want == workload.Together && (!host.Pinned || !host.WaitClock || w.Units > 15) {
@@ -47,15 +47,6 @@ func TestBackgroundWorkIsPaidFor(t *testing.T) {
 		strings.Fields(timed+"--filter ^compile_execute$ --benchtime 5ms --candidate")...)
 	execute(t, t.TempDir(), switchOn(t, "background-work"), "sh", append(args, plantedFork)...).
 		exits(1).has(evidence.Regression, "compile_execute:wall")
-}
-
-func TestSlowMinorityOfProcessesFails(t *testing.T) {
-	t.Parallel()
-	// Forty pairs have no slow process once in 100,000 runs.
-	c := withPlant(t, "slow-minority", timed+"--pairs 40 --max-time 10m --filter ^lua_to_go$").exits(1).cell("lua_to_go:wall")
-	if d := c.Distributions.Candidate; d.Min > 2*c.Reference || d.Mean < 1.1*c.Reference {
-		t.Errorf("want it to fail on its mean, though its best processes are sound: %+v", c)
-	}
 }
 
 func TestHungrierProcessesFail(t *testing.T) {

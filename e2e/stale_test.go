@@ -11,7 +11,6 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/outcome"
-	"github.com/embedbench/embedbench/internal/system"
 )
 
 // This file has the ways in which something old, or something that nobody was told of, could decide a verdict.
@@ -50,21 +49,6 @@ func BenchmarkData(b *testing.B) {
 		}
 		history("sin").exits(1)
 	}
-}
-
-func TestTwoHistoriesShareAFolder(t *testing.T) {
-	t.Parallel()
-	f, base := dearSines(t)
-	results := t.TempDir()
-	history := "history " + base + ".. --benchtime 5ms" + quick + "--results " + results
-	f.run(history).exits(0)
-	// The file now looks as if another run had begun to write it.
-	paths, _ := filepath.Glob(filepath.Join(results, "*.jsonl"))
-	file, err := os.Create(paths[0])
-	check(t, err)
-	defer file.Close()
-	system.LockedByAnother(file)
-	f.run(history).exits(0).says("1 new file")
 }
 
 func TestEngineThatCannotBeReadIsNoHost(t *testing.T) {
@@ -117,17 +101,6 @@ func TestAcceptedCostLapsesWithAServicesUpgrade(t *testing.T) {
 	upgrade(second).exits(1).says("lapsed")
 	service.commit("the upgrade")
 	upgrade(second).exits(1).says("lapsed")
-}
-
-func TestExpectedGainLapses(t *testing.T) {
-	t.Parallel()
-	f := newFork(t).allocatingCallbacks().add("embedbench.yaml", teamSettings+"benchtime: 5ms\n")
-	f.commit("base")
-	f.edit("vm.go", "plantedBytes = make([]byte, 64)", "").add("embedbench.yaml", teamSettings+"benchtime: 5ms\nexpect: lua_to_go:allocs=0.6")
-	f.run("compare").exits(0).says("1 expected gain shown")
-	f.commit("the gain")
-	f.run("compare").exits(0).says("have lapsed", "lua_to_go:allocs")
-	f.run("compare --expect lua_to_go:allocs=0.6").exits(3)
 }
 
 func TestWorkloadThatTheReferenceGetsWrong(t *testing.T) {

@@ -1,6 +1,6 @@
-//go:build packaging
+//go:build release
 
-// This test compiles the runtime for macOS. Only .ci/run has its tag.
+// This test compiles the runtime for macOS.
 
 package build
 

@@ -109,3 +109,34 @@ func TestShardsShareTheErrorRateOfTheWhole(t *testing.T) {
 		t.Errorf("%d workloads and %d cells, error %v", len(spec.Workloads), spec.Cells, err)
 	}
 }
+
+func TestShardsGiveTheCellsOfOneRun(t *testing.T) {
+	engine, request := fake.NewEngine(t), fake.Request("record|compile")
+	base := engine.Commit("base")
+	engine.Commit("compile_execute=1.5")
+	whole := compare(t, engine, base, request)
+	var files []string
+	for _, index := range []int{3, 1, 4, 2} {
+		request.Shard, request.Output.Path = &workload.Shard{Index: index, Count: 4}, filepath.Join(t.TempDir(), "shard.jsonl")
+		compare(t, engine, base, request)
+		files = append(files, request.Output.Path)
+	}
+	merged, err := audit.Open(files...)
+	alike := func(a, b evidence.Cell) bool { return a.Name() == b.Name() && a.Status == b.Status }
+	if err != nil || merged.Verdict != evidence.Regression || !slices.EqualFunc(merged.Cells, whole.Cells, alike) {
+		t.Errorf("%v: %+v", err, merged)
+	}
+	if _, err := audit.Open(files[1]); err == nil || !strings.Contains(err.Error(), "shard 2/4 is missing") {
+		t.Errorf("one shard alone: %v", err)
+	}
+}
+
+func TestExpectedGainThatIsRefutedIsNoRegression(t *testing.T) {
+	engine, request := fake.NewEngine(t), fake.Request("^userdata$")
+	base := engine.Commit("base")
+	engine.Commit("userdata=0.5")
+	request.Gates.Expected = []evidence.Override{{Workload: "userdata", Metric: metric.Wall, Ceiling: 0.4}}
+	if result := compare(t, engine, base, request); result.Verdict != evidence.Inconclusive || !result.Claims()[0].Refuted {
+		t.Error(conclusion(result))
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/system"
 )
 
 // A project is an engine with some commits, and one folder of results.
@@ -123,5 +124,29 @@ func TestCostThatComesWithAgeHasItsCommit(t *testing.T) {
 func TestBrokenTipIsAnError(t *testing.T) {
 	if h := newProject(t, "base", "a", "broken").run(); h.Verdict != evidence.Error || h.Error != "it does not compile" || len(h.Commits[0].Cells) == 0 {
 		t.Errorf("%+v", h.History)
+	}
+}
+
+func TestCommitThatMendsTheBuildIsMeasured(t *testing.T) {
+	p := newProject(t, "base", "a")
+	for _, comment := range []string{"// It is broken here.", ""} { // The functions are the same in both.
+		p.Write("traits.go", "package lua\n\nfunc traits() string { return ` userdata=2 ` }\n"+comment)
+		p.Git("commit", "--quiet", "--all", "--message=edit")
+		p.commits = append(p.commits, p.Git("rev-parse", "HEAD"))
+	}
+	if got := p.movements(p.run()); got != "userdata step 2.0 [2 3]" {
+		t.Error(got)
+	}
+}
+
+func TestAnotherRunMayBeWritingInTheFolder(t *testing.T) {
+	p := newProject(t, "base", "a")
+	file, err := os.Create(filepath.Join(p.results, p.run().Commits[0].Evidence[0]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if system.LockedByAnother(file); p.run().Measured != 1 {
+		t.Error("the commit was not measured again")
 	}
 }
