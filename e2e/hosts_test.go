@@ -99,8 +99,10 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	t.Parallel()
 	service, path := newService(t).add("timers_test.go", timers).add("testdata/order.txt", ""), filepath.Join(t.TempDir(), "evidence.jsonl")
 	service.add("offline/main_test.go", "package offline\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n")
-	o := service.run(counted+"--causes=false --benchtime 200x --bench ^Benchmark[^T][^e]|Reset|Helper --output", path, "--candidate", newFork(t).
-		allocatingCallbacks().dir).
+	// BenchmarkParallel makes a state for each core inside its timer, so the cores and the iterations are fixed.
+	args := strings.Fields(counted + "--causes=false --benchtime 200x --ceiling BenchmarkParallel:allocs=1.01 " +
+		"--bench ^Benchmark[^T][^e]|Reset|Helper")
+	o := execute(t, service.dir, []string{"GOMAXPROCS=2"}, binary, append(args, "--output", path, "--candidate", newFork(t).allocatingCallbacks().dir)...).
 		exits(1).has(evidence.Pass, "BenchmarkReset:allocs", "BenchmarkStop:allocs").has(evidence.Regression, "BenchmarkParallel:allocs").
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
 			"BenchmarkNames/#00:bytes").

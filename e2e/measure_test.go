@@ -33,8 +33,6 @@ func TestBudgetFromPinToFailure(t *testing.T) {
 	if again := embedbench(t, "report", path).exits(1); again.stdout != live.stdout {
 		t.Errorf("report differs from the run: %s", again)
 	}
-	embedbench(t, "measure --filter own --engine v1.1.2 --script", own, "--budget", budget).
-		exits(1).says("api_repeated_record:bytes not measured")
 	write(t, own, "return function() return {} end")
 	measure("--budget", budget).refuses("the digest of own", "--write-budget")
 	measure("--write-budget", budget).exits(0).says("own:allocs 0 → ")

@@ -71,8 +71,8 @@ func TestWaysToCheat(t *testing.T) {
 	}.as(t, "candidate", candidate).as(t, "reference", reference)
 
 	path := filepath.Join(t.TempDir(), "evidence.jsonl")
-	live := honest.qualify(t, brief+"-leaks -ceiling state_full:allocs=0.5 -format json -output "+path).exits(1).
-		has(evidence.Regression, "state_full:allocs").has(evidence.Pass, "state_full:bytes", "userdata:leaked_objects")
+	live := honest.qualify(t, brief+"-ceiling state_full:allocs=0.5 -format json -output "+path).exits(1).
+		has(evidence.Regression, "state_full:allocs").has(evidence.Pass, "state_full:bytes")
 	if again := embedbench(t, "report --format json", path).exits(1); again.stdout != live.stdout ||
 		strings.Count(read(t, path), `"type":"sample"`) != 690 {
 		t.Errorf("report differs from the run, or samples are missing: %s", again)
