@@ -140,3 +140,22 @@ func TestExpectedGainThatIsRefutedIsNoRegression(t *testing.T) {
 		t.Error(conclusion(result))
 	}
 }
+
+func TestOnlyAReferenceThatHangsOutsideTheCoreSuiteIsSkipped(t *testing.T) {
+	for _, c := range []struct {
+		reference, candidate string
+		verdict              evidence.Status
+		skipped              int
+	}{
+		{"hangs:lang_op_loops", "hangs:lang_op_loops", evidence.Pass, 1},
+		{"sound", "hangs:lang_op_loops", evidence.Error, 0},
+		{"hangs:userdata", "sound", evidence.Error, 0},
+	} {
+		engine := fake.NewEngine(t)
+		base := engine.Commit(c.reference)
+		engine.Commit(c.candidate)
+		if r := compare(t, engine, base, fake.Request("^(userdata|lang_op_loops)$")); r.Verdict != c.verdict || len(r.Policy.Skipped) != c.skipped {
+			t.Errorf("%+v: %s", c, conclusion(r))
+		}
+	}
+}

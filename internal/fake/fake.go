@@ -58,6 +58,7 @@ func (e Engine) Write(name, text string) {
 //	late:lua_to_go=1.2   the same, but only in long samples
 //	noise=0.1            times are that share higher or lower, by layout
 //	crashes:lua_to_go    this workload fails
+//	hangs:lua_to_go      this workload runs into any time limit
 //	broken               the engine does not build
 //
 // Any other word only changes the code.

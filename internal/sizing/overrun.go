@@ -3,6 +3,7 @@ package sizing
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/evidence"
@@ -18,12 +19,21 @@ const (
 	leastOverrunFactor = 20
 	// overrunTries is how many tries must time out, so that one stall of the machine is not a regression.
 	overrunTries = 2
+	// hangTime is when the reference counts as hanging in the trial of a built-in workload, which should take milliseconds.
+	hangTime = 5 * time.Second
 )
 
 // askTrial runs one side's trial. reference holds the reference's trial once that has run. If the candidate times out on
 // a growth workload, askTrial sets t.overrun and returns no error.
 func (s trialRunner) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
 	req.WaitClock = s.Host.WaitClock
+	if of == side.Reference && t.sizer.recipe.Skippable && s.Limits.Timeout >= hangTime {
+		reply, err := s.askWithin(ctx, of, t.Workload, req, hangTime)
+		if errors.Is(err, worker.ErrOverdue) {
+			t.referenceFault = fmt.Errorf("it did not finish in %s", hangTime)
+		}
+		return reply, err
+	}
 	if !t.sizer.StopOverruns || t.Kind != workload.Growth || len(reference) == 0 {
 		return s.Ask(ctx, of, t.Workload, req, 0)
 	}
@@ -34,11 +44,21 @@ func (s trialRunner) askTrial(ctx context.Context, t *subject, of side.Side, req
 	if limit < leastOverrunFactor*took {
 		return s.Ask(ctx, of, t.Workload, req, 0)
 	}
-	for range overrunTries {
-		if reply, err := s.Ask(ctx, of, t.Workload, req, limit-s.Limits.Timeout); !errors.Is(err, worker.ErrOverdue) {
-			return reply, err
-		}
+	if reply, err := s.askWithin(ctx, of, t.Workload, req, limit); !errors.Is(err, worker.ErrOverdue) {
+		return reply, err
 	}
 	t.overrun = &evidence.Overrun{Workload: t.Name, Reference: took, Limit: limit}
 	return worker.Reply{}, nil
+}
+
+// askWithin runs a worker under a limit in place of --timeout. It returns worker.ErrOverdue only if every try runs into that.
+func (s trialRunner) askWithin(
+	ctx context.Context, of side.Side, w workload.Workload, req worker.Request, limit time.Duration,
+) (reply worker.Reply, err error) {
+	for range overrunTries {
+		if reply, err = s.Ask(ctx, of, w, req, limit-s.Limits.Timeout); !errors.Is(err, worker.ErrOverdue) {
+			break
+		}
+	}
+	return reply, err
 }

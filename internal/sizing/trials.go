@@ -53,7 +53,7 @@ type subject struct {
 	short, long trials
 	overrun     *evidence.Overrun
 	err         error
-	// referenceFault is set if err is a wrong result from the reference.
+	// referenceFault is set if err is a wrong result or a hang of the reference.
 	referenceFault error
 }
 
