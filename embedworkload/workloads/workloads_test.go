@@ -29,7 +29,7 @@ var sharedPrograms = map[string]string{
 }
 
 func programOf(tb testing.TB, workload string) string {
-	inFolder := strings.NewReplacer("lang_", "language/", "growth_", "growth/").Replace(workload)
+	inFolder := strings.NewReplacer("lang_", "language/", "growth_", "growth/", "program_", "programs/").Replace(workload)
 	text, err := os.ReadFile("../../workloads/lua/" + cmp.Or(sharedPrograms[workload], inFolder) + ".lua")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		tb.Fatal(err)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/workload"
@@ -61,7 +62,7 @@ var (
 		LeakShare: 0.025, Processes: 30,
 	}
 
-	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe}
+	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe, Server: hostRecipe}
 	recipesOfKinds  = map[workload.Kind]Recipe{
 		workload.Retained: retainedRecipe, workload.Process: retainedRecipe, workload.ColdStart: {Processes: 15},
 		workload.Script: scriptRecipe, workload.Benchmark: benchmarkRecipe,
@@ -75,7 +76,7 @@ func RecipeOf(w workload.Workload) Recipe {
 	if !ok {
 		r = recipesOfSuites[entry.Suite]
 	}
-	r.Skippable = entry.Suite == Host || entry.Suite == Language
+	r.Skippable = slices.Contains([]string{Host, Language, Server}, entry.Suite)
 	r.Step, r.MaxUnits, r.Guess = 1, workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
 	switch w.GCMode {
 	case workload.GCEvery64:

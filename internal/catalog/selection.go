@@ -17,6 +17,7 @@ const (
 	Host = "host"
 	// Language has the growth workloads too.
 	Language = "language"
+	Server   = "server"
 	All      = "all"
 )
 
@@ -28,7 +29,7 @@ const WorkloadLimit = 10_000
 
 var (
 	// Suites are the values of Selection.Suite.
-	Suites = []string{Core, Host, Language, All}
+	Suites = []string{Core, Host, Language, Server, All}
 	// Profiles are the values of Selection.Profiles.
 	Profiles = []string{DefaultProfile, "small", "growable"}
 )

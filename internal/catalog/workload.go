@@ -54,7 +54,7 @@ func inSuite(suite string, entries []Entry) []Entry {
 
 // entries has every built-in workload, in the order of the reports.
 var entries = func() []Entry {
-	all := slices.Concat(core, host, language, lifecycle)
+	all := slices.Concat(core, host, language, server, lifecycle)
 	for i := range all {
 		all[i].order = i
 	}
