@@ -16,6 +16,8 @@ const (
 	GCOff       GCMode = "off"
 	// GCEvery64 is for a job that forces a collection itself, after every 64 units.
 	GCEvery64 GCMode = "forced_every_64"
+	// GCEachUnit is for a job that forces a collection in every unit.
+	GCEachUnit GCMode = "forced_each_unit"
 	// GCRetained is for a job whose units stay alive. The harness collects before
 	// and after, and reports the growth. In between, whether a growing heap got two
 	// collections or three would be chance, and would move the CPU time by over 10%.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"runtime"
 	"time"
 
@@ -14,10 +15,12 @@ type cost struct {
 	// cpu is the process's CPU time while the timer ran, and stoppedCPU that while the job had stopped it.
 	cpu, stoppedCPU time.Duration
 	made            allocs.Count
+	// laneNet and laneCPU are the times of the rounds of [InParallel]. If there were any, they replace the process's.
+	laneNet, laneCPU time.Duration
 }
 
 // net is the wall time without the wait for a core.
-func (c cost) net() time.Duration { return c.wall - c.wait }
+func (c cost) net() time.Duration { return cmp.Or(c.laneNet, c.wall-c.wait) }
 
 // A meter adds up the cost of a measured interval. It does not allocate.
 type meter struct {
@@ -80,7 +83,8 @@ func (m *meter) readStopwatch() {
 
 // report puts the times into a reply.
 func (m *meter) report(reply *Reply) {
-	reply.WallNS, reply.WaitNS = int64(m.wall), int64(m.wait)
+	reply.WallNS, reply.WaitNS = int64(m.wall), int64(m.wall-m.net())
+	reply.CPUNS = int64(m.laneCPU)
 	reply.TimedCPU, reply.UntimedNS = m.cpu, int64(m.stoppedCPU)
 	reply.PeakRSS = peakRSS()
 }

@@ -50,6 +50,8 @@ type Request struct {
 	Seat *Seat `json:"seat"`
 	// WaitClock asks the worker to tell how long it waited for a core.
 	WaitClock bool `json:"wait_clock"`
+	// Pin has each lane of [InParallel] stay on a core of its own.
+	Pin bool `json:"pin"`
 }
 
 // Hosting is what a script gets from the program that would embed it.

@@ -41,7 +41,7 @@ func takeSample(job Job, req Request) Reply {
 		job.verify(req.ExtraUnits, checksum)
 	}
 	timer.report(&reply)
-	if req.Shared {
+	if req.Shared && reply.CPUNS == 0 {
 		reply.CPUNS = int64(timer.cpu + timer.stoppedCPU)
 	}
 	return reply

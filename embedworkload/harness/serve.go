@@ -104,7 +104,7 @@ func (w Worker) Serve(req Request) (reply Reply, err error) {
 	if req.Units < 1 || req.Warmup < 0 || req.ExtraUnits < 0 {
 		return Reply{}, errors.New("units must be positive")
 	}
-	spreading = mode.spread
+	spreading, laneOptions.pin, laneOptions.waitClock = mode.spread, req.Pin, req.WaitClock
 	defer func() { spreading = false }()
 
 	job := w.Prepare(req)

@@ -19,6 +19,8 @@ type stopwatch struct {
 	// allThreads is set for spans so long that the work can move between threads, or run on several.
 	allThreads bool
 	procs      time.Duration
+	// cpuTime reads the clock of the process, or of the one thread that is timed.
+	cpuTime func() time.Duration
 
 	// These are from the start of the turn.
 	thread  int
@@ -28,10 +30,17 @@ type stopwatch struct {
 }
 
 func newStopwatch(waitClock, allThreads bool) *stopwatch {
-	s := &stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads}
+	s := &stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads, cpuTime: processCPUTime}
 	if waitClock {
 		s.queues = newRunQueues()
 	}
+	return s
+}
+
+// newThreadStopwatch times the calling thread alone.
+func newThreadStopwatch(waitClock bool) *stopwatch {
+	s := newStopwatch(waitClock, false)
+	s.procs, s.cpuTime = 1, threadCPUTime
 	return s
 }
 
@@ -46,7 +55,7 @@ func (s *stopwatch) noteWaits() {
 
 func (s *stopwatch) startClocks() {
 	if s.queues != nil {
-		s.cpu = processCPUTime()
+		s.cpu = s.cpuTime()
 	}
 	s.started = time.Now()
 }
@@ -56,7 +65,7 @@ func (s *stopwatch) read() (wall, wait time.Duration) {
 		return time.Since(s.started), 0
 	}
 	wall = time.Since(s.started)
-	cpu := processCPUTime() - s.cpu
+	cpu := s.cpuTime() - s.cpu
 	// Time in which any thread of the process ran is not a wait, even if this thread was queued behind it.
 	offCore := wall - cpu/s.procs
 	if offCore <= calmGap {
@@ -100,12 +109,19 @@ func threadSleeps() int64 {
 	return int64(usage.Nvcsw) //nolint:unconvert // It has 32 bits on some systems.
 }
 
+const processClock, threadClock = 2, 3
+
 func processCPUTime() time.Duration {
-	const processClock, threadClock = 2, 3
-	var now syscall.Timespec
 	// While a CPU timer or limit is set, the process's clock only moves on a tick,
 	// unless the running thread's own clock has just been read.
-	_, _, _ = syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, threadClock, uintptr(unsafe.Pointer(&now)), 0)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, processClock, uintptr(unsafe.Pointer(&now)), 0)
+	readClock(threadClock)
+	return readClock(processClock)
+}
+
+func threadCPUTime() time.Duration { return readClock(threadClock) }
+
+func readClock(clock uintptr) time.Duration {
+	var now syscall.Timespec
+	_, _, _ = syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(&now)), 0)
 	return time.Duration(now.Nano())
 }

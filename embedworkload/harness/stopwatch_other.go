@@ -9,6 +9,11 @@ type stopwatch struct{ started time.Time }
 
 func newStopwatch(_, _ bool) *stopwatch { return &stopwatch{} }
 
+func newThreadStopwatch(bool) *stopwatch { return &stopwatch{} }
+
+// threadCPUTime is always 0, so that the process's CPU time counts in place of the lanes'.
+func threadCPUTime() time.Duration { return 0 }
+
 func (*stopwatch) noteWaits() {}
 
 func (s *stopwatch) startClocks() { s.started = time.Now() }

@@ -19,7 +19,14 @@ var sandboxLibraries = []struct {
 }{{"", lua.OpenBase}, {"table", lua.OpenTable}, {"string", lua.OpenString}, {"math", lua.OpenMath}}
 
 func (h host) sandbox() *lua.LState {
-	state := h.minimalState()
+	escapedState = openSandbox(h.options)
+	return escapedState
+}
+
+// openSandbox is safe to call from several goroutines.
+func openSandbox(options lua.Options) *lua.LState {
+	options.SkipOpenLibs = true
+	state := lua.NewState(options)
 	for _, library := range sandboxLibraries {
 		call(state, state.NewFunction(library.open), lua.LString(library.name))
 	}

@@ -26,10 +26,18 @@ var sharedPrograms = map[string]string{
 	"sandbox_request": "request", "pooled_request": "request",
 	"coroutine_context": "coroutines", "retained_coroutines": "coroutines",
 	"module_set": "module", "module_reload": "module", "lang_api_small_states": "language/api_growing_stack",
+	"large_heap_requests": "server/graph", "retained_graph": "server/graph",
 }
 
+// folders has the folder of each family's programs, by the first word of their workloads' names.
+var folders = map[string]string{"lang": "language", "growth": "growth", "program": "programs", "unique": "server", "parallel": "server"}
+
 func programOf(tb testing.TB, workload string) string {
-	inFolder := strings.NewReplacer("lang_", "language/", "growth_", "growth/", "program_", "programs/").Replace(workload)
+	prefix, rest, _ := strings.Cut(workload, "_")
+	inFolder := workload
+	if folder, ok := folders[prefix]; ok {
+		inFolder = folder + "/" + rest
+	}
 	text, err := os.ReadFile("../../workloads/lua/" + cmp.Or(sharedPrograms[workload], inFolder) + ".lua")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		tb.Fatal(err)
@@ -48,16 +56,20 @@ func sampleRequest(t testing.TB, workload string, units int) harness.Request {
 func TestEveryWorkloadUnderEveryProfile(t *testing.T) {
 	for name, w := range builtIn {
 		for _, profile := range []string{"", "small", "growable"} {
+			units := 13
+			if w.gc == harness.GCEachUnit { // Its units are slow.
+				units = 2
+			}
 			t.Run(name+"@"+profile, func(t *testing.T) {
-				req := sampleRequest(t, name, 13)
+				req := sampleRequest(t, name, units)
 				req.Profile = profile
 				long, err := serve(req)
 				if err != nil {
 					t.Fatal(err)
 				}
-				req.Units = 12
+				req.Units--
 				if short, err := serve(req); err != nil || short.Checksum == long.Checksum {
-					t.Errorf("12 and 13 units give the checksum %d, error %v", short.Checksum, err)
+					t.Errorf("one unit fewer gives the same checksum %d, error %v", short.Checksum, err)
 				}
 				if long.GCMode != w.gc || long.WallNS <= 0 || (long.RetainedBytes != 0) != (w.gc == harness.GCRetained) {
 					t.Errorf("reply %+v", long)

@@ -23,6 +23,8 @@ type Recipe struct {
 	Staggered bool
 	// GoCode is set for the user's Go code, which may sleep, wait on timers, and use any number of cores.
 	GoCode bool
+	// EveryCore is set if the worker gets all cores, and the workload means nothing on one.
+	EveryCore bool
 	// Brief is set for one of the many small workloads, which `measure` and a coverage build give less time.
 	Brief bool
 	// Skippable is set if the workload is skipped when the reference gets it wrong, as an old engine may.
@@ -62,10 +64,14 @@ var (
 		LeakShare: 0.025, Processes: 30,
 	}
 
+	parallelRecipe  = Recipe{Sample: 3 * time.Millisecond, LeastUnits: 8, Long: 20 * time.Millisecond, Shared: true, EveryCore: true, Brief: true}
+	largeHeapRecipe = Recipe{Sample: 10 * time.Millisecond, Long: 200 * time.Millisecond, Processes: 3}
+
 	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe, Server: hostRecipe}
 	recipesOfKinds  = map[workload.Kind]Recipe{
 		workload.Retained: retainedRecipe, workload.Process: retainedRecipe, workload.ColdStart: {Processes: 15},
 		workload.Script: scriptRecipe, workload.Benchmark: benchmarkRecipe,
+		workload.Parallel: parallelRecipe, workload.LargeHeap: largeHeapRecipe,
 	}
 )
 

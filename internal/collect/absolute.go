@@ -2,9 +2,11 @@ package collect
 
 import (
 	"context"
+	"slices"
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
 	"github.com/embedbench/embedbench/internal/worker"
@@ -42,7 +44,7 @@ func (s *Sampler) measure(ctx context.Context, w workload.Workload) (records []e
 		if w.Kind == workload.ColdStart {
 			reply.WallNS = reply.FirstResultAt - reply.Started.UnixNano()
 		}
-		if kind := w.Kind.Spec(); kind.Repeats && !kind.UsersOwn {
+		if req.Mode == worker.Batches && !w.Kind.Spec().UsersOwn && slices.Contains(w.Metrics, metric.PeakRSS) {
 			if reply.PeakRSS, err = s.steadyPeak(ctx, w); err != nil {
 				return nil, err
 			}

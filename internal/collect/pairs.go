@@ -31,7 +31,7 @@ func WarmUpFor(units int) int { return max(1, units/64) }
 
 // SampleRequest asks for a short sample.
 func (s *Sampler) SampleRequest(units int) worker.Request {
-	return worker.Request{Mode: worker.Sample, Units: units, Warmup: WarmUpFor(units), WaitClock: s.Host.WaitClock}
+	return worker.Request{Mode: worker.Sample, Units: units, Warmup: WarmUpFor(units), WaitClock: s.Host.WaitClock, Pin: s.Host.Pinned}
 }
 
 // requestFor returns the request for a sample of w, short or long.
@@ -104,7 +104,8 @@ func (s *Sampler) takeSharedPairs(
 		rings[i] = s.ringOf(series.Workload, func(int) [2]side.Side { return order }, pairs[series])
 	}
 	for i, outcome := range s.Processes.RunShared(ctx, rings) {
-		results[i].records, results[i].err = recordsOf(seed, rings[i], outcome.Replies, outcome.Err, pairs[list[i]])
+		err := s.blameParallelism(ctx, rings[i], outcome.Err)
+		results[i].records, results[i].err = recordsOf(seed, rings[i], outcome.Replies, err, pairs[list[i]])
 	}
 	return results
 }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/progress"
 	"github.com/embedbench/embedbench/internal/side"
@@ -94,7 +95,7 @@ func NewSampler(o Options, meter *progress.Meter) (s *Sampler, release func(), e
 func (s *Sampler) RunRing(ctx context.Context, ring worker.Ring) ([]worker.Reply, error) {
 	replies, err := s.Processes.Run(ctx, ring)
 	if err != nil {
-		return nil, err
+		return nil, s.blameParallelism(ctx, ring, err)
 	}
 	w := ring.Workload
 	for _, reply := range replies {
@@ -106,6 +107,19 @@ func (s *Sampler) RunRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 		}
 	}
 	return replies, nil
+}
+
+// blameParallelism adds to the error of a parallel workload that it happens only in parallel, if that is so.
+func (s *Sampler) blameParallelism(ctx context.Context, ring worker.Ring, err error) error {
+	if err == nil || !catalog.RecipeOf(ring.Workload).EveryCore || ring.Workload.Procs <= 1 {
+		return err
+	}
+	ring.Workload.Procs = 1
+	if _, errAlone := s.Processes.Run(ctx, ring); errAlone != nil {
+		return err
+	}
+	return fmt.Errorf("this happens only in parallel, so look for what the engine shares between states, "+
+		"as `go test -race` can: %w", err)
 }
 
 // Ask runs one side's worker alone. Its time limit is the timeout plus extraTime.

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -237,20 +238,23 @@ func (q *sequence) sample(ctx context.Context, linking, sampling string, first, 
 
 // pairTasks returns tasks that take one pair of each workload on a layout, in shared processes where possible.
 func (q *sequence) pairTasks(list []*evidence.Series, layout Layout, roundOf func(*evidence.Series) int) (tasks []task) {
-	var sharing []*evidence.Series
+	sharing := map[int][]*evidence.Series{} // By GOMAXPROCS.
 	pairs := map[*evidence.Series]pair{}
 	for _, series := range list {
 		p := pair{roundOf(series), layout}
 		if series.Shared {
-			sharing, pairs[series] = append(sharing, series), p
+			sharing[series.Procs], pairs[series] = append(sharing[series.Procs], series), p
 			continue
 		}
 		tasks = append(tasks, q.pairTask(series, series, p))
 	}
-	for some := range slices.Chunk(sharing, maxPerProcess) {
-		tasks = slices.Insert(tasks, 0, task{some, oneLane, func(ctx context.Context, some []*evidence.Series) []taskResult {
-			return q.takeSharedPairs(ctx, q.policy.Seed, some, pairs)
-		}})
+	take := func(ctx context.Context, some []*evidence.Series) []taskResult {
+		return q.takeSharedPairs(ctx, q.policy.Seed, some, pairs)
+	}
+	for _, procs := range slices.Sorted(maps.Keys(sharing)) {
+		for some := range slices.Chunk(sharing[procs], maxPerProcess) {
+			tasks = slices.Insert(tasks, 0, task{some, q.footprintFor(some[0].Workload), take})
+		}
 	}
 	return tasks
 }

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -60,6 +62,22 @@ func (l *Lab) Start(subjects side.Pair[*provenance.Subject], spec Spec) (*Record
 		return nil, r.AllSkipped()
 	}
 	return r, nil
+}
+
+// skipParallelOnOneCore skips the workloads that need several cores, if there is only one.
+func (r *Recording) skipParallelOnOneCore() error {
+	hadAny := len(r.Runnable) > 0
+	r.Runnable = slices.DeleteFunc(r.Runnable, func(w workload.Workload) bool {
+		skip := catalog.RecipeOf(w).EveryCore && r.Sampler.Cores == 1
+		if skip {
+			r.Policy.Skipped = append(r.Policy.Skipped, evidence.Skip{Workload: w.Name, Reason: "it is not judged on one core"})
+		}
+		return skip
+	})
+	if hadAny && len(r.Runnable) == 0 && r.Policy.Shard == nil {
+		return r.AllSkipped()
+	}
+	return nil
 }
 
 // AllSkipped is the error for a run that has no workload left.

@@ -36,7 +36,7 @@ func (d *Document) noteLongRuns(r *gate.Result) {
 		if w.IsLong() {
 			onlyLong = append(onlyLong, w.Name)
 		}
-		if w.Long.Procs > r.Policy.Host.Procs {
+		if w.Long.Procs > r.Policy.Host.Procs && w.Kind.Spec().UsersOwn {
 			manyCores, procs = append(manyCores, w.Name), w.Long.Procs
 		}
 		if w.Kind == workload.Benchmark && r.Policy.Gates.Leaks != nil && len(w.Leaks()) == 0 {

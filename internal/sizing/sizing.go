@@ -158,6 +158,8 @@ func (s sizer) method(w workload.Workload, all trials, units int, turn time.Dura
 	// Without the wait clock, a busy machine looks like sleep. Lua seldom sleeps, so its short samples ignore that.
 	trustWaits := s.host.WaitClock || s.recipe.GoCode || w.Long != nil
 	switch slow := fastest > float64(thresholds.slice); {
+	case s.recipe.EveryCore && !s.backToBack:
+		return workload.Turns, units // All its threads rest between units.
 	case w.Exclusive != "" || w.Procs > s.host.Procs:
 		return workload.OneAtATime, 0
 	case trustWaits && all.any(trial.waits), all.any(func(t trial) bool { return t.NoUnitEnds }):
@@ -184,7 +186,7 @@ func (s sizer) inTurns(turns int) (workload.Method, int) {
 
 // longProcs is the GOMAXPROCS of a workload's long samples, or 0 for the host's.
 func (s sizer) longProcs(w workload.Workload, concurrent bool) int {
-	if s.recipe.GoCode && concurrent && s.cores > s.host.Procs {
+	if (s.recipe.EveryCore || s.recipe.GoCode && concurrent) && s.cores > s.host.Procs {
 		return s.cores
 	}
 	return w.Procs

@@ -60,6 +60,8 @@ type Request struct {
 	Output string `json:"output,omitempty"`
 	// WaitClock asks the worker to tell how long it waited for a core.
 	WaitClock bool `json:"wait_clock,omitempty"`
+	// Pin has each state of a parallel workload stay on a core of its own.
+	Pin bool `json:"pin,omitempty"`
 }
 
 func (r Request) isLong() bool {

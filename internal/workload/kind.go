@@ -15,6 +15,10 @@ const (
 	Timing Kind = "timing"
 	// Growth is like Timing, with a large input. Its units are too slow for a leak check.
 	Growth Kind = "growth"
+	// Parallel is a built-in workload whose unit runs on a state for each core, all at once.
+	Parallel Kind = "parallel"
+	// LargeHeap is like Growth, with a large live heap that each of its processes must build.
+	LargeHeap Kind = "large_heap"
 	// Script is a user's Lua file, timed like Timing. Its checksum has no known right value.
 	Script Kind = "script"
 	// Benchmark is a Go benchmark of the user's module, timed like Timing. It has no checksum.
@@ -54,6 +58,8 @@ var (
 var Kinds = []KindSpec{
 	{Kind: Timing, Title: "Timing workloads", Repeats: true, gated: leakChecked, measured: timed},
 	{Kind: Growth, Title: "Growth workloads", Repeats: true, gated: timed, measured: timed},
+	{Kind: Parallel, Title: "States in parallel", Repeats: true, gated: []metric.Metric{metric.CPU, metric.Wall}, measured: allocations},
+	{Kind: LargeHeap, Title: "A large heap", Repeats: true, gated: timed, measured: timed},
 	{Kind: Retained, Title: "Retained workloads", measured: slices.Concat(timed, weighed),
 		gated: slices.Concat(weighed, []metric.Metric{metric.CPU, metric.Bytes, metric.Allocs})},
 	{Kind: Script, Title: "Scripts", Repeats: true, UsersOwn: true,

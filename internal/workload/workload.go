@@ -20,6 +20,7 @@ const (
 	GCAutomatic GCMode = "automatic"
 	GCOff       GCMode = "off"
 	GCEvery64   GCMode = "forced_every_64"
+	GCEachUnit  GCMode = "forced_each_unit"
 	GCRetained  GCMode = "retained"
 )
 

@@ -1,0 +1,103 @@
+package workloads
+
+import (
+	"fmt"
+	"strconv"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/embedbench/embedbench/embedworkload/harness"
+)
+
+// These workloads give the engine inputs that never repeat, on one state or on many at once.
+// Each program is in workloads/lua/server.
+func init() {
+	for name, p := range map[string]freshProgram{
+		"patterns":      {base: 10, perRound: 24},
+		"substitutions": {base: 2, perRound: 24},
+		"formats":       {base: 47, perRound: 96},
+		"strings":       {base: 34, perRound: 96},
+		"numbers":       {base: 44, perRound: 96},
+		"keys":          {base: 3, perRound: 64},
+		"metatables":    {base: 3, perRound: 96},
+		"chunks":        {base: 4, perRound: 16, needs: []need{globals("loadstring")}},
+	} {
+		builtIn["unique_"+name] = workload{gc: harness.GCAutomatic, needs: p.needs, prepare: p.onOneState}
+		builtIn["parallel_"+name] = p.inParallel()
+	}
+	builtIn["parallel_calls"] = freshProgram{base: 56, perRound: 48}.inParallel()
+	builtIn["parallel_coroutines"] = freshProgram{base: 32, perRound: 6}.inParallel()
+	builtIn["parallel_states"] = freshProgram{base: 5, perRound: 3, statePerCall: true}.inParallel()
+}
+
+// A freshProgram returns a function of a seed, a word and a serial number, whose result is base + seed.
+type freshProgram struct {
+	base float64
+	// perRound is how many calls each state makes in a unit of the parallel workload: about 0.3 ms of them.
+	perRound int
+	// statePerCall has each call of the parallel workload open and close a sandbox.
+	statePerCall bool
+	needs        []need
+}
+
+// nextSerial is the first serial number that this process has not used. All have ten digits, or seven in base 36.
+var nextSerial int64 = 3_000_000_000
+
+// takeSerials returns the first of count new serial numbers.
+func takeSerials(count int) int64 {
+	nextSerial += int64(count)
+	return nextSerial - int64(count)
+}
+
+// callWithFresh calls a program's function with a serial number, and with the word of eight letters and digits that it gives.
+func callWithFresh(state *lua.LState, fn, seed lua.LValue, serial int64) lua.LValue {
+	word := strconv.AppendInt(append(make([]byte, 0, 8), 'k'), serial, 36)
+	return call(state, fn, seed, lua.LString(word), lua.LNumber(serial))
+}
+
+func (p freshProgram) onOneState(h host) job {
+	state := h.fullState()
+	fn := h.export(state)
+	return seeded(func(seed lua.LValue) checksum {
+		return blank.value(callWithFresh(state, fn, seed, takeSerials(1)))
+	}, linear(p.base, 1))
+}
+
+// inParallel is the workload in which every core has a state of its own, and all share the compiled program.
+// The collector is off, since its threads would compete with the lanes for cores.
+func (p freshProgram) inParallel() workload {
+	return workload{gc: harness.GCOff, needs: append(p.needs, needsProtos...), prepare: func(h host) job {
+		proto := h.load(h.minimalState()).Proto
+		// Each lane makes its own state, so that no two states share a cache line.
+		sites := make([]callSite, harness.Lanes())
+		harness.InParallel(func(lane int) {
+			state := lua.NewState(h.options)
+			sites[lane] = callSite{state: state, fn: instantiate(state, proto)}
+		})
+		callOn := func(lane int, seed lua.LValue, serial int64) lua.LValue {
+			if !p.statePerCall {
+				return callWithFresh(sites[lane].state, sites[lane].fn, seed, serial)
+			}
+			state := openSandbox(h.options)
+			defer state.Close()
+			return callWithFresh(state, instantiate(state, proto), seed, serial)
+		}
+
+		return seeded(func(seed lua.LValue) checksum {
+			first, want := takeSerials(len(sites)*p.perRound), p.base+asFloat(seed)
+			var ofFirstLane lua.LValue
+			harness.InParallel(func(lane int) {
+				var result lua.LValue
+				for k := range p.perRound {
+					if result = callOn(lane, seed, first+int64(lane*p.perRound+k)); !isNumber(result, want) {
+						wrongNumber(fmt.Sprint("the result of state ", lane+1), result, want)
+					}
+				}
+				if lane == 0 {
+					ofFirstLane = result
+				}
+			})
+			return blank.value(ofFirstLane)
+		}, linear(p.base, 1))
+	}}
+}
