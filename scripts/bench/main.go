@@ -42,7 +42,8 @@ func output(dir, name string, args ...string) []byte {
 }
 
 func main() {
-	parts := flag.String("parts", "itself,planted,qualify,explain,host,shapes,everything,mutants,history,peer", "which measurements to make")
+	parts := flag.String("parts", "itself,planted,qualify,explain,host,shapes,everything,mutants,forks,history,peer",
+		"which measurements to make")
 	runs := flag.Int("runs", 25, "runs of an engine against itself under each condition")
 	trials := flag.Int("trials", 20, "runs with each planted slowdown, of idle qualify, of explain, of everything, and of each row of host")
 	peerRuns := flag.Int("peer-runs", 5, "runs of the peer at equal time under each condition")
@@ -50,29 +51,42 @@ func main() {
 	exact := flag.Bool("exact", false, "have mutants spare cheap functions the cost of reading the clock")
 	shapes := flag.String("shapes", "", "measure only the shapes that match this regular expression")
 	shapePeerRuns := flag.Int("shape-peer-runs", peerCount, "the peer's runs of each side of each shape; its time is scaled to ten")
-	under := flag.String("conditions", "", "measure shapes only under the conditions that match this regular expression")
+	forks := flag.String("forks", "", "judge only the forks that match this regular expression")
+	forkRuns := flag.Int("fork-runs", 5, "runs of each fork under each condition")
+	forkDir := flag.String("fork-dir", "", "read the forks' txtar files from this `folder` instead")
+	keepForks := flag.String("keep-forks", "", "write each fork's engine to `folder`/NAME, and run nothing")
+	under := flag.String("conditions", "",
+		"measure shapes and forks only under the conditions that match this regular expression")
 	seed := flag.Int("seed", 1, "the first seed")
 	flag.Parse()
+	chosen := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool {
+		return !regexp.MustCompile(*under).MatchString(c.name)
+	})
+	if len(chosen) == 0 || *forkRuns < 1 {
+		log.Panic("-conditions must match a condition, and -fork-runs must be at least 1")
+	}
 
 	dir, err := os.MkdirTemp("", "bench-")
 	check(err)
 	defer os.RemoveAll(dir)
+	b := &bench{dir: dir, firstSeed: *seed}
+	if *keepForks != "" {
+		b.keepForks(readForks(*forkDir, *forks), *keepForks)
+		return
+	}
 	check(os.Setenv("EMBEDBENCH_CACHE", dir))
 	output(".", "go", "build", "-o", dir+string(filepath.Separator), "./cmd/embedbench", "golang.org/x/perf/cmd/benchstat")
 
-	b := &bench{dir: dir, firstSeed: *seed}
 	measurements := map[string]func(){
-		"itself":  func() { b.againstItself(*runs, *peerRuns) },
-		"planted": func() { b.plantedSlowdowns(*trials) },
-		"qualify": func() { b.qualifications(*trials) },
-		"explain": func() { b.explanations(*trials) },
-		"host":    func() { b.hostModule(*trials, *peerRuns) },
-		"shapes": func() {
-			chosen := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool { return !regexp.MustCompile(*under).MatchString(c.name) })
-			b.shapes(*shapes, chosen, *shapePeerRuns)
-		},
+		"itself":     func() { b.againstItself(*runs, *peerRuns) },
+		"planted":    func() { b.plantedSlowdowns(*trials) },
+		"qualify":    func() { b.qualifications(*trials) },
+		"explain":    func() { b.explanations(*trials) },
+		"host":       func() { b.hostModule(*trials, *peerRuns) },
+		"shapes":     func() { b.shapes(*shapes, chosen, *shapePeerRuns) },
 		"everything": func() { b.everything(*trials) },
 		"mutants":    func() { b.mutants(*mutants, *exact) },
+		"forks":      func() { b.forks(readForks(*forkDir, *forks), chosen, *forkRuns) },
 		"history":    b.histories,
 		"peer":       b.defaultPeer,
 	}

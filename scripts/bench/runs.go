@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/stats"
 )
@@ -23,13 +24,21 @@ type run struct {
 		Workload, Metric, Status string
 		Ratio                    float64
 	}
+	Failures []evidence.Failure
 	// Curves are those of a history.
 	Curves []outcome.Curve
 	Causes []struct{ Metric, Function string }
 
 	// seconds leaves out the building of a host module's test binaries, and wholeSeconds nothing.
 	seconds, wholeSeconds float64
+	// progress is what the command wrote to standard error.
+	progress []byte
+	// unreadable is set if its output was not a JSON report.
+	unreadable bool
 }
+
+// broken reports whether the run ended in an error, or without a report.
+func (r run) broken() bool { return r.Verdict == "error" || r.unreadable }
 
 // A progressLog keeps what embedbench says as it goes, and when it had built a host module.
 type progressLog struct {
@@ -44,7 +53,16 @@ func (l *progressLog) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (b *bench) embedbench(args ...string) (r run) {
+// embedbench runs a command that must not end in an error.
+func (b *bench) embedbench(args ...string) run {
+	r := b.tryEmbedbench(args...)
+	if r.broken() {
+		log.Panicf("%s", r.progress)
+	}
+	return r
+}
+
+func (b *bench) tryEmbedbench(args ...string) (r run) {
 	var out bytes.Buffer
 	var progress progressLog
 	cmd := exec.Command(filepath.Join(b.dir, "embedbench"), append(args, "--format=json")...)
@@ -52,9 +70,8 @@ func (b *bench) embedbench(args ...string) (r run) {
 	start := time.Now()
 	_ = cmd.Run() // The verdict is in the output.
 	r.seconds, r.wholeSeconds = time.Since(cmp.Or(progress.built, start)).Seconds(), time.Since(start).Seconds()
-	if err := json.Unmarshal(out.Bytes(), &r); err != nil || r.Verdict == "error" {
-		log.Panicf("%s", progress.text)
-	}
+	err := json.Unmarshal(out.Bytes(), &r)
+	r.progress, r.unreadable = progress.text, err != nil
 	return r
 }
 
