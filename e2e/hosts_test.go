@@ -117,7 +117,8 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 	if stop := run.Named("BenchmarkStop").Samples.Candidate[0]; stop.UntimedNS == 0 || stop.UntimedNS >= stop.CPUNS {
 		t.Errorf("%+v", stop)
 	}
-	if run.Named("BenchmarkHelper").Method != workload.BackToBack || run.Named("BenchmarkParallel").Procs != run.Named("BenchmarkParallel").Long.Procs {
+	// A loop that the build cannot hook takes no turns, whether its samples are short or only long.
+	if run.Named("BenchmarkHelper").Method.SharesCore() || run.Named("BenchmarkParallel").Procs != 2 {
 		t.Errorf("%+v", run.Policy.Workloads)
 	}
 }
