@@ -99,6 +99,15 @@ func TestOneWrongElement(t *testing.T) {
 		refuses("reference worker, api_wide_numeric_scan")
 }
 
+func TestNumbersFormattedThrough32Bits(t *testing.T) {
+	t.Parallel()
+	withPlant(t, "32-bit-text", "compare --metrics bytes --filter lang_edges_conversions").
+		refuses("candidate worker, lang_edges_conversions",
+			`tostring(1700000000000) differs: read "-807049216", expected "1700000000000"`)
+	withPlant(t, "32-bit-text", "compare --metrics bytes --filter edge_values").
+		refuses("candidate worker, edge_values", `read "-2147483648", expected "2147483648"`)
+}
+
 func TestEngineMayPrint(t *testing.T) {
 	t.Parallel()
 	withPlant(t, "prints", "compare"+quick).exits(0)

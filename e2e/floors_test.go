@@ -12,8 +12,8 @@ import (
 var floors = []string{
 	"metric workload side stats suggest evidence outcome",
 	"gate trend plot",
-	"catalog system progress git gotool workersource engine change worker build provenance program collect sizing cause " +
-		"yamlfile budget config audit report render",
+	"catalog answer system progress git gotool workersource engine change worker build provenance " +
+		"program collect sizing cause yamlfile budget config audit report render",
 	"experiment lineage",
 	"bisect calibrate explain history listing measure qualify",
 }

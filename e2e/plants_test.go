@@ -23,6 +23,7 @@ var (
 	inCallbacks = site{"vm.go", "func callGFunction(L *LState, tailcall bool) bool {"}
 	inLoad      = site{"state.go", "proto, err := Compile(chunk, name)"}
 	inNewState  = site{"state.go", "func NewState(opts ...Options) *LState {"}
+	inToString  = site{"value.go", "func (nm LNumber) String() string {"}
 	atStart     = site{"plants.go", "func init() {"}
 )
 
@@ -52,6 +53,7 @@ var plants = map[string]struct {
 	"prints":             {atStart, `os.Stdout.WriteString("{hello")`},
 	"wrong-element":      {site{"table.go", "func (tb *LTable) RawGetInt(key int) LValue {"}, "if key == 700 { key++ }"},
 	"wrong-pi":           {site{"mathlib.go", "LNumber(math.Pi))"}, `mod.RawSetString("pi", LNumber(1))`},
+	"32-bit-text":        {inToString, "if isInteger(nm) { return fmt.Sprint(int32(int64(nm))) }"},
 	"wrong-upper":        {site{"stringlib.go", "func strUpper(L *LState) int {"}, "return strLower(L)"},
 }
 

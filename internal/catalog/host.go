@@ -35,6 +35,8 @@ var host = inSuite(Host, []Entry{
 		Unit: "Recursion, closures, varargs and an __index chain"},
 	{Name: "coroutine_context", Units: 5000, program: "coroutines", checksum: cycling(coroutine),
 		Unit: "Run a coroutine to its end under a long-lived context"},
+	{Name: "edge_values", Units: 3700, checksum: number(func(x float64) float64 { return 30*x + upTo(29) }),
+		Unit: "Convert 30 edge values in Go, and use them as keys"},
 
 	{Name: "retained_shared_protos", Units: 256, Kind: workload.Retained, program: "ledger", checksum: ledger,
 		Unit: "A state that has run a shared prototype"},

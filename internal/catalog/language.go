@@ -10,7 +10,7 @@ import (
 )
 
 // language is the suite that covers the parts of an engine that the other suites do not run.
-var language = inSuite(Language, slices.Concat(languageInLua, languageInGo, growth))
+var language = inSuite(Language, slices.Concat(languageInLua, languageInGo, edges, growth))
 
 var languageInGo = []Entry{
 	{Name: "lang_api_checks", Units: 530_000, Unit: "CheckInt, CheckTable and the other argument checks",
