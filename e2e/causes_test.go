@@ -59,8 +59,12 @@ func TestExplainAcrossARenamedModule(t *testing.T) {
 	}
 	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").
 		exits(0).says("plantedSpin")
-	withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms").
-		exits(0).says("Extra bytes retained per unit", "lua.plantedKeep planted.go:")
+	o := withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms").exits(0).
+		says("Extra bytes retained per unit", "lua.plantedKeep planted.go:", "set-up: lua.plantedSpin planted.go:")
+	_, peak, _ := strings.Cut(o.stdout, "Extra peak resident memory\n")
+	if !strings.Contains(peak, "lua.plantedKeep planted.go:") {
+		t.Errorf("no cause of the peak in:\n%s", o.stdout)
+	}
 }
 
 func TestTinyAllocationsAreCountedInFull(t *testing.T) {

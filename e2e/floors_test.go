@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +62,7 @@ func TestHarnessImportsNoEngine(t *testing.T) {
 	listing := execute(t, checkout+"/embedworkload", nil, "go", "list", "-deps", "-f",
 		"{{if not .Standard}}{{.ImportPath}}{{end}}", "./harness").exits(0)
 	for _, path := range strings.Fields(listing.stdout) {
-		if !strings.HasSuffix(path, "/harness") && !strings.HasSuffix(path, "/allocs") && !strings.HasSuffix(path, "/marks") {
+		if !slices.Contains([]string{"harness", "allocs", "marks", "startup"}, filepath.Base(path)) {
 			t.Errorf("the harness imports %s", path)
 		}
 	}

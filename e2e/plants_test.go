@@ -44,7 +44,7 @@ var plants = map[string]struct {
 	"growing-slice":      {inLoad, "plantedBytes = append(plantedBytes, 1)"},
 	"pool":               {inLoad, "plantedPool.Put(proto.Code)"},
 	"bounded-cache":      {inLoad, "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}"},
-	"fatter-states":      {inNewState, "plantedKeep(64 << 10)"},
+	"fatter-states":      {inNewState, "plantedKeep(64 << 10); clear(plantedKept[len(plantedKept)-1])"},
 	"maps-memory":        {inNewState, "plantedMap()"},
 	"leaves-goroutines":  {inNewState, "if plantedSum++; plantedSum%500 == 0 { go func() { select {} }() }"},
 	"large-table":        {atStart, "plantedKeep(64 << 20)"},
@@ -73,6 +73,9 @@ var plant = func() string {
 }()
 
 func init() {
+	if plant == "fatter-states" { // It also starts slowly, so that one run shows both causes.
+		plantedSpin(40_000_000)
+	}
 }
 
 func plantedMap() {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -51,12 +52,24 @@ func TestBackgroundWorkIsPaidFor(t *testing.T) {
 
 func TestHungrierProcessesFail(t *testing.T) {
 	t.Parallel()
-	for plant, cell := range map[string]string{
-		"large-table": "retained_process:retained", "maps-memory": "retained_states_minimal:peak_rss",
-		"lax-collector": "state_full:peak_rss", "leaves-goroutines": "state_minimal:leaked_goroutines",
+	for plant, c := range map[string]struct{ cell, peakCause string }{
+		"large-table":       {"retained_process:retained", ""},
+		"maps-memory":       {"retained_states_minimal:peak_rss", "(not found in the Go heap: mapped memory?)"},
+		"lax-collector":     {"state_full:peak_rss", "(the collector's setting: GOGC=400)"},
+		"leaves-goroutines": {"state_minimal:leaked_goroutines", ""},
 	} {
-		name, m, _ := strings.Cut(cell, ":")
-		withPlant(t, plant, "compare --causes=false --format json --benchtime 500x --filter ^"+name+"$ --metrics "+m).
-			exits(1).has(evidence.Regression, cell)
+		name, m, _ := strings.Cut(c.cell, ":")
+		o := withPlant(t, plant, "compare --format json --benchtime 500x --filter ^"+name+"$ --metrics "+m,
+			"--causes="+strconv.FormatBool(c.peakCause != "")).exits(1).has(evidence.Regression, c.cell)
+		if c.peakCause == "" {
+			continue
+		}
+		causes, explained := decode[verdict](o).Causes, 0.0
+		for _, cause := range causes {
+			explained += *cause.Share
+		}
+		if len(causes) == 0 || causes[0].Function != c.peakCause || explained > *o.cell(c.cell).Ratio-1+1e-9 {
+			t.Errorf("%s: causes %+v", plant, causes)
+		}
 	}
 }

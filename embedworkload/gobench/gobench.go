@@ -94,6 +94,9 @@ func (s *server) Serve(run func(pattern string)) {
 			run(req.Workload)
 			return harness.Reply{Benchmarks: s.found}, nil
 		}
+		if req.Mode == "set_up_profile" { // From here on, only the time on a benchmark's timer counts.
+			return harness.ProfileSetUp(req, func() {})
+		}
 		s.wanted = withParents(append(slices.Collect(maps.Keys(req.Earlier)), req.Workload))
 		before := harness.CPUTime()
 		run(".")

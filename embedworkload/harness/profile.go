@@ -6,11 +6,9 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"unsafe"
-)
 
-// profileHertz asks for more than the default 100 samples a second. The kernel
-// may deliver fewer, so the runner scales the profile to the measured time.
-const profileHertz = 1000
+	"github.com/embedbench/embedbench/embedworkload/startup"
+)
 
 func writeProfile(path string, write func(io.Writer)) {
 	file := Must(os.Create(path))
@@ -31,7 +29,7 @@ func profileCPU(job Job, req Request) (reply Reply) {
 	defer job.GC.Apply()()
 	run := newLongRun(job, req)
 	writeProfile(req.Output, func(out io.Writer) {
-		runtime.SetCPUProfileRate(profileHertz)
+		runtime.SetCPUProfileRate(startup.ProfileHertz)
 		Check(pprof.StartCPUProfile(out))
 		defer pprof.StopCPUProfile()
 		before := CPUTime()

@@ -12,7 +12,7 @@ const Protocol = 5
 // A Request is one thing that a worker process is asked to do.
 type Request struct {
 	Protocol int `json:"protocol"`
-	// Mode is "describe", "list", or a key of modes.
+	// Mode is "describe", "list", "set_up_profile", or a key of modes.
 	Mode string `json:"mode"`
 
 	// Workload names a built-in workload or a Go benchmark. Program is its Lua source, if it has any.
@@ -116,6 +116,7 @@ type Reply struct {
 
 	Coverage Coverage `json:"coverage,omitzero"`
 	Trial    Trial    `json:"trial,omitzero"`
+	Memory   Memory   `json:"memory,omitzero"`
 
 	// Transcript is what a script printed and returned.
 	Transcript string `json:"transcript,omitempty"`
@@ -165,6 +166,15 @@ type Trial struct {
 	Spawns     bool `json:"spawns"`
 	// Ticks is set if the process keeps working while its units pause, as it does on a ticker.
 	Ticks bool `json:"ticks"`
+}
+
+// Memory is the most that the Go runtime has held.
+type Memory struct {
+	// Heap and Stacks are bytes. Heap includes garbage and free pages.
+	Heap   uint64 `json:"heap"`
+	Stacks uint64 `json:"stacks"`
+	// GCPercent is the GOGC setting at the end. It is negative if the collector was off.
+	GCPercent int `json:"gc_percent"`
 }
 
 // Coverage has the indexes of the engine's functions that ran in a job's set-up and in its timed units.

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+
+	"github.com/embedbench/embedbench/embedworkload/startup"
 )
 
 // The descriptors that the runner passes, after the three standard ones.
@@ -39,8 +41,8 @@ func (w Worker) Main() { Answer(w.Side, w.Serve) }
 // Answer calls serve for each request on standard input, and writes its reply, until one fails. It exits with code
 // 2 if it cannot read or write.
 func Answer(side string, serve func(Request) (Reply, error)) {
-	// Linking the heap profiler turns its sampling on.
-	runtime.MemProfileRate = 0
+	// Linking the heap profiler turns its sampling on. Only a profile of the whole process leaves it on.
+	runtime.MemProfileRate = startup.HeapRate
 
 	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.NewFile(replyDescriptor, "reply"))
 	for more := true; more; {
@@ -81,6 +83,7 @@ var modes = map[string]mode{
 	"long_heap_profile": {run: profileLongHeap},
 	"cpu_profile":       {run: profileCPU, spread: true},
 	"heap_profile":      {run: profileHeap},
+	"peak_profile":      {run: profilePeak},
 	"leaks":             {run: countLeaks},
 	"coverage":          {run: traceCoverage},
 	"batches":           {run: runBatches},
@@ -96,6 +99,13 @@ func (w Worker) Serve(req Request) (reply Reply, err error) {
 	}
 	if req.Mode == "describe" {
 		return Reply{Description: w.Describe()}, nil
+	}
+	if req.Mode == "set_up_profile" {
+		return ProfileSetUp(req, func() {
+			job := w.Prepare(req)
+			defer job.GC.Apply()()
+			job.setUp(req)
+		})
 	}
 	mode, ok := modes[req.Mode]
 	if !ok {

@@ -78,6 +78,21 @@ func byFunction(m metric.Metric, pairs []side.Pair[Profile]) map[string]*functio
 	return functions
 }
 
+// setUpFunctions is byFunction for the pairs' profiles of set-up. It is empty if they have none.
+func setUpFunctions(m metric.Metric, pairs []side.Pair[Profile]) map[string]*function {
+	var setUps []side.Pair[Profile]
+	for _, pair := range pairs {
+		if pair.Candidate.setUp != nil {
+			setUps = append(setUps, side.Map(pair, func(p Profile) Profile { return *p.setUp }))
+		}
+	}
+	functions := byFunction(m, setUps)
+	for _, f := range functions {
+		f.SetUp = true
+	}
+	return functions
+}
+
 // addUnrecorded corrects for tiny objects, which a heap profile records only once per 16-byte block.
 // It divides the candidate's extra unrecorded objects among functions in proportion to their extra blocks.
 func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
@@ -104,6 +119,7 @@ func addUnrecorded(functions map[string]*function, heaps side.Pair[Profile]) {
 // measured is the candidate's extra cost as a share of the reference's, from outside the profiles,
 // or +Inf if the profiles are exact. The causes' shares never add up to more than that, or than the
 // profiles' own difference: cost that has only moved from one function to another is no cause.
+// The same holds for set-up and for the interval, each on its own.
 func Extra(workload string, m metric.Metric, pairs []side.Pair[Profile], measured float64, most int) []evidence.Cause {
 	return extraCosts(workload, m, pairs, side.Reference, measured, most)
 }
@@ -133,26 +149,30 @@ func extraCosts(
 		addUnrecorded(functions, pairs[0])
 		whole = pairs[0].Of(base).unrecorded
 	}
-	unexplained := 0.0
-	for _, f := range functions {
+	ranked := slices.AppendSeq(slices.Collect(maps.Values(functions)), maps.Values(setUpFunctions(m, pairs)))
+	// unexplainedIn divides unexplained between set-up (true) and the interval (false).
+	unexplained, unexplainedIn := 0.0, map[bool]float64{}
+	for _, f := range ranked {
 		whole += f.Cost.Of(base)
 		unexplained += f.extra()
+		unexplainedIn[f.SetUp] += f.extra()
 	}
 	if whole > 0 {
 		unexplained = min(unexplained, measured*whole)
 	}
-	ranked := slices.SortedFunc(maps.Values(functions), func(a, b *function) int {
+	slices.SortStableFunc(ranked, func(a, b *function) int {
 		return cmp.Or(cmp.Compare(b.extra(), a.extra()), cmp.Compare(a.Function, b.Function))
 	})
 	for _, f := range ranked {
-		extra := min(f.extra(), unexplained)
-		if len(causes) == most || extra < max(leastShare*whole, 0.01) {
+		extra := min(f.extra(), unexplained, unexplainedIn[f.SetUp])
+		if len(causes) == most {
 			break
 		}
-		if f.extra() < standardErrors*f.standardError() {
+		if extra < max(leastShare*whole, 0.01) || f.extra() < standardErrors*f.standardError() {
 			continue
 		}
 		unexplained -= extra
+		unexplainedIn[f.SetUp] -= extra
 		f.Workload = workload
 		if whole > 0 {
 			f.Share = new(extra / whole)

@@ -65,6 +65,25 @@ func TestCausesAreShownAndFitTheMeasuredDifference(t *testing.T) {
 	}
 }
 
+func TestSetUpIsACauseOfItsOwn(t *testing.T) {
+	random, units := rand.New(rand.NewPCG(1, 1)), map[string]float64{"a": 300, "b": 200}
+	pairs := cpuProfiles(random, side.Pair[map[string]float64]{Candidate: units, Reference: units})
+	setUps := cpuProfiles(random, side.Pair[map[string]float64]{
+		Candidate: map[string]float64{"a": 400}, Reference: map[string]float64{"a": 100},
+	})
+	for i := range pairs {
+		for _, of := range side.Both {
+			*pairs[i].At(of) = pairs[i].Of(of).WithSetUp(setUps[i].Of(of))
+		}
+	}
+	for measured, want := range map[float64]float64{0.2: 0.2, 2: 0.5} {
+		causes := Extra("w", metric.CPU, pairs, measured, 3)
+		if len(causes) != 1 || causes[0].Function != "a" || !causes[0].SetUp || math.Abs(*causes[0].Share/want-1) > 0.2 {
+			t.Errorf("the causes of %v: %+v", measured, causes)
+		}
+	}
+}
+
 func TestHostFunctions(t *testing.T) {
 	for name, want := range map[string]string{
 		"shop.Total":                                    "shop.Total",

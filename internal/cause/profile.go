@@ -33,28 +33,58 @@ type Profile struct {
 	Units float64
 	// hostModule is the path of the module whose benchmark was profiled, or empty for other workloads.
 	hostModule string
-	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for a heap profile.
+	// tick is the CPU time per unit that one sample of a CPU profile stands for. It is 0 for an exact heap
+	// profile, and bytes for a sampled one that Peak reads.
 	tick float64
 	// unrecorded is the number of allocations per unit that a heap profile missed.
 	unrecorded float64
+	// setUp, if not nil, is a CPU profile of what precedes the interval.
+	setUp *Profile
+}
+
+// WithSetUp adds the profile of a process's set-up to that of its interval.
+func (p Profile) WithSetUp(setUp Profile) Profile {
+	p.CPUTime += setUp.CPUTime * p.Units / setUp.Units
+	p.setUp = &setUp
+	return p
 }
 
 // Parse reads a worker's profile of the given number of units. totals has the process's CPU
 // time, and for a heap profile the exact number of allocations.
 func Parse(data []byte, of *evidence.Worker, units int, totals metric.Totals) (Profile, error) {
-	parsed, err := profile.ParseData(data)
-	if err != nil {
-		return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
+	return parse([][]byte{data}, of, units, totals)
+}
+
+// ParseSetUps joins the CPU profiles of several set-ups, which took cpuNS together. Each is spread over the units of a
+// sample, as the cpu metric spreads it.
+func ParseSetUps(files [][]byte, of *evidence.Worker, units int, cpuNS int64) (Profile, error) {
+	return parse(files, of, len(files)*units, metric.Totals{CPUNS: cpuNS})
+}
+
+func parse(files [][]byte, of *evidence.Worker, units int, totals metric.Totals) (Profile, error) {
+	p := Profile{CPUTime: float64(totals.CPUNS), Units: float64(units), hostModule: of.HostModule.Module}
+	for _, data := range files {
+		parsed, err := profile.ParseData(data)
+		if err == nil && p.Profile != nil {
+			parsed, err = profile.Merge([]*profile.Profile{p.Profile, parsed})
+		}
+		if err != nil {
+			return Profile{}, fmt.Errorf("a worker's profile is broken: %w", err)
+		}
+		p.Profile = parsed
 	}
-	p := Profile{Profile: parsed, CPUTime: float64(totals.CPUNS), Units: float64(units), hostModule: of.HostModule.Module}
 	p.neutralize(cmp.Or(of.HostModule.EnginePackage, of.Engine.Package))
 	count := 0.0
 	for _, sample := range p.Sample {
 		count += float64(sample.Value[0])
 	}
 	if _, err := p.SampleIndexByName(metric.CPU.Spec().Profile); err != nil {
+		p.FilterSamplesByName(nil, heapPadding, nil, nil)
 		p.unrecorded = max(float64(totals.Allocs)-count, 0) / p.Units
 		return p, nil
+	}
+	if count == 0 { // It was too brief for a sample, but its time still belongs in the whole.
+		p.Sample = []*profile.Sample{{Value: []int64{1, p.Period}}}
 	}
 	// A kernel delivers fewer samples than were asked for, so each stands for its share of the measured time.
 	tick := p.CPUTime / max(count, 1)
@@ -92,7 +122,11 @@ func (p Profile) neutralize(enginePackage string) {
 	p.FilterSamplesByName(nil, tinyShifter, nil, nil)
 }
 
-var tinyShifter = regexp.MustCompile(`/harness\.\(\*tinyShifter\)`)
+var (
+	tinyShifter = regexp.MustCompile(`/harness\.\(\*tinyShifter\)`)
+	// heapPadding matches the harness's stand-ins for the garbage of a program that has run for a while.
+	heapPadding = regexp.MustCompile(`/harness\.(touchHeap|Stagger)$`)
+)
 
 // A site is a line of a function. One outside the engine has only a name.
 type site struct {

@@ -27,10 +27,17 @@ const (
 	heapProfileTime = 10 * time.Millisecond
 )
 
+// CPUProfiles are the CPU profiles of pairs.
+type CPUProfiles struct {
+	// Intervals cover the timed units. Processes add set-up, if that was profiled, and are otherwise the same.
+	Intervals, Processes []side.Pair[cause.Profile]
+}
+
 // ProfileCPU takes CPU profiles of pairs. Short samples are lengthened to total about span on the slower side.
+// If extraSetUp is not 0, it profiles set-up too, often enough for that extra time to total about a third of span.
 func (s *Sampler) ProfileCPU(
-	ctx context.Context, link Linker, p *evidence.Policy, series *evidence.Series, span time.Duration,
-) ([]side.Pair[cause.Profile], error) {
+	ctx context.Context, link Linker, p *evidence.Policy, series *evidence.Series, span, extraSetUp time.Duration,
+) (CPUProfiles, error) {
 	w, unit, count := series.Workload, series.UnitTime(), profileLayouts
 	req := s.requestFor(w)
 	req.Mode, req.Shared, req.Span = worker.CPUProfile, false, 0
@@ -42,7 +49,7 @@ func (s *Sampler) ProfileCPU(
 	if w.Method == workload.Turns {
 		ring.Turns = min(max(2, int(time.Duration(req.MaxUnits)*unit/profileTurnTime)), req.MaxUnits)
 	}
-	profiles := make([]side.Pair[cause.Profile], count)
+	profiles := CPUProfiles{make([]side.Pair[cause.Profile], count), make([]side.Pair[cause.Profile], count)}
 	return profiles, s.withLayouts(ctx, "profiling", link, p.Seed, 1, count, func(layouts []Layout) error {
 		footprintOf := func(int) footprint { return s.footprintFor(w) }
 		return s.each(ctx, "profiling", len(layouts), footprintOf, func(ctx context.Context, i int) error {
@@ -50,7 +57,17 @@ func (s *Sampler) ProfileCPU(
 			for _, of := range p.Seed.Sides(w.Name, i+1) {
 				ring.Calls = append(ring.Calls, worker.Call{Binary: layouts[i].Workers.Of(of), Request: req})
 			}
-			return s.profile(ctx, p, ring, i, &profiles[i])
+			err := s.profile(ctx, p, ring, i, &profiles.Intervals[i])
+			profiles.Processes[i] = profiles.Intervals[i]
+			if err != nil || extraSetUp == 0 {
+				return err
+			}
+			repeats := min(1+int(span/3/extraSetUp)/count, mostSetUps)
+			setUp, err := s.profileSetUp(ctx, p, w, layouts[i], repeats)
+			for _, of := range side.Both {
+				*profiles.Processes[i].At(of) = profiles.Intervals[i].Of(of).WithSetUp(setUp.Of(of))
+			}
+			return err
 		})
 	})
 }

@@ -94,10 +94,12 @@ type Cause struct {
 	// File is relative to the engine. It is empty for a cost outside the engine.
 	File string `json:"file,omitempty"`
 	Line int64  `json:"line,omitempty"`
+	// SetUp is set for a cost that arises before the first timed unit.
+	SetUp bool `json:"set_up,omitempty"`
 	// Share is the function's extra cost over the reference's whole cost. It is
 	// nil for a leak, and where the reference has no cost.
 	Share *float64 `json:"share,omitempty"`
-	// Cost is the function's cost per unit on each side.
+	// Cost is the function's cost on each side: per unit, or for peak_rss per process.
 	Cost side.Pair[float64] `json:"cost,omitzero"`
 	// Objects and Bytes are the memory that a leak keeps alive from this place, per unit.
 	Objects float64 `json:"objects,omitempty"`

@@ -12,6 +12,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/cause"
+	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/experiment"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -72,7 +73,8 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 	}
 	policy, sized, sampler := result.Policy, result.Series[0], lab.SamplerFor(program.Subjects(both))
 	timed := seriesToProfile(result, func(s metric.Spec) bool { return s.Name.IsTime() })
-	pairs, err := sampler.ProfileCPU(ctx, lab.Linker(both, policy.Workloads), &policy, timed, p.CPUTime)
+	link := lab.Linker(both, policy.Workloads)
+	profiles, err := sampler.ProfileCPU(ctx, link, &policy, timed, p.CPUTime, collect.ExtraSetUp(timed))
 	if err != nil {
 		return nil, err
 	}
@@ -80,17 +82,15 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 	if err != nil {
 		return nil, err
 	}
-	var cpu side.Pair[[]float64]
-	for _, pair := range pairs {
-		cpu.Candidate, cpu.Reference = append(cpu.Candidate, pair.Candidate.CPUTime), append(cpu.Reference, pair.Reference.CPUTime)
-	}
-	low, high := stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
-	if timed.IsLong() {
-		low, high = gate.LongTimeBounds(cpu)
+	pairs := profiles.Processes
+	ratio, low, high := cpuRatio(pairs, timed)
+	if low <= 1 { // Set-up must not hide a difference in the units.
+		pairs = profiles.Intervals
+		ratio, low, high = cpuRatio(pairs, timed)
 	}
 	e := &outcome.Explanation{
 		Policy: policy, Workload: sized.Name, Out: p.Out, Causes: []evidence.Cause{}, Savings: []evidence.Cause{},
-		CPURatio: stats.MeanRatio(cpu.Candidate, cpu.Reference), CPUShown: low > 1, CPUSaved: high < 1,
+		CPURatio: ratio, CPUShown: low > 1, CPUSaved: high < 1,
 		Late: append([]evidence.Cell{}, result.Marked(evidence.Late)...),
 	}
 	if e.CPUShown {
@@ -106,10 +106,38 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		e.Causes = append(e.Causes, slices.DeleteFunc(causes, isNoise)...)
 		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isNoise)...)
 	}
+	for _, cell := range result.Where(hasHigherPeak) {
+		peaks, err := sampler.ProfilePeak(ctx, &policy, result.SeriesOf(cell))
+		if err != nil {
+			return nil, err
+		}
+		e.Causes = append(e.Causes, cause.Peak(cell, peaks, explainedFunctions)...)
+	}
 	if p.Out != "" {
 		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
 	}
 	return e, err
+}
+
+// cpuRatio is the ratio of the profiles' CPU times, with its bounds.
+func cpuRatio(pairs []side.Pair[cause.Profile], series *evidence.Series) (ratio, low, high float64) {
+	var cpu side.Pair[[]float64]
+	for _, pair := range pairs {
+		cpu.Candidate = append(cpu.Candidate, pair.Candidate.CPUTime)
+		cpu.Reference = append(cpu.Reference, pair.Reference.CPUTime)
+	}
+	low, high = stats.MeanRatioBounds(cpu.Candidate, cpu.Reference, gate.Alpha)
+	if series.IsLong() {
+		low, high = gate.LongTimeBounds(cpu)
+	}
+	return stats.MeanRatio(cpu.Candidate, cpu.Reference), low, high
+}
+
+// hasHigherPeak reports whether a cell shows that the candidate's peak_rss is higher, by enough to have a cause.
+func hasHigherPeak(c evidence.Cell) bool {
+	const leastRatio = 1.05
+	shown := c.Status == evidence.Regression || c.Low != nil && *c.Low > leastRatio
+	return c.Metric == metric.PeakRSS && c.Mark != evidence.OutOfTime && shown
 }
 
 // keptByChance reports whether a cause is memory that repeating units kept only once, such as a new thread or a pooled buffer.

@@ -56,6 +56,15 @@ type Leftovers struct {
 	Goroutines int64 `json:"goroutines,omitempty"`
 }
 
+// Memory is the most that the Go runtime of a profiled process held.
+type Memory struct {
+	// Heap and Stacks are bytes. Heap includes garbage and free pages.
+	Heap   float64 `json:"heap"`
+	Stacks float64 `json:"stacks"`
+	// GCPercent is the GOGC setting at the end. It is negative if the collector was off.
+	GCPercent int `json:"gc_percent"`
+}
+
 // Table has every metric, in the order of a workload's cells. workload.Kinds says which workloads have each.
 var Table = []Spec{
 	{Name: CPU, Unit: Nanoseconds, Title: "CPU time", Flag: "max-cpu-ratio", Qualifies: true,
@@ -70,7 +79,8 @@ var Table = []Spec{
 	{Name: Allocs, Unit: Count, Title: "allocations", Flag: "max-allocs-ratio", Qualifies: true, FromHeap: true,
 		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Field: "allocs"},
 	{Name: PeakRSS, Unit: ByteCount, Title: "peak resident memory", Flag: "max-peak-rss-ratio", PerProcess: true,
-		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Field: "peak_rss"},
+		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B",
+		Profile: "inuse_space", Field: "peak_rss"},
 	{Name: LeakedObjects, Unit: Count, Flag: "leak", Qualifies: true, Profile: "inuse_objects",
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1}},
 	{Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Qualifies: true, Profile: "inuse_space", Leak: &Leak{

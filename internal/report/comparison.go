@@ -172,10 +172,14 @@ func leakTable(r *gate.Result) Table {
 }
 
 func placeOf(c evidence.Cause) string {
-	if c.File == "" {
-		return c.Function
+	place := c.Function
+	if c.File != "" {
+		place = fmt.Sprintf("%s %s:%d", c.Function, c.File, c.Line)
 	}
-	return fmt.Sprintf("%s %s:%d", c.Function, c.File, c.Line)
+	if c.SetUp {
+		return "set-up: " + place
+	}
+	return place
 }
 
 // causeTable lists the causes other than leaks. Each row names its cell if byCell is set, or else has both sides' costs.

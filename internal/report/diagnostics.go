@@ -48,9 +48,13 @@ func OfExplanation(e *outcome.Explanation) *Document {
 	d := &Document{Facts: factsOf(e.Policy, []evidence.Host{e.Policy.Host}), Data: e}
 	for _, spec := range metric.Table {
 		isOther := func(c evidence.Cause) bool { return c.Metric != spec.Name }
+		title := spec.Title
+		if !spec.PerProcess {
+			title += " per unit"
+		}
 		d.Findings = append(d.Findings, nonEmpty(
-			causeTable("Extra "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Causes), isOther), false),
-			causeTable("Savings in "+spec.Title+" per unit", slices.DeleteFunc(slices.Clone(e.Savings), isOther), false))...)
+			causeTable("Extra "+title, slices.DeleteFunc(slices.Clone(e.Causes), isOther), false),
+			causeTable("Savings in "+title, slices.DeleteFunc(slices.Clone(e.Savings), isOther), false))...)
 	}
 	for i := range max(len(d.Findings)-1, 0) {
 		d.Findings[i].Caption = ""

@@ -106,6 +106,9 @@ func (p *process) start(parent context.Context, ringFiles []*os.File) (err error
 	if p.cmd, err = p.command(); err != nil {
 		return err
 	}
+	if req := p.call(0).Request; req.profilesProcess() {
+		p.cmd.Env = append(p.cmd.Env, "EMBEDBENCH_PROFILE="+string(req.Mode))
+	}
 	var requests bytes.Buffer
 	for ring := range p.rings {
 		if err := json.NewEncoder(&requests).Encode(p.request(ring, ringFiles != nil)); err != nil {

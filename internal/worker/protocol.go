@@ -33,6 +33,8 @@ const (
 	ColdStart       Mode = "cold_start"
 	CPUProfile      Mode = "cpu_profile"
 	HeapProfile     Mode = "heap_profile"
+	SetUpProfile    Mode = "set_up_profile"
+	PeakProfile     Mode = "peak_profile"
 	Transcript      Mode = "transcript"
 )
 
@@ -63,8 +65,11 @@ type Request struct {
 }
 
 func (r Request) isLong() bool {
-	return r.Mode == Long || r.Mode == CPUProfile || r.Mode == LongHeapProfile
+	return r.Mode == Long || r.Mode == CPUProfile || r.Mode == LongHeapProfile || r.Mode == PeakProfile
 }
+
+// profilesProcess reports whether the worker must profile itself from its start, before it can read the request.
+func (r Request) profilesProcess() bool { return r.Mode == SetUpProfile || r.Mode == PeakProfile }
 
 // ErrNoBenchmark is in the error for a Go benchmark that its process did not have.
 var ErrNoBenchmark = errors.New("there is no such benchmark")
@@ -117,6 +122,9 @@ type Reply struct {
 	Workload    string       `json:"workload"`
 	Error       string       `json:"error"`
 	Description *Description `json:"description"`
+
+	// Memory is set in mode PeakProfile.
+	Memory metric.Memory `json:"memory"`
 
 	GCMode   workload.GCMode `json:"gc_mode"`
 	Units    int             `json:"units"`
@@ -231,7 +239,7 @@ func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 		return Reply{}, ErrNoBenchmark
 	case req.Mode == Describe && reply.Description == nil:
 		return Reply{}, errors.New("it does not describe itself")
-	case req.Mode == Describe || req.Mode == List || req.Mode == Cover:
+	case req.Mode == Describe || req.Mode == List || req.Mode == Cover || req.profilesProcess():
 		return reply, nil
 	case reply.Workload != w.Base:
 		return Reply{}, fmt.Errorf("it answered for the workload %q", reply.Workload)
