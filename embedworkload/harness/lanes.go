@@ -16,8 +16,11 @@ import (
 const (
 	// onCoreWithin is how lately a lane must have been seen spinning to count as running.
 	onCoreWithin = 20 * time.Microsecond
-	// gatherLimit bounds the wait for that, as an overloaded machine may never run all lanes at once.
-	gatherLimit = 20 * time.Millisecond
+	// gatherLimit bounds the wait for that, as an overloaded machine may never run all lanes at once. It is under the
+	// 10 ms after which Go takes a goroutine off its thread.
+	gatherLimit = 5 * time.Millisecond
+	// longWait is a wait for a core that another program must have caused. The runtime's own threads take microseconds.
+	longWait = 200 * time.Microsecond
 )
 
 // A lane is a goroutine with a thread of its own.
@@ -25,16 +28,25 @@ type lane struct {
 	work chan func(lane int)
 	// seenAt is when it last spun, since the crew's epoch.
 	seenAt atomic.Int64
-	// net, cpu and err are of its latest round.
+	latest laneRound
+	_      [64]byte // Keeps lanes out of each other's cache lines.
+}
+
+// A laneRound is one lane's part of a round.
+type laneRound struct {
+	// net is its wall time without the wait for a core. cpu is 0 if the system has no clock for a thread.
 	net, cpu time.Duration
-	err      error
-	_        [64]byte // Keeps lanes out of each other's cache lines.
+	// heldUp is set if the machine kept it off its core for long.
+	heldUp bool
+	err    error
 }
 
 // A crew has a lane for each P.
 type crew struct {
 	lanes []lane
-	epoch time.Time
+	// rounds is the buffer for the lanes' latest rounds.
+	rounds []laneRound
+	epoch  time.Time
 	// started counts the rounds that have begun.
 	started atomic.Int64
 	running sync.WaitGroup
@@ -68,17 +80,32 @@ func InParallel(work func(lane int)) {
 		lanes[i].work <- work
 	}
 	theCrew.running.Wait()
+	theCrew.rounds = theCrew.rounds[:0]
 	for i := range lanes {
-		Check(lanes[i].err)
-		if m, timed := jobTimer.(*meter); timed {
-			m.laneNet += lanes[i].net / time.Duration(len(lanes))
-			m.laneCPU += lanes[i].cpu
-		}
+		Check(lanes[i].latest.err)
+		theCrew.rounds = append(theCrew.rounds, lanes[i].latest)
+	}
+	if m, timed := jobTimer.(*meter); timed {
+		net, cpu := timesOf(theCrew.rounds)
+		m.laneNet, m.laneCPU = m.laneNet+net, m.laneCPU+cpu
 	}
 }
 
+// timesOf returns a round's wall and CPU time. Time that a lane was blocked counts, unless some lane was held up:
+// the others may then have been waiting for a lock that it held, which is the machine's doing and not the engine's.
+func timesOf(lanes []laneRound) (net, cpu time.Duration) {
+	heldUp := false
+	for _, l := range lanes {
+		net, cpu, heldUp = net+l.net, cpu+l.cpu, heldUp || l.heldUp
+	}
+	if heldUp && cpu > 0 {
+		net = cpu
+	}
+	return net / time.Duration(len(lanes)), cpu
+}
+
 func newCrew() *crew {
-	c := &crew{lanes: make([]lane, Lanes()), epoch: time.Now()}
+	c := &crew{lanes: make([]lane, Lanes()), rounds: make([]laneRound, Lanes()), epoch: time.Now()}
 	for i := range c.lanes {
 		c.lanes[i].work = make(chan func(int), 1)
 		go c.serve(i)
@@ -94,23 +121,23 @@ func (c *crew) serve(index int) {
 	l, clock := &c.lanes[index], newThreadStopwatch(laneOptions.waitClock)
 	for round := 1; ; round++ {
 		work := <-l.work
-		c.gather(index, int64(round))
+		gathered := c.gather(index, int64(round))
 		clock.noteWaits()
 		cpu := threadCPUTime()
 		clock.startClocks()
-		l.err = nil
+		var err error
 		deeper(round%pageFrames, func() {
-			defer catchFailure(&l.err)
+			defer catchFailure(&err)
 			work(index)
 		})
 		wall, wait := clock.read()
-		l.net, l.cpu = wall-wait, threadCPUTime()-cpu
+		l.latest = laneRound{net: wall - wait, cpu: threadCPUTime() - cpu, heldUp: wait > longWait || gathered > gatherLimit, err: err}
 		c.running.Done()
 	}
 }
 
-// gather spins until the round starts. Lane 0 starts it, once it sees that all the others are spinning too.
-func (c *crew) gather(index int, round int64) {
+// gather spins until the round starts, and returns how long that took. Lane 0 starts it, once all the others spin too.
+func (c *crew) gather(index int, round int64) time.Duration {
 	arrived := time.Since(c.epoch)
 	for c.started.Load() < round {
 		now := time.Since(c.epoch)
@@ -119,6 +146,7 @@ func (c *crew) gather(index int, round int64) {
 			c.started.Store(round)
 		}
 	}
+	return time.Since(c.epoch) - arrived
 }
 
 func (c *crew) allSeenSince(moment time.Duration) bool {

@@ -13,19 +13,19 @@ import (
 // Each program is in workloads/lua/server.
 func init() {
 	for name, p := range map[string]freshProgram{
-		"patterns":      {base: 10, perRound: 24},
-		"substitutions": {base: 2, perRound: 24},
-		"formats":       {base: 47, perRound: 96},
-		"strings":       {base: 34, perRound: 96},
-		"numbers":       {base: 44, perRound: 96},
-		"keys":          {base: 3, perRound: 64},
-		"metatables":    {base: 3, perRound: 96},
-		"chunks":        {base: 4, perRound: 16, needs: []need{globals("loadstring")}},
+		"patterns":      {base: 10, perRound: 12},
+		"substitutions": {base: 2, perRound: 16},
+		"formats":       {base: 47, perRound: 32},
+		"strings":       {base: 34, perRound: 64},
+		"numbers":       {base: 44, perRound: 64},
+		"keys":          {base: 3, perRound: 48},
+		"metatables":    {base: 3, perRound: 48},
+		"chunks":        {base: 4, perRound: 12, needs: []need{globals("loadstring")}},
 	} {
 		builtIn["unique_"+name] = workload{gc: harness.GCAutomatic, needs: p.needs, prepare: p.onOneState}
 		builtIn["parallel_"+name] = p.inParallel()
 	}
-	builtIn["parallel_calls"] = freshProgram{base: 56, perRound: 48}.inParallel()
+	builtIn["parallel_calls"] = freshProgram{base: 56, perRound: 24}.inParallel()
 	builtIn["parallel_coroutines"] = freshProgram{base: 32, perRound: 6}.inParallel()
 	builtIn["parallel_states"] = freshProgram{base: 5, perRound: 3, statePerCall: true}.inParallel()
 }

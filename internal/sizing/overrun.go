@@ -19,7 +19,7 @@ const (
 	leastOverrunFactor = 20
 	// overrunTries is how many tries must time out, so that one stall of the machine is not a regression.
 	overrunTries = 2
-	// hangTime is when the reference counts as hanging in the trial of a built-in workload, which should take milliseconds.
+	// hangTime is when the reference counts as hanging in a trial that should take milliseconds.
 	hangTime = 5 * time.Second
 )
 
@@ -27,7 +27,7 @@ const (
 // a growth workload, askTrial sets t.overrun and returns no error.
 func (s trialRunner) askTrial(ctx context.Context, t *subject, of side.Side, req worker.Request, reference trials) (worker.Reply, error) {
 	req.WaitClock = s.Host.WaitClock
-	if of == side.Reference && t.sizer.recipe.Skippable && s.Limits.Timeout >= hangTime {
+	if of == side.Reference && t.sizer.recipe.Skippable && t.sizer.recipe.Guess > 0 && s.Limits.Timeout >= hangTime {
 		reply, err := s.askWithin(ctx, of, t.Workload, req, hangTime)
 		if errors.Is(err, worker.ErrOverdue) {
 			t.referenceFault = fmt.Errorf("it did not finish in %s", hangTime)
