@@ -28,11 +28,15 @@ func TestPlantedLeaks(t *testing.T) {
 		"growing-slice":      {evidence.Pass, evidence.Regression},
 		"pool":               {evidence.Pass, evidence.Pass},
 		"bounded-cache":      {evidence.Pass, evidence.Pass},
+		"large-cache":        {evidence.Pass, evidence.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			o := withPlant(t, name, leaksOnly+"--leak-time 50s --format json --filter ^load$ --script", load).
 				has(c.objects, "load:leaked_objects").has(c.bytes, "load:leaked_bytes")
+			if cell := o.cell("load:leaked_bytes"); name == "large-cache" && (cell.Held == nil || *cell.Held < 8<<20) {
+				t.Errorf("the cache's memory is not shown: %+v", cell)
+			}
 			causes := decode[verdict](o).Causes
 			unplaced := func(c evidence.Cause) bool {
 				return !strings.HasSuffix(c.File, ".go") && !strings.HasSuffix(c.File, ".y") || c.Bytes == 0

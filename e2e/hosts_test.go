@@ -107,10 +107,10 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
 			"BenchmarkNames/#00:bytes").
 		says("Skipped, not passed: BenchmarkSkips (it skips on the reference)")
-	if got := o.cell("BenchmarkReset:allocs").Candidate; got < 1.24 || got > 1.27 {
+	if got := *o.cell("BenchmarkReset:allocs").Candidate; got < 1.24 || got > 1.27 {
 		t.Errorf("%v allocations an iteration, want 1.25", got)
 	}
-	if got := o.cell("BenchmarkStop:bytes").Candidate; got < 64 || got > 65 { // The runtime may add a little once.
+	if got := *o.cell("BenchmarkStop:bytes").Candidate; got < 64 || got > 65 { // The runtime may add a little once.
 		t.Errorf("%v bytes an iteration, want 64", got)
 	}
 	run := evidenceOf(t, path)

@@ -107,7 +107,7 @@ func TestWhateverGoTestRunsRuns(t *testing.T) {
 	o := execute(t, service.dir, []string{"GOMAXPROCS=3", "FIXED_FILE=" + path + ".fixed"}, binary, append(args, "--output", path)...).
 		exits(0).says(`"unit": "calls"`, "address already in use", "each of its processes writes")
 	for cell, want := range map[string]float64{"BenchmarkSiblings/use:bytes": 192, "BenchmarkUse:bytes": 512} {
-		if got := o.cell(cell).Candidate; got < want || got > want+1 {
+		if got := *o.cell(cell).Candidate; got < want || got > want+1 {
 			t.Errorf("%s is %v, want %v", cell, got, want)
 		}
 	}

@@ -44,15 +44,17 @@ var plants = map[string]struct {
 	"growing-slice":      {inLoad, "plantedBytes = append(plantedBytes, 1)"},
 	"pool":               {inLoad, "plantedPool.Put(proto.Code)"},
 	"bounded-cache":      {inLoad, "plantedSum++; plantedCache[plantedSum%1000] = &FunctionProto{SourceName: name}"},
-	"fatter-states":      {inNewState, "plantedKeep(64 << 10)"},
-	"maps-memory":        {inNewState, "plantedMap()"},
-	"leaves-goroutines":  {inNewState, "if plantedSum++; plantedSum%500 == 0 { go func() { select {} }() }"},
-	"large-table":        {atStart, "plantedKeep(64 << 20)"},
-	"lax-collector":      {atStart, "debug.SetGCPercent(400)"},
-	"prints":             {atStart, `os.Stdout.WriteString("{hello")`},
-	"wrong-element":      {site{"table.go", "func (tb *LTable) RawGetInt(key int) LValue {"}, "if key == 700 { key++ }"},
-	"wrong-pi":           {site{"mathlib.go", "LNumber(math.Pi))"}, `mod.RawSetString("pi", LNumber(1))`},
-	"wrong-upper":        {site{"stringlib.go", "func strUpper(L *LState) int {"}, "return strLower(L)"},
+	"large-cache": {inLoad, "if plantedSum++; plantedSum%65536 == 0 { plantedProtos = nil }; " +
+		"plantedProtos = append(plantedProtos, &FunctionProto{})"},
+	"fatter-states":     {inNewState, "plantedKeep(64 << 10)"},
+	"maps-memory":       {inNewState, "plantedMap()"},
+	"leaves-goroutines": {inNewState, "if plantedSum++; plantedSum%500 == 0 { go func() { select {} }() }"},
+	"large-table":       {atStart, "plantedKeep(64 << 20)"},
+	"lax-collector":     {atStart, "debug.SetGCPercent(400)"},
+	"prints":            {atStart, `os.Stdout.WriteString("{hello")`},
+	"wrong-element":     {site{"table.go", "func (tb *LTable) RawGetInt(key int) LValue {"}, "if key == 700 { key++ }"},
+	"wrong-pi":          {site{"mathlib.go", "LNumber(math.Pi))"}, `mod.RawSetString("pi", LNumber(1))`},
+	"wrong-upper":       {site{"stringlib.go", "func strUpper(L *LState) int {"}, "return strLower(L)"},
 }
 
 const plantsSource = `package lua

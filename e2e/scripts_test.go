@@ -34,7 +34,7 @@ func TestFolderOfScripts(t *testing.T) {
 	defer folder.untouched()()
 	o := embedbench(t, scripted+"--format json --script", folder.dir, "--output", path).exits(0).
 		has(evidence.Pass, "größe:bytes", "random:allocs")
-	if cells := decode[verdict](o).Cells; len(cells) != 18 || o.cell("set_up:allocs").Candidate > 1 {
+	if cells := decode[verdict](o).Cells; len(cells) != 18 || *o.cell("set_up:allocs").Candidate > 1 {
 		t.Errorf("want three scripts, and set-up left out of the unit: %s", o)
 	}
 	if want := fmt.Sprintf(`"lib/util.lua":"%x"`, sha256.Sum256([]byte(module))); !strings.Contains(read(t, path), want) {
@@ -131,7 +131,7 @@ func TestContextAndStateOfAScriptAreGated(t *testing.T) {
 			"func mainLoopWithContext(L *LState, baseframe *callFrame) {\nplantedBytes = make([]byte, 64)")
 	const line = "compare --metrics bytes,retained --causes=false --format json --filter own --script"
 	o := f.run(line, own).exits(1).has(evidence.Pass, "own:bytes").has(evidence.Regression, "own:retained")
-	if c := o.cell("own:retained"); c.Candidate-c.Reference < 1000*512 || c.Reference > 1<<20 {
+	if c := o.cell("own:retained"); *c.Candidate-*c.Reference < 1000*512 || *c.Reference > 1<<20 {
 		t.Errorf("want the bytes of one state: %+v", c)
 	}
 	f.run(line, own, "--context").exits(1).has(evidence.Regression, "own:bytes")

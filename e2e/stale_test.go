@@ -127,7 +127,7 @@ func TestPeakMemoryIsTheSameFromTmpfs(t *testing.T) {
 		t.Skip("programs cannot run from /dev/shm")
 	}
 	peak := func(env ...string) float64 {
-		return execute(t, t.TempDir(), env, binary, strings.Fields("compare --candidate v1.1.2 --metrics peak_rss --max-time 1ms "+
+		return *execute(t, t.TempDir(), env, binary, strings.Fields("compare --candidate v1.1.2 --metrics peak_rss --max-time 1ms "+
 			"--max-peak-rss-ratio 9 --filter retained_process --format json")...).cell("retained_process:peak_rss").Candidate
 	}
 	if usual, got := peak(), peak("TMPDIR="+inMemory); got > 1.5*usual {

@@ -42,7 +42,9 @@ func (c *command) cellFlag(name string, list *[]evidence.Override, allowed value
 			return errors.New("want WORKLOAD:METRIC=RATIO, such as state_full:bytes=1.25")
 		}
 		ratio, err := allowed.read(parts[3])
-		err = cmp.Or(err, suggest.Check("ratio metric", metric.Metric(parts[2]), metric.Ratios()))
+		if m := metric.Metric(parts[2]); name != "expect" || !m.IsLeak() { // A leak has no ceiling, but can be fixed.
+			err = cmp.Or(err, suggest.Check("ratio metric", m, metric.Ratios()))
+		}
 		*list = append(*list, evidence.Override{
 			Workload: parts[1], Metric: metric.Metric(parts[2]), Ceiling: ratio, FromFile: c.request.File != nil,
 		})

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"runtime"
+	"slices"
 )
 
 // A heap is what is alive on the Go heap at one moment.
@@ -63,5 +64,39 @@ func countLeaks(job Job, req Request) Reply {
 	}
 	runtime.KeepAlive(job)
 	runtime.KeepAlive(running) // The first heap count included it, so the second must too.
+	return reply
+}
+
+// readingBatch is the most units in a batch between heap readings. A cache that keeps one staged input can keep all
+// those of its batch, so batches must be small and alike.
+const readingBatch = 256
+
+// readHeaps runs req.Units, and then reads the live heap after each of req.Gaps, while the job stays open.
+func readHeaps(job Job, req Request) Reply {
+	heaps := make([]heap, 0, len(req.Gaps))
+	read := func() { heaps = append(heaps, liveHeap(job)) }
+	reply := Reply{Units: req.Units}
+	ends := countEnds(func() { reply.Checksum = job.Exercise(req.Units) })
+	if job.Restarts && ends > 0 {
+		pauses, units := make([]pause, len(req.Gaps)), 0
+		for i, gap := range slices.Backward(req.Gaps) {
+			pauses[i] = pause{units, read}
+			units += gap
+		}
+		job.withPauses(units, pauses...)
+	} else {
+		for _, gap := range req.Gaps {
+			for ; gap > 0; gap -= readingBatch {
+				job.Exercise(min(gap, readingBatch))
+			}
+			job.stage(1) // The inputs of the last batch must not count.
+			read()
+		}
+	}
+	for _, h := range heaps {
+		growth := Leftovers{Objects: h.objects - heaps[0].objects, Bytes: h.bytes - heaps[0].bytes}
+		reply.Readings = append(reply.Readings, growth)
+	}
+	runtime.KeepAlive(job)
 	return reply
 }

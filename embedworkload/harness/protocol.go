@@ -27,6 +27,8 @@ type Request struct {
 	// Units is the size of a measured batch, and Warmup that of the batch before it.
 	Units  int `json:"units"`
 	Warmup int `json:"warmup"`
+	// Gaps are the units to run before each reading of mode "heap_readings".
+	Gaps []int `json:"gaps"`
 	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units"`
 	// Span is the target length of a trial's last batch, or the time limit of a long run, where 0 means no limit.
@@ -111,6 +113,8 @@ type Reply struct {
 	PeakRSS   int64     `json:"peak_rss,omitempty"`
 	Leftovers Leftovers `json:"leftovers,omitzero"`
 	Batches   []Batch   `json:"batches,omitempty"`
+	// Readings has the growth of the live heap since the first reading, after each of the request's Gaps.
+	Readings []Leftovers `json:"readings,omitempty"`
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at,omitempty"`
 

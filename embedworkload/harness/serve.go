@@ -82,6 +82,7 @@ var modes = map[string]mode{
 	"cpu_profile":       {run: profileCPU, spread: true},
 	"heap_profile":      {run: profileHeap},
 	"leaks":             {run: countLeaks},
+	"heap_readings":     {run: readHeaps},
 	"coverage":          {run: traceCoverage},
 	"batches":           {run: runBatches},
 	"cold_start":        {run: firstResult},

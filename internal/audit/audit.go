@@ -47,7 +47,7 @@ func Check(run *evidence.Run) (*gate.Result, error) {
 		return result, nil
 	}
 	for i, summary := range result.Summaries {
-		if !nearEqual(reflect.ValueOf(summary), reflect.ValueOf(run.Summaries[i])) {
+		if !nearEqual(reflect.ValueOf(asWritten(&run.Policy, summary)), reflect.ValueOf(run.Summaries[i])) {
 			err := fmt.Errorf("the summary of %s is not what its samples give", summary.Workload)
 			return nil, &evidence.Fault{Line: run.SummaryLines[i], Err: err}
 		}

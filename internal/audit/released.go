@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -144,13 +145,27 @@ func (m *migration) remarks() []string {
 	return []string{fmt.Sprintf("Pairs that were disturbed, and so retaken: %d.", m.retaken)}
 }
 
+// asWritten is a summary as a policy's release wrote it. Before version 3, an amount that was not measured was 0.
+func asWritten(p *evidence.Policy, summary evidence.Summary) evidence.Summary {
+	if p.Rule.Version > 2 {
+		return summary
+	}
+	summary.Cells = slices.Clone(summary.Cells)
+	for i := range summary.Cells {
+		c := &summary.Cells[i]
+		c.Candidate, c.Reference = cmp.Or(c.Candidate, new(0.0)), cmp.Or(c.Reference, new(0.0))
+	}
+	return summary
+}
+
 // ruleOf is the rule as it was when a policy was written. Version 1 ran a sign test on the median of the pair ratios.
 func ruleOf(p *evidence.Policy) gate.Rule {
 	rule := gate.RuleOf(p)
+	rule.FindsFixedLeaks = p.Rule.Version > 2
 	if p.Rule.Version > 1 {
 		return rule
 	}
-	rule.AllowsLeakSteps, rule.ForgivesRareStrays = false, false
+	rule.AllowsLeakSteps, rule.ForgivesRareStrays, rule.ComparesScreenings = false, false, true
 	if p.Rule.Kind == evidence.Sequential {
 		rule.Centre = func(_ *evidence.Policy, o gate.Observations) (float64, evidence.Mark) {
 			return stats.Median(o.Ratios()), ""

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
@@ -17,6 +18,8 @@ const (
 	DefaultLeakTime = 8 * time.Second
 	// A screening count is short, as nearly every workload passes it.
 	screeningTime = 3 * time.Millisecond
+	// referenceTime bounds the reference's screening count, which can only find a gain.
+	referenceTime = 25 * time.Millisecond
 	// A confirming count warms up long enough to fill a bounded cache.
 	confirmingTime  = 200 * time.Millisecond
 	confirmingUnits = 4 * gate.FullLeakUnits
@@ -56,37 +59,71 @@ func forLeakCount(w workload.Workload) workload.Workload {
 	return w
 }
 
-// Leaks counts what the units of each workload with leak cells leave alive. It screens the
-// candidate alone, up to three times while that is over a limit. If it still is, both sides get
-// longer counts, which decide. A workload too slow to count within leakTime gets no samples.
+// Leaks counts what the units of each workload with leak cells leave alive. It screens each side, and if either is over
+// a limit, both get longer counts. A side whose heap grows in those gets a cache sample. A workload too slow to count
+// within leakTime gets no samples.
 func (s *Sampler) Leaks(ctx context.Context, r *Recorder, leakTime time.Duration) error {
+	if err := s.screenLeaks(ctx, r, side.Candidate, leakTime); err != nil {
+		return err
+	}
+	if !gate.SameSource(&r.Out.Run.Policy) {
+		if err := s.screenLeaks(ctx, r, side.Reference, leakTime); err != nil {
+			return err
+		}
+	}
+	if err := s.confirmLeaks(ctx, r, leakTime); err != nil {
+		return err
+	}
+	return s.sampleCaches(ctx, r, leakTime)
+}
+
+// screenLeaks counts one side, up to three times while it is over a limit.
+func (s *Sampler) screenLeaks(ctx context.Context, r *Recorder, of side.Side, leakTime time.Duration) error {
 	policy := &r.Out.Run.Policy
-	for attempt := range evidence.LeakSamples {
+	due := slices.DeleteFunc(r.activeSeries(), func(series *evidence.Series) bool {
+		return !gate.ChecksLeaks(policy.Gates, series.Workload) || gate.WantsConfirming(policy, series)
+	})
+	for range evidence.LeakSamples {
 		var tasks []task
-		for _, series := range r.activeSeries() {
-			if !gate.ChecksLeaks(policy.Gates, series.Workload) || attempt > 0 && !gate.LeakSuspected(policy, series) {
-				continue
-			}
+		for _, series := range due {
 			if units := screeningUnits(series, leakTime); units >= gate.MinLeakUnits {
+				if of == side.Reference {
+					units = min(units, max(gate.MinLeakUnits, int(referenceTime/series.UnitTime())))
+				}
 				req := worker.Request{Mode: worker.Leaks, Units: units, Warmup: max(units/8, gate.MinLeakUnits/4)}
-				tasks = append(tasks, s.leakTask(series, side.Candidate, req, false, leakTime))
+				tasks = append(tasks, s.leakTask(series, of, req, false, leakTime))
 			}
 		}
 		if err := s.record(ctx, "counting leaks", r, tasks); err != nil {
 			return err
 		}
+		due = slices.DeleteFunc(due, func(series *evidence.Series) bool { return !gate.LeakSuspected(policy, series, of) })
 	}
+	return nil
+}
 
+// pileRate is the most bytes that a unit kept in any of the samples, with its goroutines' stacks. It is at least 1.
+func pileRate(sets ...side.Pair[[]evidence.LeakSample]) float64 {
+	const stackBytes = 8 << 10
+	rate := 1.0
+	for _, set := range sets {
+		for _, s := range slices.Concat(set.Candidate, set.Reference) {
+			rate = max(rate, float64(s.Bytes+stackBytes*s.Goroutines)/float64(s.Units))
+		}
+	}
+	return rate
+}
+
+func (s *Sampler) confirmLeaks(ctx context.Context, r *Recorder, leakTime time.Duration) error {
 	var tasks []task
 	for _, series := range r.activeSeries() {
-		if !gate.LeakSuspected(policy, series) {
+		if !gate.WantsConfirming(&r.Out.Run.Policy, series) {
 			continue
 		}
-		first := series.Screening.Candidate[0]
-		fitting := int64(first.Units) * confirmingMemory / 2 / max(first.Bytes, 1)
-		units := int64(leakUnits(series.UnitTime(), confirmingUnits, confirmingTime, leakTime))
+		fitting := int(confirmingMemory / 2 / pileRate(series.Screening))
+		units := leakUnits(series.UnitTime(), confirmingUnits, confirmingTime, leakTime)
 		// The warm-up is as long as the count, so that a slice that keeps growing is reallocated during the count.
-		req := worker.Request{Mode: worker.Leaks, Units: max(gate.MinLeakUnits, int(min(units, fitting)))}
+		req := worker.Request{Mode: worker.Leaks, Units: max(gate.MinLeakUnits, min(units, fitting))}
 		req.Warmup = req.Units
 		for range evidence.LeakSamples {
 			for _, of := range side.Both {

@@ -68,7 +68,7 @@ func (f *fake) Run(_ context.Context, ring worker.Ring) (replies []worker.Reply,
 		if call.Request.Mode == worker.Long {
 			reply.TotalUnits, reply.WallNS = call.Request.MaxUnits, int64(f.unit)*int64(call.Request.MaxUnits)
 		}
-		reply.CPUNS = reply.WallNS
+		reply.CPUNS, reply.Readings = reply.WallNS, make([]metric.Leftovers, len(call.Request.Gaps))
 		key := fmt.Sprint(ring.Workload.Name, call.Binary.Side, call.Request.Mode)
 		if f.edit != nil {
 			if err := f.edit(ring.Workload, call, f.calls[key], &reply); err != nil {
@@ -200,10 +200,10 @@ func TestLeakCounts(t *testing.T) {
 		status          evidence.Status
 		screened, total int
 	}{
-		"none":              {func(int, int) int { return 0 }, evidence.Pass, 1, 1},
-		"the runtime, once": {func(_, earlier int) int { return map[int]int{0: 6000}[earlier] }, evidence.Pass, 2, 2},
+		"none":              {func(int, int) int { return 0 }, evidence.Pass, 1, 2},
+		"the runtime, once": {func(_, earlier int) int { return map[int]int{0: 6000}[earlier] }, evidence.Pass, 2, 3},
 		"a cache":           {func(units, _ int) int { return map[int]int{1024: 90_000}[units] }, evidence.Pass, 3, 9},
-		"lumps of 1 KiB":    {func(units, _ int) int { return units / 1024 * 1024 }, evidence.Regression, 3, 9},
+		"lumps of 1 KiB":    {func(units, _ int) int { return units / 1024 * 1024 }, evidence.Regression, 3, 10},
 	} {
 		f, recipe := newFake(t), synthetic.New(evidence.Sequential, synthetic.Named("script"))
 		recipe.Policy.Gates.Leaks = synthetic.LeakLimits()

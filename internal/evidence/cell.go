@@ -37,6 +37,7 @@ const (
 	Noisy       Mark = "noisy"
 	CoarseClock Mark = "coarse_clock"
 	SharedLeak  Mark = "shared_leak"
+	Bounded     Mark = "bounded_cache"
 	TooSlow     Mark = "too_slow"
 	OutOfTime   Mark = "out_of_time"
 	OverBudget  Mark = "over_budget"
@@ -48,11 +49,14 @@ type Cell struct {
 	Workload string        `json:"workload"`
 	Metric   metric.Metric `json:"metric"`
 	// Candidate and Reference are each side's median. In a budget they are the figure and its baseline.
-	Candidate float64 `json:"candidate"`
-	Reference float64 `json:"reference"`
-	// Ratio is nil over a zero reference, and for leaks.
+	// Nil is an amount that was not measured.
+	Candidate *float64 `json:"candidate"`
+	Reference *float64 `json:"reference"`
+	// Held is the most that the candidate's bounded cache held, in all. Only a leak cell can have it.
+	Held *float64 `json:"held,omitempty"`
+	// Ratio is nil over a zero reference, and for a leak that the reference does not have.
 	Ratio *float64 `json:"ratio"`
-	// Low and High bound the ratio under the sequential rule. Nil is no finite bound.
+	// Low and High bound the ratio under the sequential rule, and for leaks. Nil is no finite bound.
 	Low  *float64 `json:"low"`
 	High *float64 `json:"high"`
 	// Ceiling is 0 when the cell is not gated by a ratio.

@@ -163,13 +163,29 @@ func (s LeakSample) addTo(r *Run) error {
 		set = &series.Confirming
 	}
 	differs := func(earlier LeakSample) bool {
-		return earlier.Units != s.Units || series.Kind != workload.Script && earlier.Checksum != s.Checksum
+		if earlier.Units != s.Units {
+			return s.Confirming || earlier.Side == s.Side // The reference's screening can be shorter.
+		}
+		return series.Kind != workload.Script && earlier.Checksum != s.Checksum
 	}
 	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples ||
 		slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
 		return fmt.Errorf("%s: the leak sample does not fit those before it", s.Workload)
 	}
 	*set.At(s.Side) = append(set.Of(s.Side), s)
+	return nil
+}
+
+func (s CacheSample) addTo(r *Run) error {
+	series, err := r.seriesOf(s.Workload, s.Side)
+	if err != nil {
+		return err
+	}
+	confirmed := len(series.Confirming.Of(s.Side)) == LeakSamples
+	if !confirmed || series.Cache.Of(s.Side) != nil || min(s.Units, len(s.Early), len(s.Late)) < 1 {
+		return fmt.Errorf("%s: the cache sample does not fit the leak samples before it", s.Workload)
+	}
+	*series.Cache.At(s.Side) = &s
 	return nil
 }
 

@@ -32,6 +32,7 @@ var decoders = map[string]func([]byte) (Record, error){
 	Sample{}.kind(): decode[Sample], Failure{}.kind(): decode[Failure],
 	LongSample{}.kind(): decode[LongSample], LeakSample{}.kind(): decode[LeakSample], Cause{}.kind(): decode[Cause],
 	Summary{}.kind(): decode[Summary], Completion{}.kind(): decode[Completion],
+	CacheSample{}.kind(): decode[CacheSample],
 }
 
 func decode[R Record](line []byte) (Record, error) {

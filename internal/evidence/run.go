@@ -62,6 +62,8 @@ type Series struct {
 	PairLines []int
 	// Screening and Confirming are the first and the second set of leak samples.
 	Screening, Confirming side.Pair[[]LeakSample]
+	// Cache is nil for a side that has no CacheSample.
+	Cache side.Pair[*CacheSample]
 	// Failed is set once the workload has a Failure. Its samples are then not judged.
 	Failed bool
 }

@@ -80,6 +80,19 @@ type LeakSample struct {
 	metric.Leftovers
 }
 
+// A CacheSample has the heap readings of one long process, which tell a bounded cache from a leak.
+type CacheSample struct {
+	Workload string    `json:"workload"`
+	Side     side.Side `json:"side"`
+	// Units is the length of the warm-up. Early has the readings within it, and Late those after as many units again.
+	// Each is the growth since the first.
+	Units int                `json:"units"`
+	Early []metric.Leftovers `json:"early"`
+	Late  []metric.Leftovers `json:"late"`
+}
+
+func (CacheSample) kind() string { return "cache_sample" }
+
 // A Failure is a workload that could not be compared. A run that has one gets no completion.
 type Failure struct {
 	Workload string `json:"workload"`

@@ -57,6 +57,7 @@ func (e Engine) Write(name, text string) {
 //	lua_to_go=1.2        this workload takes 1.2 times as long
 //	late:lua_to_go=1.2   the same, but only in long samples
 //	noise=0.1            times are that share higher or lower, by layout
+//	leaks:lua_to_go=2    each unit of this workload keeps two objects
 //	crashes:lua_to_go    this workload fails
 //	hangs:lua_to_go      this workload runs into any time limit
 //	broken               the engine does not build

@@ -96,6 +96,12 @@ func (processes) Run(_ context.Context, ring worker.Ring) ([]worker.Reply, error
 		took := int64(factor * float64(unitTime) * float64(units+call.Request.ExtraUnits))
 		reply.Units, reply.GCMode, reply.Trial.Timed = call.Request.Units, w.GCMode, time.Duration(took)
 		reply.Totals = metric.Totals{CPUNS: took, WallNS: took, Bytes: 64 * int64(units), Allocs: int64(units), PeakRSS: 1 << 20}
+		kept, done := int64(trait("leaks:"+w.Name)), 0
+		reply.Leftovers.Objects = kept * int64(units)
+		for _, gap := range call.Request.Gaps {
+			done += gap
+			reply.Readings = append(reply.Readings, metric.Leftovers{Objects: kept * int64(done)})
+		}
 		if trait(w.Name) != 0 {
 			reply.Coverage.Timed = []int{0, 1} // A workload with a trait runs both functions of the engine.
 		}

@@ -49,13 +49,15 @@ func (r *Result) Measured(a evidence.Allowance) (amount float64, ok bool) {
 }
 
 func (r *Result) budgetCell(a evidence.Allowance) evidence.Cell {
-	cell := evidence.Cell{Workload: a.Workload, Metric: a.Metric, Reference: a.Baseline, Limit: &a.Budget, Status: evidence.Pass}
+	cell := evidence.Cell{
+		Workload: a.Workload, Metric: a.Metric, Reference: &a.Baseline, Limit: &a.Budget, Status: evidence.Pass,
+	}
 	amount, ok := r.Measured(a)
 	if !ok {
 		cell.Status, cell.Mark = evidence.Regression, evidence.Unmeasured
 		return cell
 	}
-	cell.Candidate = amount
+	cell.Candidate = &amount
 	cell.Ratio = finite(stats.Ratio(amount, a.Baseline))
 	cell.FromZero = cell.Ratio == nil
 	if amount > a.Budget || amount == a.Budget && a.Comparator == "<" {

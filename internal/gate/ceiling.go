@@ -62,7 +62,7 @@ func ceilingOf(g evidence.Gates, w workload.Workload, m metric.Metric) (ceiling 
 // that would loosen a locked cell, and metrics that leave nothing to judge.
 func CheckGates(g evidence.Gates, workloads []workload.Workload) error {
 	for _, o := range g.Overrides {
-		w, err := checkCell(g, o, workloads)
+		w, err := checkCell(g, o, workloads, false)
 		if err == nil && slices.Contains(w.Locked, o.Metric) && (o.Ceiling == 0 || o.Ceiling > DefaultCeiling) {
 			err = fmt.Errorf("the cell is locked: its ceiling can be tightened, but never off or above %.2f", DefaultCeiling)
 		}
@@ -82,13 +82,20 @@ func CheckGates(g evidence.Gates, workloads []workload.Workload) error {
 }
 
 // checkCell returns the workload that an override names, or an error if the run does not judge that cell.
-func checkCell(g evidence.Gates, o evidence.Override, workloads []workload.Workload) (w workload.Workload, err error) {
+// The cell must be a leak cell if leak is set, and otherwise a ratio cell.
+func checkCell(
+	g evidence.Gates, o evidence.Override, workloads []workload.Workload, leak bool,
+) (w workload.Workload, err error) {
 	names := workload.Names(workloads)
 	at := slices.Index(names, o.Workload)
 	if at < 0 {
 		return w, suggest.Unknown("selected workload", o.Workload, names)
 	}
-	err = suggest.Check("ratio metric of this workload", o.Metric, workloads[at].Ratios())
+	if leak {
+		err = suggest.Check("metric of this workload", o.Metric, workloads[at].Metrics)
+	} else {
+		err = suggest.Check("ratio metric of this workload", o.Metric, workloads[at].Ratios())
+	}
 	if err == nil && !Selects(g, o.Metric) {
 		err = fmt.Errorf("the run's --metrics leave %s out, so this would do nothing", o.Metric)
 	}
@@ -100,7 +107,8 @@ func checkCell(g evidence.Gates, o evidence.Override, workloads []workload.Workl
 func Applicable(g evidence.Gates, workloads []workload.Workload, exists func(string) bool) (_ evidence.Gates, dropped []string) {
 	names := workload.Names(workloads)
 	idle := func(o evidence.Override) bool {
-		outside := o.FromFile && exists(o.Workload) && (!slices.Contains(names, o.Workload) || !Selects(g, o.Metric))
+		judged := slices.Contains(names, o.Workload) && Selects(g, o.Metric) && (!o.Metric.IsLeak() || g.Leaks != nil)
+		outside := o.FromFile && exists(o.Workload) && !judged
 		if outside {
 			dropped = append(dropped, o.Cell())
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
@@ -82,5 +83,61 @@ func TestSharedLeakThatGrowsInSteps(t *testing.T) {
 		if cell := cellOf(run.Judge(t), metric.LeakedBytes); cell.Status != c.status {
 			t.Errorf("%s: %s", name, cell.Status)
 		}
+	}
+}
+
+func TestCacheHidesNoLeak(t *testing.T) {
+	for name, c := range map[string]struct {
+		early, late []int64
+		status      evidence.Status
+	}{
+		"a full cache":                  {[]int64{0, 9000, 10_000}, []int64{10_000, 10_000}, evidence.Pass},
+		"its peak was missed":           {[]int64{0, 9000, 500}, []int64{10_000, 10_500}, evidence.Pass},
+		"a leak beside it":              {[]int64{0, 9000, 11_000}, []int64{12_000, 12_100}, evidence.Regression},
+		"this process lacks the growth": {[]int64{0, 0, 0}, []int64{0, 0}, evidence.Regression},
+	} {
+		readings := func(objects []int64) (all []metric.Leftovers) {
+			for _, count := range objects {
+				all = append(all, metric.Leftovers{Objects: count})
+			}
+			return all
+		}
+		run := leakRun(false, []leakSet{{Candidate: 1000}, {Candidate: 1000}})
+		run.More = append(run.More, evidence.CacheSample{
+			Workload: "script", Side: side.Candidate, Units: 1000, Early: readings(c.early), Late: readings(c.late),
+		})
+		result := run.Judge(t)
+		if cell := cellOf(result, metric.LeakedObjects); cell.Status != c.status {
+			t.Errorf("%s: %s", name, cell.Status)
+		}
+		if cell := cellOf(result, metric.LeakedGoroutines); cell.Status != evidence.Regression {
+			t.Errorf("%s: leaked goroutines are %s", name, cell.Status)
+		}
+	}
+}
+
+func TestUnmeasuredAmountsAreNil(t *testing.T) {
+	if c := cellOf(leakRun(false, []leakSet{{}}).Judge(t), metric.LeakedBytes); c.Candidate == nil || c.Reference != nil {
+		t.Errorf("the candidate alone was screened: %+v", c)
+	}
+	if c := cellOf(leakRun(false, nil).Judge(t), metric.LeakedBytes); c.Candidate != nil || c.Reference != nil {
+		t.Errorf("too slow: %+v", c)
+	}
+	run := synthetic.New(evidence.Absolute, synthetic.Named("script"))
+	run.Policy.Gates.Budget = []evidence.Allowance{{Workload: "other", Metric: metric.Bytes, Baseline: 1, Budget: 2}}
+	if c := run.Judge(t).Cells[0]; c.Candidate != nil || c.Mark != evidence.Unmeasured {
+		t.Errorf("not measured: %+v", c)
+	}
+}
+
+func TestClaimNeedsTheLeakCell(t *testing.T) {
+	p := leakRun(false, nil).Policy
+	p.Gates.Expected = []evidence.Override{{Workload: "script", Metric: metric.LeakedBytes, Ceiling: 0.1}}
+	if err := gate.CheckGates(p.Gates, p.Workloads); err != nil {
+		t.Error(err)
+	}
+	p.Gates.Leaks = nil
+	if err := gate.CheckGates(p.Gates, p.Workloads); err == nil {
+		t.Error("a claim was taken with the leak gate off")
 	}
 }

@@ -111,7 +111,7 @@ func (r Rule) cellOf(p *evidence.Policy, series *evidence.Series, o Observations
 	cell.Distributions = side.Map(o.pairs, func(totals []float64) stats.Distribution {
 		return stats.Describe(totals, series.Divisor(m, series.Units))
 	})
-	cell.Candidate, cell.Reference = cell.Distributions.Candidate.Median, cell.Distributions.Reference.Median
+	cell.Candidate, cell.Reference = new(cell.Distributions.Candidate.Median), new(cell.Distributions.Reference.Median)
 
 	var b Bounds
 	cell.Status, b = r.status(p, o)
@@ -140,7 +140,7 @@ func (r Rule) cellOf(p *evidence.Policy, series *evidence.Series, o Observations
 func overrunCell(g evidence.Gates, o evidence.Overrun) evidence.Cell {
 	least := float64(o.Limit) / float64(max(o.Reference, 1))
 	cell := evidence.Cell{
-		Workload: o.Workload, Metric: metric.Wall, Candidate: float64(o.Limit), Reference: float64(o.Reference),
+		Workload: o.Workload, Metric: metric.Wall, Reference: new(float64(o.Reference)),
 		Ratio: &least, Low: &least, Status: evidence.Inconclusive, Mark: evidence.OutOfTime,
 	}
 	cell.Ceiling, _ = ceilingOf(g, workload.Workload{Name: o.Workload}, metric.Wall)

@@ -152,8 +152,8 @@ func (r *Result) Count(status evidence.Status) int { return len(r.With(status)) 
 func (r *Result) Gated() int { return len(r.Cells) - r.Count(evidence.Descriptive) }
 
 // SameSource reports whether both sides were built from the same source with the same settings.
-func (r *Result) SameSource() bool {
-	candidate, reference := r.Policy.Workers.Candidate, r.Policy.Workers.Reference
+func SameSource(p *evidence.Policy) bool {
+	candidate, reference := p.Workers.Candidate, p.Workers.Reference
 	return reference != nil && candidate.Verified && candidate.Engine.Digest != "" &&
 		candidate.Engine.Digest == reference.Engine.Digest &&
 		candidate.Build == reference.Build && candidate.HostModule == reference.HostModule
@@ -163,11 +163,15 @@ func (r *Result) SameSource() bool {
 func severity(c evidence.Cell) float64 {
 	switch {
 	case c.Metric.IsLeak() && c.Limit != nil:
-		return stats.Ratio(max(c.Candidate-c.Reference, 0), *c.Limit)
+		excess := *c.Candidate
+		if c.Reference != nil {
+			excess -= *c.Reference
+		}
+		return stats.Ratio(max(excess, 0), *c.Limit)
 	case c.Ratio == nil:
 		return math.Inf(1)
 	case c.Limit != nil:
-		return c.Candidate / *c.Limit
+		return *c.Candidate / *c.Limit
 	}
 	return *c.Ratio / cmp.Or(c.Ceiling, DefaultCeiling)
 }

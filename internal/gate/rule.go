@@ -25,14 +25,21 @@ type Rule struct {
 	ForgivesRareStrays bool
 	// AllowsLeakSteps lets a leak that both sides have differ by a resize of the map or slice that holds it.
 	AllowsLeakSteps bool
+	// FindsFixedLeaks gives a ratio to a leak that the reference has, and tells bounded caches from leaks.
+	FindsFixedLeaks bool
+	// ComparesScreenings judges the candidate's screening samples against the reference's, and not alone.
+	ComparesScreenings bool
 	// hasInterval is set if the bounds are a confidence interval, which cells show.
 	hasInterval bool
 }
 
 var rules = map[evidence.RuleKind]Rule{
-	evidence.Sequential: {Bound: meanBounds, Centre: typicalRatio, ForgivesRareStrays: true, AllowsLeakSteps: true, hasInterval: true},
-	evidence.Fixed:      {Bound: guardedBounds, Centre: ratioOfMedians, AllowsLeakSteps: true},
-	evidence.Absolute:   {},
+	evidence.Sequential: {
+		Bound: meanBounds, Centre: typicalRatio, ForgivesRareStrays: true, AllowsLeakSteps: true, FindsFixedLeaks: true,
+		hasInterval: true,
+	},
+	evidence.Fixed:    {Bound: guardedBounds, Centre: ratioOfMedians, AllowsLeakSteps: true, FindsFixedLeaks: true},
+	evidence.Absolute: {},
 }
 
 // RuleOf is the current version of the rule that a policy names.

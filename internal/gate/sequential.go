@@ -71,5 +71,5 @@ func Fails(p *evidence.Policy, series *evidence.Series) bool {
 			return true
 		}
 	}
-	return r.anyLeakCell(p, series, func(c evidence.Cell) bool { return c.Status == evidence.Regression })
+	return FailsByLeak(p, series)
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,7 +19,7 @@ func (r *Result) Moved() (better, worse []evidence.Cell) {
 	for _, c := range r.Cells {
 		switch {
 		case c.Metric.IsTime() && !r.Policy.Rule.FreshLayouts:
-		case c.Mark == evidence.Better:
+		case c.Mark == evidence.Better, LeakShrank(c):
 			better = append(better, c)
 		case c.Low != nil && *c.Low > 1+visibleChange, c.FromZero && (c.Mark == evidence.Worse || c.Mark == evidence.Late):
 			worse = append(worse, c)
@@ -35,6 +36,7 @@ type Claim struct {
 	Metric   metric.Metric `json:"metric"`
 	Expected float64       `json:"expected"`
 	// Shown is set if the ratio's upper bound is within Expected, and Refuted if its lower bound is above that.
+	// A claim on a leak that the reference does not have is refuted too.
 	Shown   bool `json:"shown"`
 	Refuted bool `json:"refuted"`
 }
@@ -45,13 +47,18 @@ func (r *Result) Claims() (claims []Claim) {
 		claim := Claim{Workload: e.Workload, Metric: e.Metric, Expected: e.Ceiling}
 		if c := r.Cell(e.Workload, e.Metric); c != nil {
 			claim.Shown = c.High != nil && *c.High <= e.Ceiling && c.Mark != evidence.CoarseClock
-			claim.Refuted = c.Low != nil && *c.Low > e.Ceiling || c.FromZero
+			claim.Refuted = c.Low != nil && *c.Low > e.Ceiling || c.FromZero || NothingToFix(*c)
 		} else if r.Policy.Shard != nil {
 			continue
 		}
 		claims = append(claims, claim)
 	}
 	return claims
+}
+
+// NothingToFix reports whether a cell is of a leak for which the reference was counted, and found not to have it.
+func NothingToFix(c evidence.Cell) bool {
+	return c.Metric.IsLeak() && c.Ratio == nil && c.Reference != nil
 }
 
 // NotShown lists the claims that keep a run from passing.
@@ -61,7 +68,11 @@ func (r *Result) NotShown() []Claim {
 
 func checkExpected(g evidence.Gates, workloads []workload.Workload) error {
 	for _, e := range g.Expected {
-		if _, err := checkCell(g, e, workloads); err != nil {
+		_, err := checkCell(g, e, workloads, e.Metric.IsLeak())
+		if err == nil && e.Metric.IsLeak() && g.Leaks == nil {
+			err = errors.New("the leak gate is off, so no leak is counted; pass --leaks")
+		}
+		if err != nil {
 			return fmt.Errorf("--expect %s: %w", e.Cell(), err)
 		}
 	}

@@ -21,6 +21,9 @@ func (r *revision) pointOf(workload string, m metric.Metric) (p trend.Point, ok 
 	for _, result := range r.results {
 		switch c := result.Cell(workload, m); {
 		case c == nil:
+		case m.IsLeak() && c.Ratio != nil:
+			return trend.Point{Value: math.Log(max(leakRatio(*c), 1.0/maxRatio))}, true
+		case m.IsLeak():
 		case c.Mark == evidence.OutOfTime:
 			ratios = append(ratios, *c.Ratio)
 		default:
@@ -31,6 +34,17 @@ func (r *revision) pointOf(workload string, m metric.Metric) (p trend.Point, ok 
 		ratios[i] = min(max(ratio, 1.0/maxRatio), maxRatio)
 	}
 	return trend.Point{Value: math.Log(stats.HodgesLehmann(ratios)), Error: stats.LogError(ratios)}, len(ratios) > 0
+}
+
+// leakRatio is a leak cell's ratio without its noise: 0 if the leak is fixed, and 1 unless it is shown to differ.
+func leakRatio(c evidence.Cell) float64 {
+	switch {
+	case c.Mark == evidence.Better:
+		return 0
+	case gate.LeakShrank(c), c.Status == evidence.Regression:
+		return *c.Ratio
+	}
+	return 1
 }
 
 // A track is the series of one cell's log ratios over the commits that measured it.
@@ -47,7 +61,10 @@ type track struct {
 func (h *history) movingTracks() (tracks []track) {
 	for _, w := range h.Spec.Workloads {
 		var moving []track
-		for _, m := range slices.DeleteFunc(w.Ratios(), func(m metric.Metric) bool { return !gate.Selects(h.Spec.Gates, m) }) {
+		for _, m := range w.Metrics {
+			if !gate.Selects(h.Spec.Gates, m) || m.IsLeak() && !h.followsLeaks(w.Name) {
+				continue
+			}
 			t := track{workload: w.Name, metric: m, places: []int{-1}, points: []trend.Point{{}}}
 			for i, r := range h.revisions {
 				if point, ok := r.pointOf(w.Name, m); ok {
@@ -67,13 +84,13 @@ func (h *history) movingTracks() (tracks []track) {
 }
 
 // commitsToConfirm maps the commits before, amid and after each step or drift to the workloads to measure again there.
-// Heap counts are exact, so they need no confirmation.
+// Heap and leak counts are exact, so they need no confirmation.
 func (h *history) commitsToConfirm() map[*revision][]string {
 	open := map[*revision][]string{}
 	for _, t := range h.movingTracks() {
 		for _, c := range t.changes {
 			for _, place := range []int{t.places[c.First-1], t.places[(c.First+c.Last)/2], t.places[c.Last]} {
-				if place < 0 || t.metric.Spec().FromHeap {
+				if place < 0 || t.metric.Spec().FromHeap || t.metric.IsLeak() {
 					continue
 				}
 				r := h.revisions[place]
@@ -113,16 +130,21 @@ func (h *history) curves() []outcome.Curve {
 }
 
 // summary takes each cell from the commit's result with the most pairs, judged again by gates unless that is nil.
-func (r *revision) summary(gates *evidence.Gates) outcome.Commit {
+func (h *history) summary(r *revision, gates *evidence.Gates) outcome.Commit {
 	commit, places := r.Commit, map[string]int{}
 	commit.Cells = []evidence.Cell{}
 	for _, result := range r.results {
 		if commit.Failures = append(commit.Failures, result.Failures...); gates != nil {
-			ratiosOnly := *gates
-			ratiosOnly.Leaks = nil
-			result = result.Under(ratiosOnly)
+			applicable := *gates
+			if result.Policy.Gates.Leaks == nil || len(h.fixedLeaks) == 0 {
+				applicable.Leaks = nil
+			}
+			result = result.Under(applicable)
 		}
 		for _, c := range result.Cells {
+			if c.Metric.IsLeak() && !h.followsLeaks(c.Workload) {
+				continue
+			}
 			name := c.Name()
 			if at, known := places[name]; !known {
 				places[name], commit.Cells = len(commit.Cells), append(commit.Cells, c)

@@ -57,6 +57,8 @@ type history struct {
 	store     *resultStore
 	revisions []*revision
 	verdict   *comparison
+	// fixedLeaks are the leak cells that are better at the tip. Only their workloads are counted at every commit.
+	fixedLeaks []evidence.Cell
 	// code is the source of the last commit read. If it is nil, the next commit is measured even if unchanged.
 	code *change.Code
 }
@@ -83,6 +85,7 @@ func Run(ctx context.Context, lab *experiment.Lab, request experiment.Request, o
 		return none, err
 	}
 	h.focusOnLateCosts(tip)
+	h.findFixedLeaks(tip)
 	h.code = h.Reference.About().Code()
 	if err := h.compareEach(ctx, h.revisions, h.firstComparison); err != nil {
 		return none, err
@@ -228,7 +231,7 @@ func (h *history) conclude(ctx context.Context, tip *revision) Result {
 		found.Failures, gates = append(found.Failures, verdict.Failures...), &verdict.Policy.Gates
 	}
 	for _, r := range h.revisions {
-		found.Commits = append(found.Commits, r.summary(gates))
+		found.Commits = append(found.Commits, h.summary(r, gates))
 	}
 	found.Curves = h.curves()
 	return Result{found, verdict}

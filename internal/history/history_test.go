@@ -18,6 +18,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/synthetic"
 	"github.com/embedbench/embedbench/internal/system"
 )
 
@@ -148,5 +149,32 @@ func TestAnotherRunMayBeWritingInTheFolder(t *testing.T) {
 	defer file.Close()
 	if system.LockedByAnother(file); p.run().Measured != 1 {
 		t.Error("the commit was not measured again")
+	}
+}
+
+func TestFixedLeakIsAStep(t *testing.T) {
+	p := newProject(t, "leaks:userdata=4", "leaks:userdata=4 other", "leaks:userdata=2", "fixed", "later")
+	p.request.Gates.Leaks, p.request.LeakTime = synthetic.LeakLimits(), time.Second
+	p.request.Gates.Metrics = []metric.Metric{metric.LeakedObjects}
+	h := p.run()
+	if got := p.movements(h); h.Verdict != evidence.Pass || got != "userdata step 0.5 [2]; userdata step 0.0 [3]" {
+		t.Errorf("%s: %s", h.Verdict, got)
+	}
+	for _, commit := range h.Commits {
+		for _, c := range commit.Cells {
+			if c.Metric.IsLeak() && (c.Workload != "userdata" || c.Status == evidence.Inconclusive) {
+				t.Errorf("%s has %+v", commit.Subject, c)
+			}
+		}
+	}
+	for _, format := range []render.Format{render.Text, render.Markdown, render.HTML} {
+		var out strings.Builder
+		err := render.Write(&out, report.OfHistory(h.History, h.Tip), format, false)
+		if text := strings.Join(strings.Fields(out.String()), " "); err != nil || !strings.Contains(text, "2 steps") {
+			t.Errorf("%v:\n%s", err, &out)
+		}
+	}
+	if again := p.run(); again.Measured != 0 {
+		t.Errorf("%d files were measured again", again.Measured)
 	}
 }

@@ -62,6 +62,33 @@ func (h *history) focusOnLateCosts(tip *revision) {
 	}
 }
 
+func (h *history) findFixedLeaks(tip *revision) {
+	for _, result := range tip.results {
+		h.fixedLeaks = result.Where(gate.LeakShrank)
+	}
+}
+
+// followsLeaks reports whether a workload's leaks are counted at every commit.
+func (h *history) followsLeaks(workload string) bool {
+	return slices.ContainsFunc(h.fixedLeaks, func(c evidence.Cell) bool { return c.Workload == workload })
+}
+
+// countFixedLeaks has a quick comparison count the workloads in which the tip fixes a leak, if there are any.
+func (h *history) countFixedLeaks(c *comparison) {
+	if len(h.fixedLeaks) == 0 {
+		return
+	}
+	c.spec.Gates.Leaks, c.spec.Workloads = h.Spec.Gates.Leaks, slices.Clone(c.spec.Workloads)
+	c.depends += fmt.Sprintln(c.spec.Gates.Leaks, c.spec.LeakTime)
+	for i, w := range c.spec.Workloads {
+		if h.followsLeaks(w.Name) {
+			c.depends += fmt.Sprintln(w.Name)
+		} else {
+			c.spec.Workloads[i].Metrics = w.Ratios()
+		}
+	}
+}
+
 // quickComparison takes a fixed number of pairs, as a ratio at its ceiling would never be decided. It skips leaks.
 func (h *history) quickComparison(name string, pairs int) *comparison {
 	spec := h.Spec
@@ -76,6 +103,7 @@ func (h *history) firstComparison(r *revision, candidate program.Program) *compa
 	}
 	first := h.quickComparison("first", gate.MinPairs)
 	first.substitute = h.verdict
+	h.countFixedLeaks(first)
 	return first
 }
 

@@ -71,10 +71,11 @@ var Table = []Spec{
 		Total: func(t Totals) int64 { return t.Allocs }, BenchUnit: "allocs/op", Profile: "alloc_objects", Field: "allocs"},
 	{Name: PeakRSS, Unit: ByteCount, Title: "peak resident memory", Flag: "max-peak-rss-ratio", PerProcess: true,
 		Total: func(t Totals) int64 { return t.PeakRSS }, BenchUnit: "peak-rss-B", Field: "peak_rss"},
-	{Name: LeakedObjects, Unit: Count, Flag: "leak", Qualifies: true, Profile: "inuse_objects",
-		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1}},
+	{Name: LeakedObjects, Unit: Count, Flag: "leak", Qualifies: true, Profile: "inuse_objects", Leak: &Leak{
+		Left: func(l Leftovers) int64 { return l.Objects }, Default: LeakLimit{16, 0.5}, Screening: 1, OnHeap: true}},
 	{Name: LeakedBytes, Unit: ByteCount, Flag: "leak-byte", Qualifies: true, Profile: "inuse_space", Leak: &Leak{
-		Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16, InSteps: true}},
+		Left: func(l Leftovers) int64 { return l.Bytes }, Default: LeakLimit{1024, 0.5}, Screening: 1.0 / 16,
+		OnHeap: true, InSteps: true}},
 	{Name: LeakedGoroutines, Unit: Count, Flag: "leak-goroutine", Qualifies: true,
 		Leak: &Leak{Left: func(l Leftovers) int64 { return l.Goroutines }, Default: LeakLimit{2, 0}}},
 	// The size of a linked program. Only an engine as a whole has one.

@@ -47,6 +47,8 @@ type Leak struct {
 	Default LeakLimit
 	// Screening scales the limit's Allowance for the first, short set of leak samples.
 	Screening float64
+	// OnHeap is set for an amount of heap memory, which a bounded cache can account for.
+	OnHeap bool
 	// InSteps is set if the amount grows in jumps, as the map or slice that holds a leak is resized.
 	InSteps bool
 }

@@ -34,7 +34,7 @@ func CellsAlong(h *outcome.History, curve outcome.Curve) (cells []*evidence.Cell
 	latest := &evidence.Cell{Ratio: new(1.0)}
 	for _, commit := range h.Commits {
 		at := slices.IndexFunc(commit.Cells, func(c evidence.Cell) bool {
-			return c.Workload == curve.Workload && c.Metric == curve.Metric
+			return c.Workload == curve.Workload && c.Metric == curve.Metric && (c.Ratio != nil || c.FromZero)
 		})
 		if at >= 0 {
 			latest = &commit.Cells[at]

@@ -34,7 +34,7 @@ type resultData struct {
 	Reach       *evidence.Reach             `json:"reach"`
 	Unreached   []evidence.ChangedFunction  `json:"unreached"`
 	Causes      []evidence.Cause            `json:"causes"`
-	Reported    []gate.ReportedMetric       `json:"reported"`
+	Reported    []outcome.ReportedMetric    `json:"reported"`
 	Notes       []string                    `json:"notes"`
 	Pinned      *outcome.Pinning            `json:"pinned"`
 }
@@ -55,7 +55,7 @@ func jsonOf(d *report.Document) any {
 		Provenance: r.Policy.Workers, Hosts: r.Hosts, Rule: r.Policy.Rule, Shard: r.Policy.Shard,
 		Cells: r.Cells, Figures: nonNil(r.Figures), Failures: nonNil(r.Failures), Skipped: nonNil(r.Policy.Skipped),
 		Reach: r.Policy.Reach, Unreached: nonNil(r.Policy.Reach.Unreached()),
-		Causes: nonNil(r.Causes), Reported: nonNil(r.Reported()), Notes: nonNil(d.Notes), Pinned: d.Pinned,
+		Causes: nonNil(r.Causes), Reported: nonNil(outcome.Reported(r.Series)), Notes: nonNil(d.Notes), Pinned: d.Pinned,
 	}
 	if r.Policy.ProgramSize > 0 {
 		data.ProgramSize = &r.Policy.ProgramSize

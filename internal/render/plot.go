@@ -94,8 +94,9 @@ func rowOf(c evidence.Cell, shared plot.Axis, pairs []float64) plotRow {
 	row := plotRow{Name: c.Name(), Ratio: report.RatioOf(c, 3), Symbol: symbols[c.Status], Status: c.Status,
 		At: shared.Place(c.RatioOrInf())}
 	row.Low, row.High = row.At, row.At
-	row.Summary = fmt.Sprintf("%s: %s against %s over %s", c.Status, report.Amount(c.Metric, c.Candidate),
-		report.Amount(c.Metric, c.Reference), report.Counted(c.Pairs, "pair"))
+	candidate := cmp.Or(report.Measured(c.Metric, c.Candidate), "no result")
+	row.Summary = fmt.Sprintf("%s: %s against %s over %s", c.Status, candidate,
+		report.Measured(c.Metric, c.Reference), report.Counted(c.Pairs, "pair"))
 	if interval := report.IntervalOf(c); interval != "" {
 		row.Low, row.High = shared.Place(orInfinite(c.Low)), shared.Place(orInfinite(c.High))
 		row.Summary += ", interval " + interval

@@ -200,3 +200,31 @@ func TestMarkdownFitsALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormatShowsCachesAndFixedLeaks(t *testing.T) {
+	run := synthetic.New(evidence.Sequential, synthetic.Named("cached"), synthetic.Named("mended"))
+	run.Policy.Gates.Leaks = synthetic.LeakLimits()
+	run.Policy.Gates.Expected = []evidence.Override{{Workload: "cached", Metric: metric.LeakedBytes, Ceiling: 0.1}}
+	for name, grows := range map[string]side.Side{"cached": side.Candidate, "mended": side.Reference} {
+		for i := range 2 * evidence.LeakSamples {
+			sample := evidence.LeakSample{Workload: name, Side: side.Both[i%2], Confirming: true, Units: 1000}
+			if sample.Side == grows {
+				sample.Bytes = 100_000
+			}
+			run.More = append(run.More, sample)
+		}
+	}
+	full := metric.Leftovers{Bytes: 3 << 20}
+	run.More = append(run.More, evidence.CacheSample{
+		Workload: "cached", Side: side.Candidate, Units: gate.FullCacheUnits,
+		Early: []metric.Leftovers{{}, full}, Late: []metric.Leftovers{full},
+	})
+	result := run.Judge(t)
+	for _, format := range render.SampleFormats {
+		inOrder(t, strings.ReplaceAll(written(t, result, format, false), `\`, ""),
+			"better: mended:leaked_bytes -100.0%", "a bounded cache holds 3 MiB in cached")
+	}
+	inOrder(t, written(t, result, render.Text, false), "cached:leaked_bytes -90.0% no leak to fix not shown: refuted",
+		"mended leaked_bytes 100 B 0 B +1.52 B fixed")
+	inOrder(t, written(t, result, render.JSON, false), `"held": 3145728`, `"mark": "bounded_cache"`)
+}

@@ -40,6 +40,14 @@ func Amount(m metric.Metric, x float64) string {
 	return digits(x) + units[0]
 }
 
+// Measured formats an amount, or returns "" for one that was not measured.
+func Measured(m metric.Metric, x *float64) string {
+	if x == nil {
+		return ""
+	}
+	return Amount(m, *x)
+}
+
 // Times formats a ratio with the given decimals, or fewer from 10 up. Nil is infinity.
 func Times(ratio *float64, decimals int) string {
 	switch {

@@ -41,6 +41,7 @@ func (d *Document) layOutComparison(r *gate.Result) {
 	d.noteLongRuns(r)
 	d.Headline = headlineOf(r)
 	d.layOutMoves(r)
+	d.noteCaches(r)
 	d.layOutReach(r.Policy.Reach)
 	d.layOutConfig(r.Policy.Config, r.AcceptedCosts())
 	d.advise(r, undecided)
@@ -96,7 +97,7 @@ func overview(r *gate.Result, kind workload.KindSpec) Table {
 		}
 		entry := Entry{Text: fmt.Sprintf("%4s%s", RatioOf(c, 2), signOf(c))}
 		if !c.Metric.Spec().PerProcess || len(metrics) <= 2 { // There is no room for every amount.
-			entry.Text = Amount(c.Metric, c.Candidate) + " " + entry.Text
+			entry.Text = Measured(c.Metric, c.Candidate) + " " + entry.Text
 		}
 		if c.Status == evidence.Regression || c.Status == evidence.Inconclusive {
 			entry.Tone = c.Status
@@ -134,8 +135,8 @@ func cellTable(title string, cells []evidence.Cell) Table {
 		figures("reference", "candidate", "ratio", "interval")...)}
 	t.Columns = append(t.Columns, Column{"ceiling", 12})
 	for _, c := range cells {
-		t.Add(c.Workload, string(c.Metric), Amount(c.Metric, c.Reference), Amount(c.Metric, c.Candidate), RatioOf(c, 3),
-			IntervalOf(c), CeilingOf(c))
+		t.Add(c.Workload, string(c.Metric), Measured(c.Metric, c.Reference), Measured(c.Metric, c.Candidate),
+			RatioOf(c, 3), IntervalOf(c), CeilingOf(c))
 		t.Rows[len(t.Rows)-1][4].Tone = c.Status
 	}
 	return t
@@ -147,26 +148,6 @@ func noiseTable(r *gate.Result) Table {
 	for _, c := range r.Marked(evidence.Noisy) {
 		t.Add(c.Workload, string(c.Metric), percent(c.Distributions.Reference.CV), percent(c.Distributions.Candidate.CV),
 			percent(r.Policy.Gates.MaxCV))
-	}
-	return t
-}
-
-func leakTable(r *gate.Result) Table {
-	t := Table{
-		Title: "Leaks, per unit",
-		Columns: slices.Concat([]Column{workloadColumn, {"metric", 17}}, figures("reference", "candidate", "limit"),
-			[]Column{{"outcome", 13}}),
-	}
-	for _, c := range r.Where(func(c evidence.Cell) bool {
-		return c.Metric.IsLeak() && c.Limit != nil && (c.Status == evidence.Regression || c.Mark == evidence.SharedLeak)
-	}) {
-		outcome := Entry{"fails", c.Status}
-		if c.Mark == evidence.SharedLeak {
-			outcome = Entry{Text: "on both sides"}
-		}
-		t.Add(c.Workload, string(c.Metric), Amount(c.Metric, c.Reference), Amount(c.Metric, c.Candidate),
-			"+"+Amount(c.Metric, *c.Limit))
-		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], outcome)
 	}
 	return t
 }
@@ -196,16 +177,6 @@ func causeTable(title string, causes []evidence.Cause, byCell bool) Table {
 			t.Add(c.Metric.Of(c.Workload), extra, placeOf(c))
 		default:
 			t.Add(Amount(c.Metric, c.Cost.Reference), Amount(c.Metric, c.Cost.Candidate), extra, placeOf(c))
-		}
-	}
-	return t
-}
-
-func keptTable(causes []evidence.Cause) Table {
-	t := Table{Title: "What was kept, per unit", Columns: append(byWorkload("objects", "bytes"), Column{"allocated in", 46})}
-	for _, c := range causes {
-		if c.Metric.IsLeak() {
-			t.Add(c.Workload, digits(c.Objects), Amount(metric.Bytes, c.Bytes), placeOf(c))
 		}
 	}
 	return t

@@ -96,7 +96,7 @@ func OfBisection(s *outcome.Bisection) *Document {
 		for _, step := range steps {
 			worst := ""
 			if c := step.Worst; c != nil && c.Metric.IsLeak() {
-				worst = fmt.Sprintf("%s %s", c.Metric, Amount(c.Metric, c.Candidate))
+				worst = fmt.Sprintf("%s %s", c.Metric, Measured(c.Metric, c.Candidate))
 			} else if c != nil {
 				worst = fmt.Sprintf("%s %s", c.Metric, RatioOf(*c, 3))
 			}

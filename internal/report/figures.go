@@ -88,7 +88,7 @@ func overBudget(r *gate.Result) Table {
 	t := Table{Title: "Over budget",
 		Columns: append([]Column{{"metric", 42}}, figures("measured", "budget", "baseline", "change", "severity")...)}
 	for _, c := range r.Where(func(c evidence.Cell) bool { return c.Mark != "" }) {
-		measured, moved, severity := Amount(c.Metric, c.Candidate), "new!", Entry{"fail", evidence.Regression}
+		measured, moved, severity := Measured(c.Metric, c.Candidate), "new!", Entry{"fail", evidence.Regression}
 		if c.Mark == evidence.Unmeasured {
 			measured, moved = "not measured", ""
 		} else if c.Ratio != nil {
@@ -97,7 +97,7 @@ func overBudget(r *gate.Result) Table {
 		if c.Status == evidence.Pass {
 			severity = Entry{"warn", evidence.Inconclusive}
 		}
-		t.Add(c.Name(), measured, Amount(c.Metric, *c.Limit), Amount(c.Metric, c.Reference), moved)
+		t.Add(c.Name(), measured, Amount(c.Metric, *c.Limit), Measured(c.Metric, c.Reference), moved)
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], severity)
 	}
 	return t

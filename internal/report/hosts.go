@@ -6,6 +6,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/workload"
 )
 
@@ -68,7 +69,7 @@ func reportedTable(r *gate.Result) Table {
 		}
 		return digits(*x)
 	}
-	for _, m := range r.Reported() {
+	for _, m := range outcome.Reported(r.Series) {
 		t.Add(m.Workload, m.Unit, show(m.Reference), show(m.Candidate))
 	}
 	return t

@@ -14,6 +14,8 @@ import (
 // ChangeOf is a cell's ratio in per cent.
 func ChangeOf(c evidence.Cell) string {
 	switch {
+	case c.Ratio == nil && c.Metric.IsLeak():
+		return ""
 	case c.Ratio == nil:
 		return "new!"
 	case c.Mark == evidence.OutOfTime:
@@ -40,7 +42,7 @@ func describeMove(c evidence.Cell) string {
 }
 
 func moveTable(title string, cells []evidence.Cell, tone evidence.Status) Table {
-	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 8}}, figures("change", "interval")...)}
+	t := Table{Title: title, Columns: append([]Column{workloadColumn, {"metric", 17}}, figures("change", "interval")...)}
 	for _, c := range cells[:min(len(cells), mostListed)] {
 		t.Add(c.Workload, string(c.Metric), ChangeOf(c), SpanOf(c))
 		if t.Rows[len(t.Rows)-1][2].Tone = tone; c.Status == evidence.Regression {
@@ -60,6 +62,9 @@ func claimTable(r *gate.Result) Table {
 		measured, span, outcome := "", "", Entry{"not shown: not run", evidence.Inconclusive}
 		if c := r.Cell(claim.Workload, claim.Metric); c != nil {
 			measured, span, outcome.Text = ChangeOf(*c), SpanOf(*c), "not shown: undecided"
+			if gate.NothingToFix(*c) {
+				span = "no leak to fix"
+			}
 		}
 		if claim.Shown {
 			outcome = Entry{"shown", evidence.Pass}
@@ -85,7 +90,7 @@ func (d *Document) layOutMoves(r *gate.Result) {
 		}
 	}
 	for _, claim := range r.NotShown() {
-		if !claim.Refuted && r.Cell(claim.Workload, claim.Metric) != nil {
+		if !claim.Refuted && !claim.Metric.IsLeak() && r.Cell(claim.Workload, claim.Metric) != nil {
 			d.note("To settle an expected gain, raise --max-time. One that is claimed at its very size never settles: claim a little less.")
 			break
 		}

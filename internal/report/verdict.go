@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
@@ -56,7 +55,7 @@ func headlineOf(r *gate.Result) string {
 	if unreached := len(r.Policy.Reach.Unreached()); unreached > 0 {
 		headline += "; " + Counted(unreached, "changed function") + " not reached"
 	}
-	if r.SameSource() {
+	if gate.SameSource(&r.Policy) {
 		headline += "; both sides are the same source and settings"
 	}
 	return headline
@@ -113,31 +112,6 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 			!c.Metric.IsLeak()
 	}); len(failing) > 0 {
 		d.note("For more on why and since when, see `embedbench explain --help` and `embedbench bisect --help`.")
-	}
-}
-
-// noteTooSlow names the workloads whose leak samples are too short to judge, or to catch an infrequent leak.
-func (d *Document) noteTooSlow(r *gate.Result) {
-	var uncounted, shortened []string
-	var slowestUnit time.Duration
-	for _, series := range r.Series {
-		switch counts := series.Screening.Candidate; {
-		case r.Incomplete || series.Failed || !gate.ChecksLeaks(r.Policy.Gates, series.Workload):
-		case len(counts) == 0:
-			uncounted, slowestUnit = append(uncounted, series.Name), max(slowestUnit, series.UnitTime())
-		case counts[0].Units < gate.FullLeakUnits:
-			shortened = append(shortened, fmt.Sprintf("%s (%d)", series.Name, counts[0].Units))
-		}
-	}
-	if len(uncounted) > 0 {
-		// A leak sample has a warm-up of the same length. Add a quarter in case the next run is slower.
-		enough := (2 * gate.MinLeakUnits * slowestUnit * 5 / 4).Truncate(time.Second) + time.Second
-		d.note("Too slow for a telling leak count of %d units: %s. Pass --leak-time %s, or --leaks=false.",
-			gate.MinLeakUnits, strings.Join(uncounted, ", "), enough)
-	}
-	if len(shortened) > 0 {
-		d.note("Leaks were counted over fewer than %d units, so rarer lumps go unseen, in: %s. A longer --leak-time counts more.",
-			gate.FullLeakUnits, strings.Join(shortened, ", "))
 	}
 }
 

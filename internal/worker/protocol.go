@@ -28,6 +28,7 @@ const (
 	Long            Mode = "long"
 	LongHeapProfile Mode = "long_heap_profile"
 	Leaks           Mode = "leaks"
+	HeapReadings    Mode = "heap_readings"
 	Cover           Mode = "coverage"
 	Batches         Mode = "batches"
 	ColdStart       Mode = "cold_start"
@@ -42,6 +43,8 @@ type Request struct {
 	// Units is the size of a measured batch, and Warmup that of the batch before it.
 	Units  int `json:"units,omitempty"`
 	Warmup int `json:"warmup,omitempty"`
+	// Gaps are the units to run before each reading of mode HeapReadings.
+	Gaps []int `json:"gaps,omitempty"`
 	// MaxUnits bounds a growing batch, and is the total of a long run.
 	MaxUnits int `json:"max_units,omitempty"`
 	// Span is the target length of a trial's last batch, or the time limit of a long run, where 0 means no limit.
@@ -130,6 +133,8 @@ type Reply struct {
 	Leftovers metric.Leftovers `json:"leftovers"`
 	Batches   []evidence.Batch `json:"batches"`
 	Coverage  Coverage         `json:"coverage"`
+	// Readings has the growth of the live heap since the first reading, after each of the request's Gaps.
+	Readings []metric.Leftovers `json:"readings"`
 	// FirstResultAt is in Unix nanoseconds.
 	FirstResultAt int64 `json:"first_result_at"`
 	// Transcript is what a script printed and returned, and Files the SHA-256 of what it loaded.
@@ -239,6 +244,8 @@ func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it ran %d units, not %d", reply.TotalUnits, req.MaxUnits)
 	case req.MaxUnits == 0 && reply.Units != req.Units:
 		return Reply{}, fmt.Errorf("it ran %d units, not %d", reply.Units, req.Units)
+	case len(reply.Readings) != len(req.Gaps):
+		return Reply{}, fmt.Errorf("it read the heap %d times, not %d", len(reply.Readings), len(req.Gaps))
 	case reply.Impossible() || slices.ContainsFunc(reply.Batches, evidence.Batch.Impossible):
 		return Reply{}, errors.New("it reported a negative total")
 	case (req.Mode == Sample || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,

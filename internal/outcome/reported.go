@@ -1,9 +1,10 @@
-package gate
+package outcome
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
 )
@@ -18,8 +19,8 @@ type ReportedMetric struct {
 }
 
 // Reported lists the benchmarks' own metrics, by workload and then by unit.
-func (r *Result) Reported() (all []ReportedMetric) {
-	for _, series := range r.Series {
+func Reported(list []*evidence.Series) (all []ReportedMetric) {
+	for _, series := range list {
 		values := map[string]side.Pair[[]float64]{}
 		for _, sample := range slices.Concat(series.Samples.Candidate, series.Samples.Reference) {
 			for unit, x := range sample.Reported {
