@@ -197,7 +197,7 @@ func TestEditDuringARunChangesNothing(t *testing.T) {
 		"--max-operation-wall-ratio=1000", "--format=json", "--output", path)
 	await(t, path) // The rounds' layouts are linked after this.
 	f.allocatingCallbacks()
-	if c := wait().exits(0).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01*c.Distributions.Reference.Median {
+	if c := wait().exits(0).cell("lua_to_go:allocs"); c.Distributions.Candidate.Max > 1.01**c.Reference {
 		t.Errorf("some samples ran the edited engine: %+v", c)
 	}
 }

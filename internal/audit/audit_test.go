@@ -19,6 +19,7 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/render"
 	"github.com/embedbench/embedbench/internal/report"
+	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/synthetic"
 )
 
@@ -219,4 +220,19 @@ func TestRetakenPairOfVersion1MustHaveBeenDisturbed(t *testing.T) {
 	lines[first] = strings.Replace(lines[first], `"sample"`, `"retaken"`, 1)
 	lines[first] = regexp.MustCompile(`"(wait|slowed)_ns":\d+`).ReplaceAllString(lines[first], `"${1}_ns":0`)
 	wantFault(t, reseal(lines), first+2, "not disturbed")
+}
+
+// Rule version 2 screened only the candidate for leaks, and wrote 0 for the reference.
+func TestReleasedZeroThatWasNotMeasured(t *testing.T) {
+	run := synthetic.New(evidence.Sequential, synthetic.Named("script"))
+	run.Policy.Rule.Version, run.Policy.Gates.Leaks = 2, synthetic.LeakLimits()
+	run.More = []evidence.Record{evidence.LeakSample{Workload: "script", Side: side.Candidate, Units: 1024}}
+	text := bytes.ReplaceAll(run.Text(t), []byte(`"reference":null`), []byte(`"reference":0`))
+	result, err := reopen(strings.Join(reseal(linesOf(text)), ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := result.Cell("script", metric.LeakedBytes); c.Status != evidence.Pass || c.Reference != nil {
+		t.Errorf("%+v", c)
+	}
 }

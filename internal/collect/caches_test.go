@@ -50,6 +50,7 @@ func keeping(t *testing.T, candidate, reference keeper, scripts int) (*fake, *sy
 
 func TestCachesAndLeaks(t *testing.T) {
 	const pass, fail, largest = evidence.Pass, evidence.Regression, 65_536
+	const full = largest * entryBytes
 	for name, c := range map[string]struct {
 		candidate, reference keeper
 		status               evidence.Status
@@ -74,7 +75,7 @@ func TestCachesAndLeaks(t *testing.T) {
 			cell := result.Cell(run.Policy.Workloads[0].Name, m)
 			if cell.Status != c.status || cell.Mark != c.mark || (cell.Held != nil) != c.held {
 				t.Errorf("%s: %+v", name, cell)
-			} else if c.held && m == metric.LeakedBytes && (*cell.Held < 0.9*largest*entryBytes || *cell.Held > largest*entryBytes) {
+			} else if c.held && m == metric.LeakedBytes && (*cell.Held < 0.9*full || *cell.Held > full) {
 				t.Errorf("%s holds %g bytes", name, *cell.Held)
 			}
 		}
@@ -139,7 +140,8 @@ func TestReferenceIsScreenedBriefly(t *testing.T) {
 		}
 		run, result := f.sequential(recipe)
 		counts, cell := run.Series[0].Screening.Reference, result.Cell(run.Series[0].Name, metric.LeakedBytes)
-		if len(counts) != want || want > 0 && counts[0].Units != gate.MinLeakUnits || (cell.Reference == nil) != sameSource {
+		if len(counts) != want || want > 0 && counts[0].Units != gate.MinLeakUnits ||
+			(cell.Reference == nil) != sameSource {
 			t.Errorf("same source %t: %+v, %+v", sameSource, counts, cell)
 		}
 	}

@@ -97,7 +97,9 @@ func (s *Sampler) screenLeaks(ctx context.Context, r *Recorder, of side.Side, le
 		if err := s.record(ctx, "counting leaks", r, tasks); err != nil {
 			return err
 		}
-		due = slices.DeleteFunc(due, func(series *evidence.Series) bool { return !gate.LeakSuspected(policy, series, of) })
+		due = slices.DeleteFunc(due, func(series *evidence.Series) bool {
+			return !gate.LeakSuspected(policy, series, of)
+		})
 	}
 	return nil
 }

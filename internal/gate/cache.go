@@ -43,7 +43,7 @@ func (c leakCount) plateauOf(samples side.Pair[*evidence.CacheSample], of side.S
 		highest = max(highest, amount)
 		deepestFall = max(deepestFall, highest-amount)
 	}
-	// A cache that is cleared when full rises and falls, so the highest early reading is set against the lowest late one.
+	// A cache that is cleared when full rises and falls, so compare the early peak with the late trough.
 	early, late := readings[:len(sample.Early)], readings[len(sample.Early):]
 	peak := slices.Max(early)
 	p := &plateau{held: peak - slices.Min(early), growth: max(slices.Min(late)-peak, 0), units: float64(sample.Units)}

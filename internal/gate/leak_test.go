@@ -117,7 +117,8 @@ func TestCacheHidesNoLeak(t *testing.T) {
 }
 
 func TestUnmeasuredAmountsAreNil(t *testing.T) {
-	if c := cellOf(leakRun(false, []leakSet{{}}).Judge(t), metric.LeakedBytes); c.Candidate == nil || c.Reference != nil {
+	screened := leakRun(false, []leakSet{{}}).Judge(t)
+	if c := cellOf(screened, metric.LeakedBytes); c.Candidate == nil || c.Reference != nil {
 		t.Errorf("the candidate alone was screened: %+v", c)
 	}
 	if c := cellOf(leakRun(false, nil).Judge(t), metric.LeakedBytes); c.Candidate != nil || c.Reference != nil {

@@ -12,12 +12,12 @@ import (
 )
 
 var leakOutcomes = map[evidence.Mark]string{
-	evidence.SharedLeak: "on both sides", evidence.Better: "fixed", evidence.Bounded: "bounded cache",
+	evidence.SharedLeak: "on both sides", evidence.Better: "fixed", evidence.Bounded: "bounded",
 }
 
 func leakTable(r *gate.Result) Table {
-	t := Table{Title: "Leaks, per unit", Columns: slices.Concat([]Column{workloadColumn, {"metric", 17}},
-		figures("reference", "candidate", "limit"), []Column{{"outcome", 13}})}
+	t := Table{Title: "Leaks, per unit", Columns: slices.Concat([]Column{{"workload", 26}, {"metric", 17}},
+		figures("reference", "candidate", "limit"), []Column{{"outcome", 19}})}
 	for _, c := range r.Where(func(c evidence.Cell) bool {
 		return c.Metric.IsLeak() && (c.Status == evidence.Regression || leakOutcomes[c.Mark] != "")
 	}) {
@@ -25,7 +25,8 @@ func leakTable(r *gate.Result) Table {
 		if c.Status == evidence.Regression {
 			outcome = Entry{"fails", c.Status}
 		} else if c.Held != nil {
-			outcome.Text += ", holds " + Amount(c.Metric, *c.Held)
+			outcome.Text += " at " + Amount(c.Metric, *c.Held)
+			t.Caption = "The amount in an outcome is what a bounded cache holds in all. It is no leak."
 		}
 		t.Add(c.Workload, string(c.Metric), Measured(c.Metric, c.Reference), Measured(c.Metric, c.Candidate),
 			"+"+Measured(c.Metric, c.Limit))
