@@ -85,6 +85,7 @@ var modes = map[string]mode{
 	"heap_profile":      {run: profileHeap},
 	"peak_profile":      {run: profilePeak},
 	"leaks":             {run: countLeaks},
+	"heap_readings":     {run: readHeaps},
 	"coverage":          {run: traceCoverage},
 	"batches":           {run: runBatches},
 	"cold_start":        {run: firstResult},
