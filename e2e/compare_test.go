@@ -108,6 +108,13 @@ func TestNumbersFormattedThrough32Bits(t *testing.T) {
 		refuses("candidate worker, edge_values", `read "-2147483648", expected "2147483648"`)
 }
 
+func TestWhatStatesShareFailsInParallel(t *testing.T) {
+	t.Parallel()
+	execute(t, t.TempDir(), append(switchOn(t, "shared-upper"), "GOMAXPROCS=2"), binary,
+		"compare", "--filter", "parallel_strings", "--candidate", plantedFork).
+		refuses("this happens only in parallel", "two states have the buffer")
+}
+
 func TestEngineMayPrint(t *testing.T) {
 	t.Parallel()
 	withPlant(t, "prints", "compare"+quick).exits(0)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -236,7 +237,9 @@ func TestEveryWorkloadOnTheEarlierReleases(t *testing.T) {
 	t.Parallel()
 	out := filepath.Join(t.TempDir(), "workers")
 	embedbench(t, "build --layouts 1 --candidate "+upstream+"@v1.1.0 --out", out).exits(0)
-	embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).says(workloadsIn(catalog.All, 0))
+	embedbench(t, "qualify"+smoke+"--suite all --manifest", filepath.Join(out, "manifest.json")).exits(0).
+		says(fmt.Sprint(len(catalog.InSuite(catalog.Core, catalog.Host, catalog.Language)), " workloads"))
+	embedbench(t, "qualify"+smoke+"--suite core,server --manifest", filepath.Join(out, "manifest.json")).refuses("cannot run the server suite")
 }
 
 // privateModules are settings for a module cache that keeps made-up versions out of

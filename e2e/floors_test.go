@@ -14,7 +14,7 @@ var floors = []string{
 	"metric workload side stats suggest evidence outcome",
 	"gate trend plot",
 	"catalog answer system progress git gotool workersource engine change worker build provenance " +
-		"program collect sizing cause yamlfile budget config audit report render",
+		"program collect profiling sizing cause yamlfile budget config audit report render",
 	"experiment lineage",
 	"bisect calibrate explain history listing measure qualify",
 }

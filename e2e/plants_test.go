@@ -56,6 +56,7 @@ var plants = map[string]struct {
 	"wrong-element":     {site{"table.go", "func (tb *LTable) RawGetInt(key int) LValue {"}, "if key == 700 { key++ }"},
 	"wrong-pi":          {site{"mathlib.go", "LNumber(math.Pi))"}, `mod.RawSetString("pi", LNumber(1))`},
 	"32-bit-text":       {inToString, "if isInteger(nm) { return fmt.Sprint(int32(int64(nm))) }"},
+	"shared-upper":      {site{"stringlib.go", "func strUpper(L *LState) int {"}, "defer plantedExclusive(L)()"},
 	"wrong-upper":       {site{"stringlib.go", "func strUpper(L *LState) int {"}, "return strLower(L)"},
 }
 
@@ -66,6 +67,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -94,6 +96,17 @@ func plantedAge() {
 	if plantedSum++; plantedSum > 1_000_000 {
 		plantedBytes = make([]byte, 256)
 	}
+}
+
+var plantedUsers atomic.Int32
+
+// plantedExclusive stands for a buffer that all states share. It sleeps, so that they meet even on a busy machine.
+func plantedExclusive(L *LState) func() {
+	if plantedUsers.Add(1) > 1 {
+		L.RaiseError("two states have the buffer")
+	}
+	plantedSleep(1e5)
+	return func() { plantedUsers.Add(-1) }
 }
 
 func plantedHangInProfiles() {

@@ -57,7 +57,7 @@ func (c *command) engineFlags() {
 }
 
 func (c *command) suiteFlags(suite string) {
-	usage := "built-in workloads: core, host, language, several with commas, or all"
+	usage := "built-in workloads: core, host, language, server, several with commas, or all"
 	if suite == "" {
 		usage += " (default: all, or none with --script)"
 	}

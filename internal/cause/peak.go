@@ -40,7 +40,7 @@ func Peak(cell evidence.Cell, peaks Peaks, most int) []evidence.Cause {
 	if cell.Ratio == nil {
 		return nil
 	}
-	measured, least := (*cell.Ratio-1)*cell.Reference, leastShare*cell.Reference
+	measured, least := (*cell.Ratio-1)**cell.Reference, leastShare**cell.Reference
 	candidate, reference := peaks.Whole.Candidate.Memory, peaks.Whole.Reference.Memory
 	stacks := within(candidate.Stacks-reference.Stacks, measured)
 	heap := within(candidate.Heap-reference.Heap, measured-stacks)
@@ -75,7 +75,7 @@ func Peak(cell evidence.Cell, peaks Peaks, most int) []evidence.Cause {
 	slices.SortStableFunc(causes, func(a, b evidence.Cause) int { return cmp.Compare(extraOf(b), extraOf(a)) })
 	for i, c := range causes {
 		causes[i].Workload, causes[i].Metric = cell.Workload, cell.Metric
-		causes[i].Share = new(extraOf(c) / cell.Reference)
+		causes[i].Share = new(extraOf(c) / *cell.Reference)
 	}
 	return causes[:min(len(causes), most)]
 }

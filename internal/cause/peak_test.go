@@ -72,7 +72,7 @@ func TestCausesOfAPeak(t *testing.T) {
 			idle, process(7, run, allocator{"keep", 3, 0}), []string{outsideHeap + " 70%", "keep 30%"},
 		},
 	} {
-		cell := evidence.Cell{Metric: metric.PeakRSS, Reference: 10 * mib, Ratio: new(2.0)}
+		cell := evidence.Cell{Metric: metric.PeakRSS, Reference: new(10.0 * mib), Ratio: new(2.0)}
 		var got []string
 		for _, cause := range Peak(cell, Peaks{
 			SetUp: side.Pair[Process]{Candidate: c.setUp, Reference: idle},

@@ -88,7 +88,7 @@ func (s *Sampler) sampleCaches(ctx context.Context, r *Recorder, leakTime time.D
 }
 
 func (s *Sampler) cacheTask(series *evidence.Series, of side.Side, units int) task {
-	w, planned := forLeakCount(series.Workload), time.Duration(cacheLength*float64(units))*series.UnitTime()
+	w, planned := ForLeakCount(series.Workload), time.Duration(cacheLength*float64(units))*series.UnitTime()
 	return s.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
 		// The one unit before the first reading sets up what is made on first use.
 		req := worker.Request{Mode: worker.HeapReadings, Units: 1, Gaps: cacheGaps(units)}

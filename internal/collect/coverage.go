@@ -44,8 +44,8 @@ func (s *Sampler) Trace(ctx context.Context, binary worker.Binary, workloads []w
 
 // Accesses runs one sample of a workload on the reference, and lists the files and variables that it used.
 func (s *Sampler) Accesses(ctx context.Context, w workload.Workload) (worker.Accesses, error) {
-	req := s.requestFor(w)
+	req := s.RequestFor(w)
 	req.ListsFiles = true
-	reply, err := s.Ask(ctx, side.Reference, w, req, plannedTime(w))
+	reply, err := s.Ask(ctx, side.Reference, w, req, PlannedTime(w))
 	return reply.Accesses, err
 }

@@ -33,8 +33,8 @@ func (s *Sampler) Link(ctx context.Context, phase string, link Linker, seed evid
 	})
 }
 
-// withLayouts links layouts, calls use, then verifies and removes them. Linking never overlaps with sampling.
-func (s *Sampler) withLayouts(
+// WithLayouts links layouts, calls use, then verifies and removes them. Linking never overlaps with sampling.
+func (s *Sampler) WithLayouts(
 	ctx context.Context, phase string, link Linker, seed evidence.Seed, first, last int, use func([]Layout) error,
 ) error {
 	layouts, err := s.Link(ctx, phase, link, seed, first, last)

@@ -52,9 +52,9 @@ func FitsLeakCount(w workload.Workload, leakTime time.Duration) bool {
 	return leakUnits(w.GrossUnit, gate.MinLeakUnits, 0, leakTime) >= gate.MinLeakUnits
 }
 
-// forLeakCount makes a workload run alone with GOMAXPROCS=1. With more, the Go runtime caches an unpredictable number of
+// ForLeakCount makes a workload run alone with GOMAXPROCS=1. With more, the Go runtime caches an unpredictable number of
 // threads and goroutines, and a Go benchmark could not be paused.
-func forLeakCount(w workload.Workload) workload.Workload {
+func ForLeakCount(w workload.Workload) workload.Workload {
 	w.Method, w.Procs = "", 1
 	return w
 }
@@ -141,7 +141,7 @@ func (s *Sampler) leakTask(
 ) task {
 	// The runner chose this much work, so it does not count against --timeout.
 	planned := min(time.Duration(req.Units+req.Warmup)*series.UnitTime(), leakTime)
-	w := forLeakCount(series.Workload)
+	w := ForLeakCount(series.Workload)
 	return s.taskOf(series, w, func(ctx context.Context) ([]evidence.Record, error) {
 		reply, err := s.Ask(ctx, of, w, req, 3*planned)
 		return []evidence.Record{evidence.LeakSample{

@@ -34,8 +34,8 @@ func (s *Sampler) SampleRequest(units int) worker.Request {
 	return worker.Request{Mode: worker.Sample, Units: units, Warmup: WarmUpFor(units), WaitClock: s.Host.WaitClock, Pin: s.Host.Pinned}
 }
 
-// requestFor returns the request for a sample of w, short or long.
-func (s *Sampler) requestFor(w workload.Workload) worker.Request {
+// RequestFor returns the request for a sample of w, short or long.
+func (s *Sampler) RequestFor(w workload.Workload) worker.Request {
 	if !w.IsLong() {
 		req := s.SampleRequest(w.Units)
 		req.Shared = w.Shared
@@ -46,22 +46,22 @@ func (s *Sampler) requestFor(w workload.Workload) worker.Request {
 	return req
 }
 
-// plannedTime is the time that a long sample gets on top of --timeout, with a margin for a busy machine.
-func plannedTime(w workload.Workload) time.Duration {
+// PlannedTime is the time that a long sample gets on top of --timeout, with a margin for a busy machine.
+func PlannedTime(w workload.Workload) time.Duration {
 	if !w.IsLong() {
 		return 0
 	}
 	return 3 * max(w.Long.Limit, time.Duration(w.Units)*w.GrossUnit)
 }
 
-// cycleBytes is about how much a worker with a small heap allocates from one collection to the next.
-const cycleBytes = 3 << 20
+// CycleBytes is about how much a worker with a small heap allocates from one collection to the next.
+const CycleBytes = 3 << 20
 
 // garbageFor returns the bytes to allocate before a pair, which spreads the pairs' starts evenly over the GC cycle. From
 // a fixed start, a few more bytes would add a whole collection to every short sample, or to none.
 func garbageFor(round int) int {
 	_, share := math.Modf(float64(round) * math.Phi)
-	return int(share * cycleBytes)
+	return int(share * CycleBytes)
 }
 
 // takePairs runs pairs as one worker.Ring, so that all their samples see the same conditions on one core.
@@ -112,10 +112,10 @@ func (s *Sampler) takeSharedPairs(
 
 // ringOf builds the ring for the pairs. order says which side goes first in each round.
 func (s *Sampler) ringOf(w workload.Workload, order func(round int) [2]side.Side, pairs ...pair) worker.Ring {
-	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: plannedTime(w)}
+	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: PlannedTime(w)}
 	for _, p := range pairs {
 		for _, of := range order(p.round) {
-			req := s.requestFor(w)
+			req := s.RequestFor(w)
 			if w.Staggered {
 				req.Garbage = garbageFor(p.round)
 			}

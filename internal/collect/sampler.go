@@ -27,7 +27,7 @@ type Options struct {
 	Pin, WaitClock bool
 	// BackToBack runs whole samples one after the other, instead of alternating short turns.
 	BackToBack bool
-	// AllCores gives every core to the Go benchmarks that can use several. Otherwise they get Limits.Procs too.
+	// AllCores gives every core to the workloads that can use several. Otherwise they get Limits.Procs too.
 	AllCores bool
 }
 
@@ -46,7 +46,7 @@ type Sampler struct {
 	// Host describes the machine as this sampler uses it.
 	Host  evidence.Host
 	Meter *progress.Meter
-	// Cores is the GOMAXPROCS of a Go benchmark that can use several.
+	// Cores is the GOMAXPROCS of a workload that can use several.
 	Cores int
 	// lanes has the CPUs of each lane. An empty list means that the lane is not pinned.
 	lanes [][]int
@@ -111,7 +111,7 @@ func (s *Sampler) RunRing(ctx context.Context, ring worker.Ring) ([]worker.Reply
 
 // blameParallelism adds to the error of a parallel workload that it happens only in parallel, if that is so.
 func (s *Sampler) blameParallelism(ctx context.Context, ring worker.Ring, err error) error {
-	if err == nil || !catalog.RecipeOf(ring.Workload).EveryCore || ring.Workload.Procs <= 1 {
+	if err == nil || !catalog.RecipeOf(ring.Workload).EveryCore || max(ring.Workload.Procs, s.Host.Procs) == 1 {
 		return err
 	}
 	ring.Workload.Procs = 1

@@ -204,7 +204,7 @@ func (q *sequence) mayEndAt(t task, layout Layout) bool {
 func (q *sequence) sample(ctx context.Context, linking, sampling string, first, count int, tasksOf func(Layout) []task) error {
 	seed, known := q.policy.Seed, q.layouts
 	q.layouts = max(known, first+count-1)
-	return q.withLayouts(ctx, linking, q.link, seed, first, first+count-1, func(layouts []Layout) error {
+	return q.WithLayouts(ctx, linking, q.link, seed, first, first+count-1, func(layouts []Layout) error {
 		var records []evidence.Record
 		for _, layout := range layouts[min(max(known+1-first, 0), count):] {
 			for _, of := range side.Both {

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/cause"
-	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
+	"github.com/embedbench/embedbench/internal/profiling"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -86,7 +86,7 @@ func (r *Recording) findCauses(ctx context.Context, result *gate.Result) (all []
 // The causes of the cpu cell then cover both set-up and the interval.
 func withSetUp(result *gate.Result, cell evidence.Cell) evidence.Cell {
 	series := result.SeriesOf(cell)
-	if cell.Metric != metric.Wall || collect.ExtraSetUp(series) == 0 {
+	if cell.Metric != metric.Wall || profiling.ExtraSetUp(series) == 0 {
 		return cell
 	}
 	for _, other := range result.With(evidence.Regression) {
@@ -102,19 +102,19 @@ func (r *Recording) causesOf(
 ) ([]evidence.Cause, error) {
 	switch topicOf(cell.Metric) {
 	case leaks:
-		heap, err := r.Sampler.ProfileLeak(ctx, &r.Policy, series)
+		heap, err := profiling.Profiler{Sampler: r.Sampler}.Leak(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
 		return cause.Kept(cell.Workload, cell.Metric, heap, causesPerCell), nil
 	case peakMemory:
-		peaks, err := r.Sampler.ProfilePeak(ctx, &r.Policy, series)
+		peaks, err := profiling.Profiler{Sampler: r.Sampler}.Peak(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
 		return cause.Peak(cell, peaks, causesPerCell), nil
 	case heapMemory:
-		heaps, err := r.Sampler.ProfileHeap(ctx, &r.Policy, series)
+		heaps, err := profiling.Profiler{Sampler: r.Sampler}.Heap(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
@@ -123,9 +123,9 @@ func (r *Recording) causesOf(
 	}
 	var extraSetUp time.Duration
 	if cell.Metric == metric.CPU {
-		extraSetUp = collect.ExtraSetUp(series)
+		extraSetUp = profiling.ExtraSetUp(series)
 	}
-	profiles, err := r.Sampler.ProfileCPU(ctx, r.link, &r.Policy, series, profileTime, extraSetUp)
+	profiles, err := profiling.Profiler{Sampler: r.Sampler}.CPU(ctx, r.link, &r.Policy, series, profileTime, extraSetUp)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,31 @@ func TestVerdictsAndTheirEvidence(t *testing.T) {
 	}
 }
 
+func TestParallelWorkloads(t *testing.T) {
+	const blame = "this happens only in parallel"
+	for _, c := range []struct {
+		cores        int
+		traits, want string
+	}{
+		{4, "parallel_keys=1.5", "REGRESSION in 1 of 2"},
+		{1, "parallel_keys=1.5", "Skipped, not passed: parallel_keys (it is not judged on one core)"},
+		{4, "races:parallel_keys", blame},
+		{4, "crashes:parallel_keys", "it crashed"},
+	} {
+		engine, request, lab := fake.NewEngine(t), fake.Request("^(parallel_keys|userdata)$"), fake.Lab(t)
+		request.Versions.Candidate.Engine, request.Versions.Reference.Engine = engine.Dir, engine.Dir+"@"+engine.Commit("base")
+		engine.Commit(c.traits)
+		lab.Sampler.Cores = c.cores
+		result, err := experiment.Compare(t.Context(), lab, request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(conclusion(result), result.Failures); !strings.Contains(got, c.want) || c.want != blame && strings.Contains(got, blame) {
+			t.Errorf("%s on %d cores: %s", c.traits, c.cores, got)
+		}
+	}
+}
+
 func TestAffectedLeavesOutWhatRunsNoChangedFunction(t *testing.T) {
 	engine, request := fake.NewEngine(t), fake.Request("^(lua_to_go|userdata)$")
 	base := engine.Commit("userdata=1")

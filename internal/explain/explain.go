@@ -12,12 +12,12 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/cause"
-	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/experiment"
 	"github.com/embedbench/embedbench/internal/gate"
 	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/outcome"
+	"github.com/embedbench/embedbench/internal/profiling"
 	"github.com/embedbench/embedbench/internal/program"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
@@ -74,11 +74,11 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 	policy, sized, sampler := result.Policy, result.Series[0], lab.SamplerFor(program.Subjects(both))
 	timed := seriesToProfile(result, func(s metric.Spec) bool { return s.Name.IsTime() })
 	link := lab.Linker(both, policy.Workloads)
-	profiles, err := sampler.ProfileCPU(ctx, link, &policy, timed, p.CPUTime, collect.ExtraSetUp(timed))
+	profiles, err := profiling.Profiler{Sampler: sampler}.CPU(ctx, link, &policy, timed, p.CPUTime, profiling.ExtraSetUp(timed))
 	if err != nil {
 		return nil, err
 	}
-	heaps, err := sampler.ProfileHeap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
+	heaps, err := profiling.Profiler{Sampler: sampler}.Heap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isNoise)...)
 	}
 	for _, cell := range result.Where(hasHigherPeak) {
-		peaks, err := sampler.ProfilePeak(ctx, &policy, result.SeriesOf(cell))
+		peaks, err := profiling.Profiler{Sampler: sampler}.Peak(ctx, &policy, result.SeriesOf(cell))
 		if err != nil {
 			return nil, err
 		}

@@ -79,6 +79,9 @@ func (processes) Run(_ context.Context, ring worker.Ring) ([]worker.Reply, error
 		if err != nil || bytes.Contains(text, []byte(" crashes:"+w.Name+" ")) {
 			return replies, cmp.Or(err, fmt.Errorf("%s worker, %s: it crashed", call.Binary.Side, w.Name))
 		}
+		if w.Procs > 1 && bytes.Contains(text, []byte(" races:"+w.Name+" ")) {
+			return replies, fmt.Errorf("%s worker, %s: it raced", call.Binary.Side, w.Name)
+		}
 		if bytes.Contains(text, []byte(" hangs:"+w.Name+" ")) {
 			return replies, worker.ErrOverdue
 		}

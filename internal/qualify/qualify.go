@@ -65,8 +65,17 @@ func (q *Options) applyManifest() error {
 	return nil
 }
 
+// qualifyingSuites are what --suite all stands for here.
+const qualifyingSuites = catalog.Core + "," + catalog.Host + "," + catalog.Language
+
 // Run qualifies two workers. It builds and downloads nothing.
 func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, q Options) (*gate.Result, error) {
+	// The server suite needs every core and long runs, which the fixed rule does not have.
+	if suites := strings.Split(r.Selection.Suite, ","); slices.Contains(suites, catalog.Server) {
+		return nil, errors.New("qualify cannot run the server suite; judge it with `embedbench compare --suite server`")
+	} else if slices.Contains(suites, catalog.All) {
+		r.Selection.Suite = strings.Replace(r.Selection.Suite, catalog.All, qualifyingSuites, 1)
+	}
 	selected, err := r.Selection.Select()
 	if err != nil {
 		return nil, err

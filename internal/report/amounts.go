@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -10,42 +9,12 @@ import (
 	"github.com/embedbench/embedbench/internal/metric"
 )
 
-// digits shows a number to about three significant digits.
-func digits(x float64) string {
-	switch size := math.Abs(x); {
-	case size >= 99.95 || x == math.Trunc(x):
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	case size >= 9.995:
-		return strconv.FormatFloat(x, 'f', 1, 64)
-	case size >= 0.1:
-		return strconv.FormatFloat(x, 'f', 2, 64)
-	}
-	return strconv.FormatFloat(x, 'f', 3, 64)
-}
-
-// Amount formats a metric's value in a suitable unit, in at most eight characters.
-func Amount(m metric.Metric, x float64) string {
-	step, units := 1024.0, []string{" B", " KiB", " MiB", " GiB"}
-	switch {
-	case m.IsTime():
-		step, units = 1000, []string{" ns", " µs", " ms", " s"}
-	case m.Spec().Unit == metric.Count && x < 1e5:
-		return digits(x)
-	case m.Spec().Unit == metric.Count:
-		step, units = 1000, []string{"", "k", "M", "G"}
-	}
-	for len(units) > 1 && math.Abs(x) >= step-0.5 {
-		x, units = x/step, units[1:]
-	}
-	return digits(x) + units[0]
-}
-
 // Measured formats an amount, or returns "" for one that was not measured.
 func Measured(m metric.Metric, x *float64) string {
 	if x == nil {
 		return ""
 	}
-	return Amount(m, *x)
+	return m.Amount(*x)
 }
 
 // Times formats a ratio with the given decimals, or fewer from 10 up. Nil is infinity.
@@ -54,7 +23,7 @@ func Times(ratio *float64, decimals int) string {
 	case ratio == nil:
 		return "∞"
 	case *ratio >= 9.995:
-		return digits(*ratio)
+		return metric.Digits(*ratio)
 	}
 	return strconv.FormatFloat(*ratio, 'f', decimals, 64)
 }
@@ -81,7 +50,7 @@ func IntervalOf(c evidence.Cell) string {
 func CeilingOf(c evidence.Cell) string {
 	text := strings.TrimSuffix(Times(&c.Ceiling, 3), "0")
 	if c.Ceiling >= 9.995 {
-		text = digits(c.Ceiling)
+		text = metric.Digits(c.Ceiling)
 	}
 	if c.Locked {
 		text += " locked"

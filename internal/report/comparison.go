@@ -180,7 +180,7 @@ func causeTable(title string, causes []evidence.Cause, byCell bool) Table {
 		case byCell:
 			t.Add(c.Metric.Of(c.Workload), extra, placeOf(c))
 		default:
-			t.Add(Amount(c.Metric, c.Cost.Reference), Amount(c.Metric, c.Cost.Candidate), extra, placeOf(c))
+			t.Add(c.Metric.Amount(c.Cost.Reference), c.Metric.Amount(c.Cost.Candidate), extra, placeOf(c))
 		}
 	}
 	return t

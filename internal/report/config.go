@@ -22,7 +22,7 @@ func (d *Document) layOutConfig(config *evidence.Config, costs []evidence.Accept
 	for _, cost := range costs {
 		limit := strconv.FormatFloat(cost.Ratio, 'f', -1, 64)
 		if cost.Metric.IsLeak() {
-			limit = "+" + Amount(cost.Metric, cost.Ratio)
+			limit = "+" + cost.Metric.Amount(cost.Ratio)
 		}
 		accepted.Add(cost.Cell(), limit, string(cost.Standing), cost.Reason)
 		if cost.Standing == evidence.InForce {

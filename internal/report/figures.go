@@ -22,7 +22,7 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 	for _, w := range r.Policy.Workloads {
 		workloads[w.Name] = w
 	}
-	show := func(x float64) string { return Amount(metric.Wall, x) }
+	show := func(x float64) string { return metric.Wall.Amount(x) }
 	for _, f := range r.Figures {
 		wall, timed := f.Of[metric.Wall]
 		switch w := workloads[f.Workload]; w.Kind {
@@ -39,7 +39,7 @@ func (d *Document) layOutFigures(r *gate.Result, pinned *outcome.Pinning) {
 		}
 	}
 	if r.Policy.ProgramSize > 0 {
-		whole.Add(evidence.MinimalProgram, Amount(metric.Size, float64(r.Policy.ProgramSize)),
+		whole.Add(evidence.MinimalProgram, metric.Size.Amount(float64(r.Policy.ProgramSize)),
 			"Size of a static program that links the engine, no symbols")
 	}
 	d.Details, d.Findings = nonEmpty(times, memory, whole), nonEmpty(overBudget(r))
@@ -78,7 +78,7 @@ func meansOf(f *evidence.Figure, metrics []metric.Metric) []string {
 	texts := make([]string, len(metrics))
 	for i, m := range metrics {
 		if d, ok := f.Of[m]; ok {
-			texts[i] = Amount(m, d.Mean)
+			texts[i] = m.Amount(d.Mean)
 		}
 	}
 	return texts
@@ -97,7 +97,7 @@ func overBudget(r *gate.Result) Table {
 		if c.Status == evidence.Pass {
 			severity = Entry{"warn", evidence.Inconclusive}
 		}
-		t.Add(c.Name(), measured, Amount(c.Metric, *c.Limit), Measured(c.Metric, c.Reference), moved)
+		t.Add(c.Name(), measured, c.Metric.Amount(*c.Limit), Measured(c.Metric, c.Reference), moved)
 		t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], severity)
 	}
 	return t
@@ -107,10 +107,10 @@ func pinTable(pinned *outcome.Pinning) Table {
 	t := Table{Title: "Changed in the budget", Columns: append([]Column{{"metric", 42}}, figures("baseline", "budget")...)}
 	for _, c := range pinned.Changes {
 		m := c.Before.Metric
-		moved := func(before, after float64) string { return Amount(m, before) + " → " + Amount(m, after) }
+		moved := func(before, after float64) string { return m.Amount(before) + " → " + m.Amount(after) }
 		limit := moved(c.Before.Budget, c.After.Budget)
 		if c.HandSet {
-			limit = Amount(m, c.After.Budget) + ", set by hand"
+			limit = m.Amount(c.After.Budget) + ", set by hand"
 		}
 		t.Add(m.Of(c.Before.Workload), moved(c.Before.Baseline, c.After.Baseline), limit)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/gate"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/outcome"
 	"github.com/embedbench/embedbench/internal/workload"
 )
@@ -67,7 +68,7 @@ func reportedTable(r *gate.Result) Table {
 		if x == nil {
 			return ""
 		}
-		return digits(*x)
+		return metric.Digits(*x)
 	}
 	for _, m := range outcome.Reported(r.Series) {
 		t.Add(m.Workload, m.Unit, show(m.Reference), show(m.Candidate))

@@ -25,7 +25,7 @@ func leakTable(r *gate.Result) Table {
 		if c.Status == evidence.Regression {
 			outcome = Entry{"fails", c.Status}
 		} else if c.Held != nil {
-			outcome.Text += " at " + Amount(c.Metric, *c.Held)
+			outcome.Text += " at " + c.Metric.Amount(*c.Held)
 			t.Caption = "The amount in an outcome is what a bounded cache holds in all. It is no leak."
 		}
 		t.Add(c.Workload, string(c.Metric), Measured(c.Metric, c.Reference), Measured(c.Metric, c.Candidate),
@@ -39,7 +39,7 @@ func keptTable(causes []evidence.Cause) Table {
 	t := Table{Title: "What was kept, per unit", Columns: append(byWorkload("objects", "bytes"), Column{"allocated in", 46})}
 	for _, c := range causes {
 		if c.Metric.IsLeak() {
-			t.Add(c.Workload, digits(c.Objects), Amount(metric.Bytes, c.Bytes), placeOf(c))
+			t.Add(c.Workload, metric.Digits(c.Objects), metric.Bytes.Amount(c.Bytes), placeOf(c))
 		}
 	}
 	return t
@@ -61,7 +61,7 @@ func (d *Document) noteCaches(r *gate.Result) {
 		}
 	}
 	if holder != "" {
-		d.Headline += fmt.Sprintf("; a bounded cache holds %s in %s", Amount(metric.Bytes, most), holder)
+		d.Headline += fmt.Sprintf("; a bounded cache holds %s in %s", metric.Bytes.Amount(most), holder)
 	}
 	if unsure = slices.Compact(unsure); len(unsure) > 0 {
 		d.note("Not run for long enough to fill a cache of 65,536 entries: %s. To rule one out, "+

@@ -82,7 +82,7 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 	}
 	for _, o := range r.Policy.Overruns {
 		d.note("The candidate ran out of time in %s: it was stopped after %s, for work that takes the reference %s.",
-			o.Workload, Amount(metric.Wall, float64(o.Limit)), Amount(metric.Wall, float64(o.Reference)))
+			o.Workload, metric.Wall.Amount(float64(o.Limit)), metric.Wall.Amount(float64(o.Reference)))
 	}
 	if r.Policy.Rule.IgnoreScriptOutput {
 		d.note("What the scripts return and print was not compared.")

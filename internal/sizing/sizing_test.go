@@ -62,14 +62,17 @@ func TestSizing(t *testing.T) {
 		change func(*sizingCase)
 		want   string
 	}{
-		"a script":     {script, nil, "30 x 10000 turns, 1000000 turns"},
-		"a benchmark":  {benchmark, nil, "20 x 10000 turns, 1000000 side_by_side"},
-		"core":         {synthetic.Named("userdata"), nil, "30 x 10000 turns, 180000 turns"},
-		"language":     {synthetic.Named("lang_op_loops"), nil, "15 x 2500 turns, 20000 turns"},
-		"retained":     {synthetic.Named("retained_states_full"), nil, "15 x 128 turns"},
-		"steps of 64":  {synthetic.Named("state_minimal_gc_churn"), nil, "30 x 9984 turns, 180032 turns"},
-		"piling up":    {synthetic.Named("state_minimal"), nil, "30 x 1024 turns, 180000 turns"},
-		"memory alone": {script, func(c *sizingCase) { c.Timed = false }, "15 x 3000 turns, 1000000 turns"},
+		"a script":    {script, nil, "30 x 10000 turns, 1000000 turns"},
+		"a benchmark": {benchmark, nil, "20 x 10000 turns, 1000000 side_by_side"},
+		"core":        {synthetic.Named("userdata"), nil, "30 x 10000 turns, 180000 turns"},
+		"language":    {synthetic.Named("lang_op_loops"), nil, "15 x 2500 turns, 20000 turns"},
+		"retained":    {synthetic.Named("retained_states_full"), nil, "15 x 128 turns"},
+		"steps of 64": {synthetic.Named("state_minimal_gc_churn"), nil, "30 x 9984 turns, 180032 turns"},
+		"piling up":   {synthetic.Named("state_minimal"), nil, "30 x 1024 turns, 180000 turns"},
+		"parallel": {synthetic.Named("parallel_keys"), func(c *sizingCase) { c.Procs = 2; c.bothTake(250 * us) },
+			"15 x 12 turns, 80 turns on 2"},
+		"a large graph": {synthetic.Named("large_heap_requests"), func(c *sizingCase) { c.bothTake(125 * ms) }, "only 2 long, 2 together"},
+		"memory alone":  {script, func(c *sizingCase) { c.Timed = false }, "15 x 3000 turns, 1000000 turns"},
 		"in focus": {synthetic.Named("lang_op_loops"), func(c *sizingCase) { c.Focus = map[string]time.Duration{c.Name: time.Second} },
 			"15 x 2500 turns, 1000000 turns"},
 

@@ -1,4 +1,5 @@
-package collect
+// Package profiling takes the CPU and heap profiles of both sides, in which package cause finds the costly functions.
+package profiling
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/embedbench/embedbench/internal/catalog"
 	"github.com/embedbench/embedbench/internal/cause"
+	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/worker"
@@ -27,32 +29,35 @@ const (
 	heapProfileTime = 10 * time.Millisecond
 )
 
+// A Profiler runs workers as its Sampler does, with a profiler on.
+type Profiler struct{ *collect.Sampler }
+
 // CPUProfiles are the CPU profiles of pairs.
 type CPUProfiles struct {
 	// Intervals cover the timed units. Processes add set-up, if that was profiled, and are otherwise the same.
 	Intervals, Processes []side.Pair[cause.Profile]
 }
 
-// ProfileCPU takes CPU profiles of pairs. Short samples are lengthened to total about span on the slower side.
+// CPU takes CPU profiles of pairs. Short samples are lengthened to total about span on the slower side.
 // If extraSetUp is not 0, it profiles set-up too, often enough for that extra time to total about a third of span.
-func (s *Sampler) ProfileCPU(
-	ctx context.Context, link Linker, p *evidence.Policy, series *evidence.Series, span, extraSetUp time.Duration,
+func (s Profiler) CPU(
+	ctx context.Context, link collect.Linker, p *evidence.Policy, series *evidence.Series, span, extraSetUp time.Duration,
 ) (CPUProfiles, error) {
 	w, unit, count := series.Workload, series.UnitTime(), profileLayouts
-	req := s.requestFor(w)
+	req := s.RequestFor(w)
 	req.Mode, req.Shared, req.Span = worker.CPUProfile, false, 0
 	req.MaxUnits = max(1, int(span/profileLayouts/unit)/w.Units) * w.Units
 	if w.IsLong() {
 		req.MaxUnits, count = series.ReachedUnits(side.Both[:]...), longProfileLayouts
 	}
-	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: span + plannedTime(w)}
+	ring := worker.Ring{Workload: w, Turns: w.Turns, ExtraTime: span + collect.PlannedTime(w)}
 	if w.Method == workload.Turns {
 		ring.Turns = min(max(2, int(time.Duration(req.MaxUnits)*unit/profileTurnTime)), req.MaxUnits)
 	}
 	profiles := CPUProfiles{make([]side.Pair[cause.Profile], count), make([]side.Pair[cause.Profile], count)}
-	return profiles, s.withLayouts(ctx, "profiling", link, p.Seed, 1, count, func(layouts []Layout) error {
-		footprintOf := func(int) footprint { return s.footprintFor(w) }
-		return s.each(ctx, "profiling", len(layouts), footprintOf, func(ctx context.Context, i int) error {
+	return profiles, s.WithLayouts(ctx, "profiling", link, p.Seed, 1, count, func(layouts []collect.Layout) error {
+		workloadOf := func(int) workload.Workload { return w }
+		return s.Each(ctx, "profiling", len(layouts), workloadOf, func(ctx context.Context, i int) error {
 			ring := ring
 			for _, of := range p.Seed.Sides(w.Name, i+1) {
 				ring.Calls = append(ring.Calls, worker.Call{Binary: layouts[i].Workers.Of(of), Request: req})
@@ -72,42 +77,42 @@ func (s *Sampler) ProfileCPU(
 	})
 }
 
-// ProfileHeap profiles both sides' allocations: sampled for a long series, or else all those of a few units.
-func (s *Sampler) ProfileHeap(ctx context.Context, p *evidence.Policy, series *evidence.Series) (side.Pair[cause.Profile], error) {
+// Heap profiles both sides' allocations: sampled for a long series, or else all those of a few units.
+func (s Profiler) Heap(ctx context.Context, p *evidence.Policy, series *evidence.Series) (side.Pair[cause.Profile], error) {
 	units := max(1, min(series.Units, int(heapProfileTime/series.UnitTime())))
 	req := worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}
 	if series.IsLong() {
-		req = s.requestFor(series.Workload)
+		req = s.RequestFor(series.Workload)
 		req.Mode, req.MaxUnits, req.Span = worker.LongHeapProfile, series.ReachedUnits(side.Both[:]...), 0
 	}
 	return s.profileAlone(ctx, p, series.Workload, req, side.Both[:]...)
 }
 
-// ProfileLeak records what the candidate keeps in the units of its first leak count, after a warm-up of as many.
-func (s *Sampler) ProfileLeak(ctx context.Context, p *evidence.Policy, series *evidence.Series) (cause.Profile, error) {
+// Leak records what the candidate keeps in the units of its first leak count, after a warm-up of as many.
+func (s Profiler) Leak(ctx context.Context, p *evidence.Policy, series *evidence.Series) (cause.Profile, error) {
 	units := series.Screening.Candidate[0].Units
 	req := worker.Request{Mode: worker.HeapProfile, Units: units, Warmup: units}
 	if catalog.RecipeOf(series.Workload).GoCode {
 		req.Mode = worker.Leaks // Only this mode reads the heap while the benchmark's states are alive.
 	}
-	profiles, err := s.profileAlone(ctx, p, forLeakCount(series.Workload), req, side.Candidate)
+	profiles, err := s.profileAlone(ctx, p, collect.ForLeakCount(series.Workload), req, side.Candidate)
 	return profiles.Candidate, err
 }
 
-func (s *Sampler) profileAlone(
+func (s Profiler) profileAlone(
 	ctx context.Context, p *evidence.Policy, w workload.Workload, req worker.Request, sides ...side.Side,
 ) (profiles side.Pair[cause.Profile], err error) {
 	w.Method = ""
-	footprintOf := func(int) footprint { return s.footprintFor(w) }
-	err = s.each(ctx, "profiling", len(sides), footprintOf, func(ctx context.Context, i int) error {
+	workloadOf := func(int) workload.Workload { return w }
+	err = s.Each(ctx, "profiling", len(sides), workloadOf, func(ctx context.Context, i int) error {
 		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: req}
-		return s.profile(ctx, p, worker.Ring{Workload: w, Calls: []worker.Call{call}, ExtraTime: plannedTime(w)}, 0, &profiles)
+		return s.profile(ctx, p, worker.Ring{Workload: w, Calls: []worker.Call{call}, ExtraTime: collect.PlannedTime(w)}, 0, &profiles)
 	})
 	return profiles, err
 }
 
 // profile runs a ring, and stores each worker's profile under its side. number keeps the files of rings apart.
-func (s *Sampler) profile(ctx context.Context, p *evidence.Policy, ring worker.Ring, number int, into *side.Pair[cause.Profile]) error {
+func (s Profiler) profile(ctx context.Context, p *evidence.Policy, ring worker.Ring, number int, into *side.Pair[cause.Profile]) error {
 	for i := range ring.Calls {
 		ring.Calls[i].Request.Output = fmt.Sprintf("%s.%d.pprof", ring.Calls[i].Binary.Path, number)
 	}

@@ -1,4 +1,4 @@
-package collect
+package profiling
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/internal/cause"
+	"github.com/embedbench/embedbench/internal/collect"
 	"github.com/embedbench/embedbench/internal/evidence"
 	"github.com/embedbench/embedbench/internal/side"
 	"github.com/embedbench/embedbench/internal/stats"
@@ -44,10 +45,10 @@ func ExtraSetUp(series *evidence.Series) time.Duration {
 }
 
 // profileSetUp takes the CPU profiles of so many set-ups of each side, each in a new process, and joins them.
-func (s *Sampler) profileSetUp(
-	ctx context.Context, p *evidence.Policy, w workload.Workload, layout Layout, repeats int,
+func (s Profiler) profileSetUp(
+	ctx context.Context, p *evidence.Policy, w workload.Workload, layout collect.Layout, repeats int,
 ) (profiles side.Pair[cause.Profile], err error) {
-	req := s.requestFor(w)
+	req := s.RequestFor(w)
 	req.Mode = worker.SetUpProfile
 	var files side.Pair[[][]byte]
 	var cpuNS side.Pair[int64]
@@ -70,22 +71,22 @@ func (s *Sampler) profileSetUp(
 	return profiles, err
 }
 
-// ProfilePeak profiles each side's heap from the start of a process: through its set-up, and through a whole sample.
-func (s *Sampler) ProfilePeak(ctx context.Context, p *evidence.Policy, series *evidence.Series) (cause.Peaks, error) {
+// Peak profiles each side's heap from the start of a process: through its set-up, and through a whole sample.
+func (s Profiler) Peak(ctx context.Context, p *evidence.Policy, series *evidence.Series) (cause.Peaks, error) {
 	var peaks cause.Peaks
 	w, units := series.Workload, series.Units
 	if w.IsLong() {
 		units = series.ReachedUnits(side.Both[:]...)
 	}
-	footprintOf := func(int) footprint { return s.footprintFor(w) }
-	err := s.each(ctx, "profiling", 2*len(side.Both), footprintOf, func(ctx context.Context, i int) error {
-		of, into, req := side.Both[i%2], &peaks.Whole, s.requestFor(w)
+	workloadOf := func(int) workload.Workload { return w }
+	err := s.Each(ctx, "profiling", 2*len(side.Both), workloadOf, func(ctx context.Context, i int) error {
+		of, into, req := side.Both[i%2], &peaks.Whole, s.RequestFor(w)
 		req.Mode, req.Shared, req.MaxUnits = worker.PeakProfile, false, units
 		if i >= len(side.Both) {
 			into, req.MaxUnits = &peaks.SetUp, 0
 		}
 		if w.Staggered {
-			req.Garbage = cycleBytes / 2 // The median of the samples'.
+			req.Garbage = collect.CycleBytes / 2 // The median of the samples'.
 		}
 		reply, data, err := s.profileProcess(ctx, w, s.Workers.Of(of), req, i)
 		if err != nil {
@@ -99,12 +100,12 @@ func (s *Sampler) ProfilePeak(ctx context.Context, p *evidence.Policy, series *e
 }
 
 // profileProcess runs one worker alone, and reads the profile that it wrote. number keeps the files of tasks apart.
-func (s *Sampler) profileProcess(
+func (s Profiler) profileProcess(
 	ctx context.Context, w workload.Workload, binary worker.Binary, req worker.Request, number int,
 ) (worker.Reply, []byte, error) {
 	w.Method, req.Output = "", fmt.Sprintf("%s.%d.pprof", binary.Path, number)
 	replies, err := s.RunRing(ctx, worker.Ring{
-		Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}, ExtraTime: plannedTime(w),
+		Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}, ExtraTime: collect.PlannedTime(w),
 	})
 	if err != nil {
 		return worker.Reply{}, nil, err
