@@ -14,7 +14,8 @@ import (
 // exist (outside). The first gets catalog.FullLength, as under go test. The rest share half of that.
 func focusOn(changed []int, outside bool, workloads []workload.Workload, traces []collect.Trace) map[string]time.Duration {
 	canLengthen := func(w workload.Workload) bool {
-		return w.Kind.Spec().Repeats && catalog.RecipeOf(w).Long < catalog.FullLength
+		recipe := catalog.RecipeOf(w) // A second on every core would keep all other pairs waiting.
+		return w.Kind.Spec().Repeats && recipe.Long < catalog.FullLength && !recipe.EveryCore
 	}
 	var picked []int
 	for _, number := range changed {
