@@ -16,6 +16,7 @@ func init() {
 	builtIn["growth_patterns"] = callingWithRoom(linear(5400, 1))
 	builtIn["growth_arrays"] = callingWithRoom(linear(2001500, 1))
 	builtIn["growth_maps"] = callingWithRoom(linear(2001000, 1))
+	builtIn["growth_sorting"] = callingWithRoom(linear(1910, 1))
 	builtIn["growth_sparse_keys"] = callingWithRoom(linear(540900, 1))
 	builtIn["growth_deleted_keys"] = callingWithRoom(linear(500, 1))
 	builtIn["growth_recursion"] = callingWithRoom(linear(32377, 1))

@@ -12,6 +12,8 @@ var growth = ofKind(workload.Growth, withPrograms("growth", "growth_", []Entry{
 		checksum: number(func(x float64) float64 { return upTo(2000) + 500 + x })},
 	{Name: "growth_maps", Units: 75, Unit: "Fill, read and walk a table of 2,000 string keys",
 		checksum: number(func(x float64) float64 { return upTo(2000) + x })},
+	{Name: "growth_sorting", Units: 130, Unit: "Sort long lists that repeat, rise and fall",
+		checksum: seedPlus(0 + 10*1 + 100*2 + 700 + 1000)},
 	{Name: "growth_sparse_keys", Units: 130, Unit: "Fill and walk tables with gaps, and from the top down",
 		checksum: number(func(x float64) float64 { return 3*upTo(600) + x })},
 	{Name: "growth_deleted_keys", Units: 120, Unit: "Delete 1,000 keys while walking, then use the table again",

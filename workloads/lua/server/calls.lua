@@ -8,6 +8,8 @@ return function(seed, word, serial)
     total = total + (sum - serial) + first
   end
   local _, refusal = pcall(refuse, word)
-  assert(refusal.reason == word, refusal.reason)
+  if refusal.reason ~= word then
+    error("wrong result: " .. tostring(refusal.reason))
+  end
   return total + seed
 end

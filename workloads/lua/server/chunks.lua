@@ -1,6 +1,8 @@
 return function(seed, word)
   local source = "local " .. word .. " = ... return " .. word .. " + 4, '" .. word .. "'"
   local result, name = assert(loadstring(source, word))(seed)
-  assert(name == word, name)
+  if name ~= word then
+    error("wrong result: " .. tostring(name))
+  end
   return result
 end

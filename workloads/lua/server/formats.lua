@@ -2,8 +2,12 @@ local format = string.format
 
 return function(seed, word)
   local short = format(word .. " %s: %5.2f%%", word, 12.5)
-  assert(short == word .. " " .. word .. ": 12.50%", short)
+  if short ~= word .. " " .. word .. ": 12.50%" then
+    error("wrong result: " .. tostring(short))
+  end
   local long = format("user=%q " .. word .. "=%03d flags=%x took=%dms", word, seed, 255, 40)
-  assert(long:sub(1, 24) == 'user="' .. word .. '" ' .. word, long)
+  if long:sub(1, 24) ~= 'user="' .. word .. '" ' .. word then
+    error("wrong result: " .. tostring(long))
+  end
   return #long + long:byte(28) - 48
 end

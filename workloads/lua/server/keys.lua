@@ -8,6 +8,8 @@ return function(seed, word, serial)
   table.insert(names, word .. "z")
   table.insert(names, word .. "a")
   table.sort(names)
-  assert(names[1] == record[serial] and names[3] == word .. "z", names[1])
+  if not (names[1] == record[serial] and names[3] == word .. "z") then
+    error("wrong result: " .. tostring(names[1]))
+  end
   return #names + record[word]
 end

@@ -5,6 +5,8 @@ return function(seed, word)
   local filled, count = gsub(page, "{(" .. word .. ")}", "<%1>")
   local shouted = gsub(filled, "<" .. word .. ">", upper)
   local name = upper(word)
-  assert(shouted == "Dear <" .. name .. ">, your order has left. Thank you, <" .. name .. ">.", shouted)
+  if shouted ~= "Dear <" .. name .. ">, your order has left. Thank you, <" .. name .. ">." then
+    error("wrong result: " .. tostring(shouted))
+  end
   return count + seed
 end
