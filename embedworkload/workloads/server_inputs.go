@@ -43,6 +43,9 @@ type freshProgram struct {
 // nextSerial is the first serial number that this process has not used. All have ten digits, or seven in base 36.
 var nextSerial int64 = 3_000_000_000
 
+// Every other call in parallel has one of a few popular inputs, so that a shared cache is both read and written.
+const popularSerial, popularSerials = 2_900_000_000, 4
+
 // takeSerials returns the first of count new serial numbers.
 func takeSerials(count int) int64 {
 	nextSerial += int64(count)
@@ -89,7 +92,11 @@ func (p freshProgram) inParallel() workload {
 			harness.InParallel(func(lane int) {
 				var result lua.LValue
 				for k := range p.perRound {
-					if result = callOn(lane, seed, first+int64(lane*p.perRound+k)); !isNumber(result, want) {
+					serial := first + int64(lane*p.perRound+k)
+					if k%2 == 1 {
+						serial = popularSerial + int64((lane+k/2)%popularSerials)
+					}
+					if result = callOn(lane, seed, serial); !isNumber(result, want) {
 						wrongNumber(fmt.Sprint("the result of state ", lane+1), result, want)
 					}
 				}

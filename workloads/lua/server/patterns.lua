@@ -1,4 +1,4 @@
--- Each program here returns a function of a seed from 0 to 9, and of a word and a serial number that are new in every call.
+-- Each program here returns a function of a seed from 0 to 9, a word, and the serial number that the word spells.
 local find, match, gmatch = string.find, string.match, string.gmatch
 
 return function(seed, word)
