@@ -49,7 +49,7 @@ var (
 )
 
 var largeData = []Entry{
-	{Name: "large_heap_requests", Kind: workload.LargeHeap, GCMode: workload.GCEachUnit, Units: 1, program: "server/graph",
+	{Name: "large_heap_requests", Kind: workload.LargeHeap, Units: 1, program: "server/graph",
 		Unit: "20,000 requests and a collection, beside a 100 MiB graph", checksum: seedPlus(20_000 * (0.5 - 0.25))},
 	{Name: "retained_graph", Kind: workload.Retained, Units: 16_384, program: "server/graph",
 		Unit: "One of that graph's accounts", checksum: each(func(i int) sum { return series(float64(i)+0.5, 1) })},

@@ -44,12 +44,7 @@ func inSuite(suite string, entries []Entry) []Entry {
 	for i := range entries {
 		e := &entries[i]
 		e.Suite, e.Kind = suite, cmp.Or(e.Kind, workload.Timing)
-		if e.Kind == workload.Retained || e.Kind == workload.Process {
-			e.GCMode = workload.GCRetained
-		} else if e.Kind == workload.Parallel {
-			e.GCMode = workload.GCOff
-		}
-		e.GCMode = cmp.Or(e.GCMode, workload.GCAutomatic)
+		e.GCMode = cmp.Or(e.GCMode, e.Kind.Spec().GCMode, workload.GCAutomatic)
 	}
 	return entries
 }

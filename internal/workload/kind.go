@@ -39,6 +39,8 @@ type KindSpec struct {
 	Title string
 	// Repeats is set if the units run one after another in a timed interval.
 	Repeats bool
+	// GCMode is that of its built-in workloads, or empty for GCAutomatic.
+	GCMode GCMode
 	// UsersOwn is set for the user's scripts and benchmarks. The catalog has no size or checksum for them.
 	UsersOwn bool
 	// Statistic names the time to report, such as "p95". Only kinds that measure the engine as a whole have one.
@@ -58,14 +60,15 @@ var (
 var Kinds = []KindSpec{
 	{Kind: Timing, Title: "Timing workloads", Repeats: true, gated: leakChecked, measured: timed},
 	{Kind: Growth, Title: "Growth workloads", Repeats: true, gated: timed, measured: timed},
-	{Kind: Parallel, Title: "States in parallel", Repeats: true, gated: []metric.Metric{metric.CPU, metric.Wall}, measured: allocations},
-	{Kind: LargeHeap, Title: "A large heap", Repeats: true, gated: timed, measured: timed},
-	{Kind: Retained, Title: "Retained workloads", measured: slices.Concat(timed, weighed),
+	{Kind: Parallel, Title: "States in parallel", Repeats: true, GCMode: GCOff,
+		gated: []metric.Metric{metric.CPU, metric.Wall}, measured: allocations},
+	{Kind: LargeHeap, Title: "A large heap", Repeats: true, GCMode: GCEachUnit, gated: timed, measured: timed},
+	{Kind: Retained, Title: "Retained workloads", GCMode: GCRetained, measured: slices.Concat(timed, weighed),
 		gated: slices.Concat(weighed, []metric.Metric{metric.CPU, metric.Bytes, metric.Allocs})},
 	{Kind: Script, Title: "Scripts", Repeats: true, UsersOwn: true,
 		gated: slices.Concat(leakChecked, weighed), measured: timed},
 	{Kind: Benchmark, Title: "Go benchmarks", Repeats: true, UsersOwn: true, gated: leakChecked, measured: timed},
-	{Kind: Process, Title: "The whole process", gated: weighed, measured: weighed},
+	{Kind: Process, Title: "The whole process", GCMode: GCRetained, gated: weighed, measured: weighed},
 	{Kind: Lifecycle, Statistic: "median", measured: allocations},
 	{Kind: ColdStart, Statistic: "p95", measured: allocations},
 }
