@@ -71,6 +71,11 @@ func number(result func(x float64) float64) func(units int) sum {
 	return cycling(func(seed int) sum { return of(num(math.Round(1000*result(float64(seed))) / 1000)) })
 }
 
+// seedPlus gives the checksum of a unit that returns its seed plus base.
+func seedPlus(base float64) func(units int) sum {
+	return number(func(seed float64) float64 { return seed + base })
+}
+
 // sixteen gives the checksum of a unit that returns the sum of term(x, k) for k from 1 to 16.
 func sixteen(term func(x, k float64) float64) func(units int) sum {
 	return number(func(x float64) (total float64) {

@@ -60,7 +60,3 @@ var largeData = []Entry{
 	{Name: "retained_keys_1024", Kind: workload.Retained, Units: 256, checksum: same(series(0, 16)),
 		Unit: "A table with 16 keys of 1,024 bytes"},
 }
-
-func seedPlus(base float64) func(units int) sum {
-	return number(func(seed float64) float64 { return seed + base })
-}

@@ -36,7 +36,7 @@ type function struct {
 	samplingVariance float64
 }
 
-func (f *function) extra() float64 { return f.Cost.Candidate - f.Cost.Reference }
+func (f *function) extra() float64 { return extraOf(f.Cause) }
 
 // standardError is the standard error of extra, from the spread between pairs. It is at least the sampling error.
 func (f *function) standardError() float64 {

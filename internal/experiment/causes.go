@@ -100,21 +100,22 @@ func withSetUp(result *gate.Result, cell evidence.Cell) evidence.Cell {
 func (r *Recording) causesOf(
 	ctx context.Context, series *evidence.Series, cell evidence.Cell,
 ) ([]evidence.Cause, error) {
+	profiler := profiling.Profiler{Sampler: r.Sampler}
 	switch topicOf(cell.Metric) {
 	case leaks:
-		heap, err := profiling.Profiler{Sampler: r.Sampler}.Leak(ctx, &r.Policy, series)
+		heap, err := profiler.Leak(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
 		return cause.Kept(cell.Workload, cell.Metric, heap, causesPerCell), nil
 	case peakMemory:
-		peaks, err := profiling.Profiler{Sampler: r.Sampler}.Peak(ctx, &r.Policy, series)
+		peaks, err := profiler.Peak(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
 		return cause.Peak(cell, peaks, causesPerCell), nil
 	case heapMemory:
-		heaps, err := profiling.Profiler{Sampler: r.Sampler}.Heap(ctx, &r.Policy, series)
+		heaps, err := profiler.Heap(ctx, &r.Policy, series)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +126,7 @@ func (r *Recording) causesOf(
 	if cell.Metric == metric.CPU {
 		extraSetUp = profiling.ExtraSetUp(series)
 	}
-	profiles, err := profiling.Profiler{Sampler: r.Sampler}.CPU(ctx, r.link, &r.Policy, series, profileTime, extraSetUp)
+	profiles, err := profiler.CPU(ctx, r.link, &r.Policy, series, profileTime, extraSetUp)
 	if err != nil {
 		return nil, err
 	}

@@ -71,14 +71,15 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 	if err != nil {
 		return nil, err
 	}
-	policy, sized, sampler := result.Policy, result.Series[0], lab.SamplerFor(program.Subjects(both))
+	policy, sized := result.Policy, result.Series[0]
+	profiler := profiling.Profiler{Sampler: lab.SamplerFor(program.Subjects(both))}
 	timed := seriesToProfile(result, func(s metric.Spec) bool { return s.Name.IsTime() })
 	link := lab.Linker(both, policy.Workloads)
-	profiles, err := profiling.Profiler{Sampler: sampler}.CPU(ctx, link, &policy, timed, p.CPUTime, profiling.ExtraSetUp(timed))
+	profiles, err := profiler.CPU(ctx, link, &policy, timed, p.CPUTime, profiling.ExtraSetUp(timed))
 	if err != nil {
 		return nil, err
 	}
-	heaps, err := profiling.Profiler{Sampler: sampler}.Heap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
+	heaps, err := profiler.Heap(ctx, &policy, seriesToProfile(result, func(s metric.Spec) bool { return s.FromHeap }))
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 		e.Savings = append(e.Savings, slices.DeleteFunc(savings, isNoise)...)
 	}
 	for _, cell := range result.Where(hasHigherPeak) {
-		peaks, err := profiling.Profiler{Sampler: sampler}.Peak(ctx, &policy, result.SeriesOf(cell))
+		peaks, err := profiler.Peak(ctx, &policy, result.SeriesOf(cell))
 		if err != nil {
 			return nil, err
 		}

@@ -24,18 +24,18 @@ const (
 
 // ChecksLeaks reports whether a workload has leak cells under these gates.
 func ChecksLeaks(g evidence.Gates, w workload.Workload) bool {
-	return g.Leaks != nil && slices.ContainsFunc(w.Leaks(), func(m metric.Metric) bool { return Selects(g, m) })
+	return anyLeakCell(g, w, func(metric.Metric) bool { return true })
 }
 
 // anyLeakCell reports whether matches holds for any of a workload's gated leak metrics.
-func anyLeakCell(g evidence.Gates, series *evidence.Series, matches func(metric.Metric) bool) bool {
+func anyLeakCell(g evidence.Gates, w workload.Workload, matches func(metric.Metric) bool) bool {
 	gatedMatch := func(m metric.Metric) bool { return Selects(g, m) && matches(m) }
-	return g.Leaks != nil && slices.ContainsFunc(series.Leaks(), gatedMatch)
+	return g.Leaks != nil && slices.ContainsFunc(w.Leaks(), gatedMatch)
 }
 
 // LeakSuspected reports whether all of one side's screening samples are over a limit. It is false if there are none.
 func LeakSuspected(p *evidence.Policy, series *evidence.Series, of side.Side) bool {
-	return len(series.Screening.Of(of)) > 0 && anyLeakCell(p.Gates, series, func(m metric.Metric) bool {
+	return len(series.Screening.Of(of)) > 0 && anyLeakCell(p.Gates, series.Workload, func(m metric.Metric) bool {
 		c := countLeak(p.Gates, series, m, false)
 		units := float64(c.set.Of(of)[0].Units)
 		allowed := c.limit.Allowance + c.limit.Tolerance*units
@@ -49,7 +49,7 @@ func LeakSuspected(p *evidence.Policy, series *evidence.Series, of side.Side) bo
 
 // WantsConfirming reports whether a screened workload needs confirming samples: a side is suspected, or a fix claimed.
 func WantsConfirming(p *evidence.Policy, series *evidence.Series) bool {
-	claimed := len(series.Screening.Candidate) > 0 && anyLeakCell(p.Gates, series, func(m metric.Metric) bool {
+	claimed := len(series.Screening.Candidate) > 0 && anyLeakCell(p.Gates, series.Workload, func(m metric.Metric) bool {
 		isOfCell := func(e evidence.Override) bool { return e.Cell() == m.Of(series.Name) }
 		return slices.ContainsFunc(p.Gates.Expected, isOfCell)
 	})
@@ -58,14 +58,14 @@ func WantsConfirming(p *evidence.Policy, series *evidence.Series) bool {
 
 // WantsCacheSample reports whether one side's heap is confirmed to grow, so that it has a leak or a large cache.
 func WantsCacheSample(p *evidence.Policy, series *evidence.Series, of side.Side) bool {
-	return isFullSet(series.Confirming) && anyLeakCell(p.Gates, series, func(m metric.Metric) bool {
+	return isFullSet(series.Confirming) && anyLeakCell(p.Gates, series.Workload, func(m metric.Metric) bool {
 		return m.Spec().Leak.OnHeap && countLeak(p.Gates, series, m, true).grows(of)
 	})
 }
 
 // FailsByLeak reports whether any of a workload's leak cells is a regression so far.
 func FailsByLeak(p *evidence.Policy, series *evidence.Series) bool {
-	return anyLeakCell(p.Gates, series, func(m metric.Metric) bool {
+	return anyLeakCell(p.Gates, series.Workload, func(m metric.Metric) bool {
 		return RuleOf(p).leakCell(p.Gates, series, m).Status == evidence.Regression
 	})
 }
