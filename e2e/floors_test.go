@@ -62,7 +62,7 @@ func TestHarnessImportsNoEngine(t *testing.T) {
 	listing := execute(t, checkout+"/embedworkload", nil, "go", "list", "-deps", "-f",
 		"{{if not .Standard}}{{.ImportPath}}{{end}}", "./harness").exits(0)
 	for _, path := range strings.Fields(listing.stdout) {
-		if !slices.Contains([]string{"harness", "allocs", "marks", "startup"}, filepath.Base(path)) {
+		if !slices.Contains([]string{"harness", "abort", "allocs", "lanes", "marks", "startup", "system"}, filepath.Base(path)) {
 			t.Errorf("the harness imports %s", path)
 		}
 	}

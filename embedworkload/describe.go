@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 	"github.com/embedbench/embedbench/embedworkload/workloads"
 )
@@ -39,12 +40,12 @@ func sourceDigest(enginePackage string) string {
 		fmt.Sprintf(engineImport, enginePackage), fmt.Sprintf(engineImport, "github.com/yuin/gopher-lua"),
 		fmt.Sprintf(ownImport, path.Dir(reflect.TypeFor[harness.Job]().PkgPath())),
 		fmt.Sprintf(ownImport, "github.com/embedbench/embedbench/embedworkload"))
-	names := append(harness.Must(fs.Glob(source, "*.go")), harness.Must(fs.Glob(source, "*/*.go"))...)
+	names := append(abort.Must(fs.Glob(source, "*.go")), abort.Must(fs.Glob(source, "*/*.go"))...)
 	slices.Sort(names)
 	var listing []byte
 	for _, name := range names {
 		if !strings.HasSuffix(name, "_test.go") {
-			text := restore.Replace(string(harness.Must(source.ReadFile(name))))
+			text := restore.Replace(string(abort.Must(source.ReadFile(name))))
 			listing = fmt.Appendf(listing, "%x  %s\n", sha256.Sum256([]byte(text)), name)
 		}
 	}

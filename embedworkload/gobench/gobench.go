@@ -14,7 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // hooks is the interface that the runner's copy of package testing calls. internal/build/testing_hooks.go.txt
@@ -98,10 +100,10 @@ func (s *server) Serve(run func(pattern string)) {
 			return harness.ProfileSetUp(req, func() {})
 		}
 		s.wanted = withParents(append(slices.Collect(maps.Keys(req.Earlier)), req.Workload))
-		before := harness.CPUTime()
+		before := system.CPUTime()
 		run(".")
 		// CPU time that the benchmark spends with its timer stopped does not count.
-		s.reply.UntimedNS = int64(max(harness.CPUTime()-before-s.reply.TimedCPU, 0))
+		s.reply.UntimedNS = int64(max(system.CPUTime()-before-s.reply.TimedCPU, 0))
 		s.reply.NoBenchmark = !s.measured
 		for _, b := range s.found {
 			switch {
@@ -196,9 +198,9 @@ func jobOf(b *testing.B, call func(iterations int)) harness.Job {
 		harness.StopTimer() // Package testing starts it again.
 		call(units)
 		if b.Failed() {
-			harness.Check(errFails)
+			abort.Check(errFails)
 		} else if b.Skipped() {
-			harness.Check(errSkips)
+			abort.Check(errSkips)
 		}
 		return 0
 	}}

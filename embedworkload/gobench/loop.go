@@ -3,6 +3,7 @@ package gobench
 import (
 	"time"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -31,7 +32,7 @@ func (l *loop) run(iterations int) uint64 {
 	start := time.Now()
 	l.batches <- iterations
 	if _, inLoop := <-l.ran; !inLoop {
-		harness.Failf("the benchmark left its loop while b.Loop was true; take the break or return out of its loop")
+		abort.Failf("the benchmark left its loop while b.Loop was true; take the break or return out of its loop")
 	}
 	elapsed, measured := harness.Elapsed()
 	if !measured {

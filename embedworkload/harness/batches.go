@@ -3,6 +3,8 @@ package harness
 import (
 	"runtime"
 	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 // req.Units and doubles, up to req.MaxUnits, until it is long enough to time.
 func runBatches(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	start, timer, pace := time.Now(), &meter{stopwatch: newStopwatch(false, false)}, time.Duration(1)
+	start, timer, pace := time.Now(), &meter{stopwatch: system.NewStopwatch(false, false)}, time.Duration(1)
 	if req.Brief {
 		pace = briefPace
 	}
@@ -53,7 +55,7 @@ func runBatches(job Job, req Request) Reply {
 		measured += wall
 		reply.Batches = append(reply.Batches, batch)
 		if enoughBatches(len(reply.Batches), pace*measured, time.Since(start)+wall) {
-			reply.PeakRSS = peakRSS()
+			reply.PeakRSS = system.PeakRSS()
 			return reply
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/marks"
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 const (
@@ -55,8 +57,8 @@ func traceCoverage(job Job, req Request) Reply {
 		jobTimer = t
 		defer func() { jobTimer = nil }()
 	}
-	start, startCPU := time.Now(), CPUTime()
-	hasTime := func() bool { return CPUTime()-startCPU < coverageTime && time.Since(start) < coverageWallTime }
+	start, startCPU := time.Now(), system.CPUTime()
+	hasTime := func() bool { return system.CPUTime()-startCPU < coverageTime && time.Since(start) < coverageWallTime }
 	for units := req.Units; units == req.Units || units <= req.MaxUnits && hasTime(); units *= 2 {
 		job.stage(units)
 		t.startTimer()
@@ -85,12 +87,12 @@ func runWithin(job Job, units int, brief bool) (checksum uint64, done bool) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		defer catchFailure(&err)
+		defer abort.Catch(&err)
 		result = job.Run(units)
 	}()
 	select {
 	case <-ended:
-		Check(err)
+		abort.Check(err)
 		return result, true
 	case <-time.After(briefDeadline):
 		return 0, false

@@ -45,7 +45,7 @@ type Job struct {
 	// Run is the measured interval. It calls [EndUnit] after each unit, and
 	// returns a checksum of what the units produced.
 	Run func(units int) (checksum uint64)
-	// Verify runs after the interval. It completes Run's checksum, and calls [Failf] if that is wrong.
+	// Verify runs after the interval. It completes Run's checksum, and calls [abort.Failf] if that is wrong.
 	Verify func(units int, checksum uint64) uint64
 	// Release drops references that are not part of the work, before the live heap is measured.
 	Release func()

@@ -3,6 +3,7 @@ package harness
 import (
 	"runtime"
 	"slices"
+	"sync"
 )
 
 // A heap is what is alive on the Go heap at one moment.
@@ -13,8 +14,8 @@ func liveHeap(job Job) heap {
 	if job.Release != nil {
 		job.Release()
 	}
-	runtime.GC()
-	runtime.GC()
+	collect()
+	collect()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return heap{int64(stats.HeapAlloc), int64(stats.HeapObjects)}
@@ -46,6 +47,7 @@ func countLeaks(job Job, req Request) Reply {
 		}
 	}
 
+	startSpareThreads()
 	reply := Reply{Units: req.Units}
 	if all := req.Warmup + req.Units; job.Restarts {
 		reply.Checksum = job.withPauses(all, pause{all, start}, pause{req.Units, first}, pause{0, second})
@@ -65,6 +67,25 @@ func countLeaks(job Job, req Request) Reply {
 	runtime.KeepAlive(job)
 	runtime.KeepAlive(running) // The first heap count included it, so the second must too.
 	return reply
+}
+
+// startSpareThreads leaves the runtime a few idle threads. It would otherwise start one when a system call is slow, as on
+// a busy machine, and the 5 KiB that it keeps for that would look like a leak.
+func startSpareThreads() {
+	const spare = 3
+	var started, ended sync.WaitGroup
+	started.Add(spare)
+	ended.Add(spare)
+	for range spare {
+		go func() {
+			defer ended.Done()
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			started.Done()
+			started.Wait()
+		}()
+	}
+	ended.Wait()
 }
 
 // readingBatch is the most units in a batch between heap readings. A cache that keeps one staged input can keep all

@@ -3,6 +3,8 @@ package harness
 import (
 	"runtime"
 	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // A longRun measures req.MaxUnits units in one process, to include costs that appear only as a process ages. It
@@ -46,6 +48,7 @@ func (r *longRun) measure() Reply {
 	}
 	r.timer.finish()
 	r.timer.report(&reply)
+	reply.PeakRSS = system.PeakRSS()
 	return reply
 }
 
@@ -63,9 +66,9 @@ func yieldEvery(ends int) {
 
 // batch runs a batch, and returns how long it took, including the work done with the timer stopped.
 func (r *longRun) batch(units int) time.Duration {
-	net, cpu := r.timer.net(), CPUTime()
+	net, cpu := r.timer.net(), system.CPUTime()
 	checksum := r.timer.timeBatch(r.job, units)
-	took := max(r.timer.net()-net, (CPUTime()-cpu)/time.Duration(runtime.GOMAXPROCS(0)))
+	took := max(r.timer.net()-net, (system.CPUTime()-cpu)/time.Duration(runtime.GOMAXPROCS(0)))
 	r.timer.between(func() {
 		r.reply.Units, r.reply.Checksum = units, r.job.verify(units, checksum)
 		if r.job.GC.PilesUp() {

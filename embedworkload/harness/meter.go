@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/embedbench/embedbench/embedworkload/allocs"
+	"github.com/embedbench/embedbench/embedworkload/lanes"
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // A cost is what the timed parts of an interval have used.
@@ -15,17 +17,20 @@ type cost struct {
 	// cpu is the process's CPU time while the timer ran, and stoppedCPU that while the job had stopped it.
 	cpu, stoppedCPU time.Duration
 	made            allocs.Count
-	// laneNet and laneCPU are the times of the rounds of [InParallel]. If there were any, they replace the process's.
-	laneNet, laneCPU time.Duration
+	// lanes has the rounds of [InParallel]. If there were any, their times replace the process's.
+	lanes lanes.Tally
 }
 
 // net is the wall time without the wait for a core.
-func (c cost) net() time.Duration { return cmp.Or(c.laneNet, c.wall-c.wait) }
+func (c cost) net() time.Duration {
+	ofLanes, _ := c.lanes.Times()
+	return cmp.Or(ofLanes, c.wall-c.wait)
+}
 
 // A meter adds up the cost of a measured interval. It does not allocate.
 type meter struct {
 	cost
-	stopwatch *stopwatch
+	stopwatch *system.Stopwatch
 	running   bool
 	// heapRate is the runtime.MemProfileRate while the timer runs.
 	heapRate int
@@ -50,15 +55,15 @@ func (m *meter) time(work func()) {
 func (m *meter) start() {
 	m.running, m.madeAt = true, allocs.SoFar()
 	runtime.MemProfileRate = m.heapRate
-	m.stopwatch.noteWaits()
-	m.cpuAt = CPUTime()
-	m.stopwatch.startClocks()
+	m.stopwatch.NoteWaits()
+	m.cpuAt = system.CPUTime()
+	m.stopwatch.StartClocks()
 }
 
 func (m *meter) stop() {
 	m.readStopwatch()
 	runtime.MemProfileRate = 0
-	now := CPUTime()
+	now := system.CPUTime()
 	m.cpu += now - m.cpuAt
 	m.running, m.cpuAt = false, now
 	made := allocs.Since(m.madeAt)
@@ -68,25 +73,26 @@ func (m *meter) stop() {
 
 // resume starts the stopwatch again after a reading.
 func (m *meter) resume() {
-	m.stopwatch.noteWaits()
-	m.stopwatch.startClocks()
+	m.stopwatch.NoteWaits()
+	m.stopwatch.StartClocks()
 }
 
 func (m *meter) readStopwatch() {
 	// With one P, other goroutines run only when this one lets them. Their work,
 	// the collector's included, belongs in the turn that caused it.
 	runtime.Gosched()
-	wall, wait := m.stopwatch.read()
+	wall, wait := m.stopwatch.Read()
 	m.wall += wall
 	m.wait += wait
 }
 
 // report puts the times into a reply.
 func (m *meter) report(reply *Reply) {
-	reply.WallNS, reply.WaitNS = int64(m.wall), int64(m.wall-m.net())
-	reply.CPUNS = int64(m.laneCPU)
+	wall := max(m.wall, m.net())
+	_, laneCPU := m.lanes.Times()
+	reply.WallNS, reply.WaitNS = int64(wall), int64(wall-m.net())
+	reply.CPUNS, reply.Apart = int64(laneCPU), m.lanes.IsApart()
 	reply.TimedCPU, reply.UntimedNS = m.cpu, int64(m.stoppedCPU)
-	reply.PeakRSS = peakRSS()
 }
 
 func (m *meter) stopTimer() {
@@ -108,7 +114,7 @@ func (m *meter) resetTimer() {
 	if m.running {
 		m.start()
 	} else {
-		m.cpuAt = CPUTime()
+		m.cpuAt = system.CPUTime()
 	}
 }
 

@@ -6,19 +6,21 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/startup"
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // The profiles in this file cover a process from its start. Package startup has turned them on.
 
 // ProfileSetUp writes a CPU profile of all that the process has done so far, and of rest.
 func ProfileSetUp(req Request, rest func()) (reply Reply, err error) {
-	defer catchFailure(&err)
+	defer abort.Catch(&err)
 	writeProfile(req.Output, func(out io.Writer) {
-		Check(pprof.StartCPUProfile(out))
+		abort.Check(pprof.StartCPUProfile(out))
 		defer pprof.StopCPUProfile()
 		rest()
-		reply.CPUNS = int64(CPUTime())
+		reply.CPUNS = int64(system.CPUTime())
 	})
 	return reply, nil
 }

@@ -7,20 +7,22 @@ import (
 	"runtime/pprof"
 	"unsafe"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/startup"
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 func writeProfile(path string, write func(io.Writer)) {
-	file := Must(os.Create(path))
+	file := abort.Must(os.Create(path))
 	write(file)
-	Check(file.Close())
+	abort.Check(file.Close())
 }
 
 // writeHeapProfile writes the heap profile. rate is the runtime.MemProfileRate at which it was recorded.
 func writeHeapProfile(path string, rate int) {
 	runtime.GC()                  // The profile lags behind the collector.
 	runtime.MemProfileRate = rate // The profile is scaled by the rate at which it is written.
-	writeProfile(path, func(out io.Writer) { Check(pprof.Lookup("allocs").WriteTo(out, 0)) })
+	writeProfile(path, func(out io.Writer) { abort.Check(pprof.Lookup("allocs").WriteTo(out, 0)) })
 	runtime.MemProfileRate = 0
 }
 
@@ -30,11 +32,11 @@ func profileCPU(job Job, req Request) (reply Reply) {
 	run := newLongRun(job, req)
 	writeProfile(req.Output, func(out io.Writer) {
 		runtime.SetCPUProfileRate(startup.ProfileHertz)
-		Check(pprof.StartCPUProfile(out))
+		abort.Check(pprof.StartCPUProfile(out))
 		defer pprof.StopCPUProfile()
-		before := CPUTime()
+		before := system.CPUTime()
 		reply = run.measure()
-		reply.CPUNS = int64(CPUTime() - before)
+		reply.CPUNS = int64(system.CPUTime() - before)
 	})
 	return reply
 }
@@ -58,7 +60,7 @@ func profileHeap(job Job, req Request) Reply {
 	job.Exercise(req.Warmup)
 	job.stage(req.Units)
 	runtime.GC()
-	reply, timer := Reply{Units: req.Units}, &meter{stopwatch: newStopwatch(false, false), heapRate: 1}
+	reply, timer := Reply{Units: req.Units}, &meter{stopwatch: system.NewStopwatch(false, false), heapRate: 1}
 	unitHook.left, unitHook.run = 1, (&tinyShifter{timer: timer}).shift
 	timer.time(func() { reply.Checksum = job.Run(req.Units) })
 	unitHook.left = 0

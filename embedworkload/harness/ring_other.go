@@ -2,11 +2,13 @@
 
 package harness
 
+import "github.com/embedbench/embedbench/embedworkload/abort"
+
 // A ring needs inherited pipes, which this system does not have.
 type ring struct{}
 
 func joinRing(int) *ring {
-	Failf("workers cannot take turns on this system")
+	abort.Failf("workers cannot take turns on this system")
 	return nil
 }
 

@@ -5,6 +5,8 @@ package harness
 import (
 	"syscall"
 	"unsafe"
+
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // A ring is worker processes that pass one token around, through a pipe from each
@@ -23,7 +25,7 @@ var joined *ring
 func joinRing(seat int) *ring {
 	hasToken := joined == nil && seat == 0
 	if joined == nil {
-		status := Must(syscall.Mmap(statusDescriptor, 0, seat+1, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED))
+		status := abort.Must(syscall.Mmap(statusDescriptor, 0, seat+1, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED))
 		joined = &ring{waiting: &status[seat]}
 	}
 	if !hasToken {
@@ -47,7 +49,7 @@ func (r *ring) await() {
 	arrived := r.transfer(syscall.SYS_READ, tokenInDescriptor)
 	*r.waiting = 0
 	if !arrived {
-		Failf("the worker that it takes turns with is gone")
+		abort.Failf("the worker that it takes turns with is gone")
 	}
 }
 

@@ -1,9 +1,12 @@
 package harness
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // takeSample measures one batch, in turns with the other workers of its ring.
@@ -16,7 +19,10 @@ func takeSample(job Job, req Request) Reply {
 	if job.GC == GCRetained && !job.WholeHeap {
 		baseline = liveHeap(job)
 	} else if !job.Restarts { // A second collection would empty every sync.Pool.
-		runtime.GC()
+		if req.Shared && job.GC == GCAutomatic {
+			alignTrigger()
+		}
+		collect()
 		Stagger()
 	}
 
@@ -41,8 +47,10 @@ func takeSample(job Job, req Request) Reply {
 		job.verify(req.ExtraUnits, checksum)
 	}
 	timer.report(&reply)
-	if req.Shared && reply.CPUNS == 0 {
-		reply.CPUNS = int64(timer.cpu + timer.stoppedCPU)
+	if req.Shared {
+		reply.CPUNS = cmp.Or(reply.CPUNS, int64(timer.cpu+timer.stoppedCPU))
+	} else {
+		reply.PeakRSS = system.PeakRSS()
 	}
 	return reply
 }

@@ -13,6 +13,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/startup"
 )
 
@@ -31,7 +32,7 @@ type Worker struct {
 	Side string
 	// Describe says what the program was built from.
 	Describe func() *Description
-	// Prepare makes the job that a request names. It is never timed, and may call [Failf].
+	// Prepare makes the job that a request names. It is never timed, and may call [abort.Failf].
 	Prepare func(Request) Job
 }
 
@@ -94,14 +95,14 @@ var modes = map[string]mode{
 
 // Serve carries out one request.
 func (w Worker) Serve(req Request) (reply Reply, err error) {
-	defer catchFailure(&err)
+	defer abort.Catch(&err)
 	if req.Protocol != Protocol {
 		return Reply{}, fmt.Errorf("this worker speaks suite protocol %d, not %d", Protocol, req.Protocol)
 	}
 	if req.Mode == "describe" {
 		return Reply{Description: w.Describe()}, nil
 	}
-	if req.Mode == "set_up_profile" {
+	if req.Mode == "set_up_profile" { // It has no place in modes, as it must enclose Prepare.
 		return ProfileSetUp(req, func() {
 			job := w.Prepare(req)
 			defer job.GC.Apply()()
@@ -129,7 +130,7 @@ func (w Worker) Serve(req Request) (reply Reply, err error) {
 
 func transcribe(job Job, req Request) Reply {
 	if job.Transcribe == nil {
-		Failf("only scripts have a transcript")
+		abort.Failf("only scripts have a transcript")
 	}
 	reply := Reply{Units: req.Units}
 	reply.Transcript, reply.Checksum = job.Transcribe(req.Units)

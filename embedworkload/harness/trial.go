@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"time"
+
+	"github.com/embedbench/embedbench/embedworkload/system"
 )
 
 // A trialBatch is what one batch of a trial took.
@@ -22,25 +24,25 @@ type trialBatch struct {
 // The time with the timer stopped counts too, so a trial is short whatever the job does.
 func takeTrial(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	trial := Trial{SetUp: CPUTime()}
+	trial := Trial{SetUp: system.CPUTime()}
 	likelyUnits := req.Units
 	if likelyUnits == 1 { // The runner has no guess.
 		likelyUnits = req.MaxUnits
 	}
 	unit, timer := job.ready(req, likelyUnits)
 	defer timer.finish()
-	whole := newStopwatch(req.WaitClock, true)
-	defer whole.close()
+	whole := system.NewStopwatch(req.WaitClock, true)
+	defer whole.Close()
 	run := func(units int) (b trialBatch) {
 		job.stage(units)
 		if !job.Restarts && timer.made.Bytes > 1<<17 {
 			runtime.GC() // As before a sample. With one P and no turns, a running collection would drag on.
 		}
 		timer.cost = cost{}
-		whole.noteWaits()
-		whole.startClocks()
+		whole.NoteWaits()
+		whole.StartClocks()
 		timer.time(func() { b.checksum = job.Run(units) })
-		wall, wait := whole.read()
+		wall, wait := whole.Read()
 		b.cost, b.untimed = timer.cost, max(wall-wait-timer.net(), 0)
 		b.checksum = job.verify(units, b.checksum)
 		return b
@@ -110,9 +112,9 @@ func (t *Trial) lookAround(job Job) {
 		return
 	}
 	runtime.GC() // It ends any collection that is under way.
-	before := CPUTime()
+	before := system.CPUTime()
 	runtime.GC()
-	t.Collection = CPUTime() - before
+	t.Collection = system.CPUTime() - before
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	t.LiveBytes = int64(stats.HeapAlloc)
@@ -122,7 +124,7 @@ func (t *Trial) lookAround(job Job) {
 
 // hasOtherGoroutines reports whether a live goroutine was started by the measured code, and not by the harness.
 func hasOtherGoroutines() bool {
-	own := regexp.MustCompile(`^(testing\.|os/signal\.|\S+/embedworkload/(harness|gobench)\.)`)
+	own := regexp.MustCompile(`^(testing\.|os/signal\.|\S+/embedworkload/(harness|gobench|lanes)\.)`)
 	return slices.ContainsFunc(slices.Collect(maps.Keys(takeCensus())), func(creator string) bool { return !own.MatchString(creator) })
 }
 
@@ -132,9 +134,9 @@ func worksWhilePaused() bool {
 	const nap, busyShare = 12 * time.Millisecond, 0.05
 	debug.FreeOSMemory() // The runtime would otherwise do that meanwhile.
 	for range 2 {
-		before := CPUTime()
+		before := system.CPUTime()
 		time.Sleep(nap)
-		if float64(CPUTime()-before) < busyShare*float64(nap) {
+		if float64(system.CPUTime()-before) < busyShare*float64(nap) {
 			return false
 		}
 	}

@@ -1,5 +1,7 @@
 package harness
 
+import "github.com/embedbench/embedbench/embedworkload/system"
+
 // A turnTimer times one measured interval, and cuts it into turns.
 //
 // A core's speed changes by tens of per cent within tens of milliseconds. Workers that take short turns on one core
@@ -19,10 +21,10 @@ type turnTimer struct {
 // newTurnTimer takes the worker's seat, if it has one, and returns once it holds the token.
 func newTurnTimer(req Request) *turnTimer {
 	inTurns := req.Seat != nil && req.Seat.Turns > 1
-	t := &turnTimer{meter: meter{stopwatch: newStopwatch(req.WaitClock, !inTurns)}}
+	t := &turnTimer{meter: meter{stopwatch: system.NewStopwatch(req.WaitClock, !inTurns)}}
 	if req.Seat != nil {
 		if req.Seat.MoveCodeEvery > 0 {
-			t.moveCode, t.moveEvery = codeMover(), req.Seat.MoveCodeEvery
+			t.moveCode, t.moveEvery = system.CodeMover(), req.Seat.MoveCodeEvery
 		}
 		t.ring, t.turnsLeft, t.together = joinRing(req.Seat.Index), req.Seat.Turns, req.Seat.Turns == 0
 	}
@@ -87,7 +89,7 @@ func (t *turnTimer) endTurn() {
 // finish returns once every worker's interval is over, so that what this one does next disturbs nobody.
 func (t *turnTimer) finish() {
 	unitHook.left = 0
-	t.stopwatch.close()
+	t.stopwatch.Close()
 	if t.ring == nil {
 		return
 	}

@@ -1,12 +1,12 @@
 package workloads
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -31,10 +31,10 @@ type expectation struct {
 // checkedLines is a job whose unit gives its seed plus the number of checks that passed.
 func checkedLines(h host) job {
 	state, expected, passed := h.fullState(), expectationsIn(h.program), 0
-	var mistake string
+	var mistake error
 	check := state.NewFunction(func(state *lua.LState) int {
 		switch {
-		case mistake != "":
+		case mistake != nil:
 		case passed < len(expected) && !expected[passed].isMetBy(state):
 			mistake = expected[passed].mistakeIn(state)
 		default:
@@ -46,9 +46,7 @@ func checkedLines(h host) job {
 	return seeded(func(seed lua.LValue) checksum {
 		passed = 0
 		result := call(state, fn, seed, check)
-		if mistake != "" { // A failure inside check would reach the user as a Lua error, with a traceback.
-			harness.Failf("wrong result: %s", mistake)
-		}
+		abort.Check(mistake) // A failure inside check would reach the user as a Lua error, with a traceback.
 		return blank.number(asFloat(result) + float64(passed))
 	}, linear(float64(len(expected)), 1))
 }
@@ -63,12 +61,12 @@ func (e expectation) isMetBy(state *lua.LState) bool {
 	return state.GetTop() == len(e.values)
 }
 
-func (e expectation) mistakeIn(state *lua.LState) string {
+func (e expectation) mistakeIn(state *lua.LState) error {
 	read := make([]lua.LValue, state.GetTop())
 	for i := range read {
 		read[i] = state.Get(i + 1)
 	}
-	return fmt.Sprintf("%s differs: read %s, expected %s", e.expressions, spellAll(read), spellAll(e.values))
+	return mismatch(e.expressions, spellAll(read), spellAll(e.values))
 }
 
 func spellAll(values []lua.LValue) string {
@@ -114,5 +112,5 @@ func literal(word string) lua.LValue {
 	if s, err := strconv.Unquote(word); err == nil {
 		return lua.LString(s)
 	}
-	return lua.LNumber(harness.Must(strconv.ParseFloat(word, 64)))
+	return lua.LNumber(abort.Must(strconv.ParseFloat(word, 64)))
 }

@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -70,7 +71,7 @@ func expand(program string) string {
 		count, rest, _ := strings.Cut(program[at+len(opening):], "]]")
 		text, rest, _ := strings.Cut(rest, " --[[end]]")
 		var copies strings.Builder
-		for index := range harness.Must(strconv.Atoi(count)) {
+		for index := range abort.Must(strconv.Atoi(count)) {
 			copies.WriteString(strings.ReplaceAll(text, "INDEX", strconv.Itoa(index+1)))
 		}
 		program = program[:at] + copies.String() + rest

@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // A host is the embedding program's setup: its state options and its Lua source.
@@ -35,7 +35,7 @@ func (h host) minimalState() *lua.LState {
 }
 
 func (h host) load(state *lua.LState) *lua.LFunction {
-	return harness.Must(state.Load(strings.NewReader(h.program), "workload.lua"))
+	return abort.Must(state.Load(strings.NewReader(h.program), "workload.lua"))
 }
 
 // export runs the program and returns what it returns.
@@ -43,7 +43,7 @@ func (h host) export(state *lua.LState) lua.LValue { return call(state, h.load(s
 
 // call makes a protected call and returns its one result.
 func call(state *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
-	harness.Check(state.CallByParam(lua.P{Fn: fn, NRet: 1, Protect: true}, args...))
+	abort.Check(state.CallByParam(lua.P{Fn: fn, NRet: 1, Protect: true}, args...))
 	result := state.Get(-1)
 	state.Pop(1)
 	return result
@@ -51,7 +51,7 @@ func call(state *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
 
 // callForTwo makes a protected call and folds its two results.
 func callForTwo(state *lua.LState, fn lua.LValue, args ...lua.LValue) checksum {
-	harness.Check(state.CallByParam(lua.P{Fn: fn, NRet: 2, Protect: true}, args...))
+	abort.Check(state.CallByParam(lua.P{Fn: fn, NRet: 2, Protect: true}, args...))
 	sum := blank.value(state.Get(-2)).value(state.Get(-1))
 	state.Pop(2)
 	return sum
@@ -60,7 +60,7 @@ func callForTwo(state *lua.LState, fn lua.LValue, args ...lua.LValue) checksum {
 func field(v lua.LValue, name string) lua.LValue {
 	table, ok := v.(*lua.LTable)
 	if !ok {
-		harness.Failf("wrong result: want a table with the field %s, got a %s", name, v.Type())
+		abort.Failf("wrong result: want a table with the field %s, got a %s", name, v.Type())
 	}
 	return table.RawGetString(name)
 }

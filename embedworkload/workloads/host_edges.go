@@ -98,7 +98,6 @@ func expectOf[V interface {
 	lua.LValue
 }](e edge, method string, read, expected V) {
 	if read != expected {
-		harness.Failf("wrong result: %s of %s differs: read %s, expected %s",
-			method, spell(e.value), spell(read), spell(expected))
+		wrongValue(method+" of "+spell(e.value), spell(read), spell(expected))
 	}
 }

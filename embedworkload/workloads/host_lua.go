@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -64,7 +65,7 @@ func errorPaths(h host) job {
 			err := state.CallByParam(lua.P{Fn: refuse, Protect: true}, seed)
 			refusal, ok := err.(*lua.ApiError) //nolint:errorlint // The engine returns it unwrapped.
 			if !ok {
-				harness.Failf("wrong result: want a Lua error, got %v", err)
+				abort.Failf("wrong result: want a Lua error, got %v", err)
 			}
 			return callForTwo(state, guard, reject, seed).value(field(refusal.Object, "code"))
 		},

@@ -1,6 +1,9 @@
 package workloads
 
-import "github.com/embedbench/embedbench/embedworkload/harness"
+import (
+	"github.com/embedbench/embedbench/embedworkload/abort"
+	"github.com/embedbench/embedbench/embedworkload/harness"
+)
 
 // A job is a prepared workload, with the checksum that it should give.
 type job struct {
@@ -29,7 +32,7 @@ func (j job) verify(units int, sum checksum) checksum {
 	if j.locate != nil {
 		j.locate(units)
 	}
-	harness.Failf("wrong checksum: some result of %d units was wrong, and all were right when they ran again; "+
+	abort.Failf("wrong checksum: some result of %d units was wrong, and all were right when they ran again; "+
 		"look for state that the engine keeps between calls", units)
 	return sum
 }

@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -49,7 +50,7 @@ func printing(want unit) workload {
 	w := calling(want)
 	prepare := w.prepare
 	w.prepare = func(h host) job {
-		j, nowhere := prepare(h), harness.Must(os.OpenFile(os.DevNull, os.O_WRONLY, 0))
+		j, nowhere := prepare(h), abort.Must(os.OpenFile(os.DevNull, os.O_WRONLY, 0))
 		run := j.run
 		j.run = func(units int) checksum {
 			defer func(log *os.File) { os.Stdout = log }(os.Stdout)

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -48,7 +49,7 @@ func threads(state *lua.LState, api threadsAPI) step {
 		}
 		resumes++
 		_, err, yielded := api.Resume(thread, body, seed)
-		harness.Check(err)
+		abort.Check(err)
 		return asFloat(yielded[0]) + count(api.Status(thread) == "suspended")
 	}
 }
@@ -135,7 +136,7 @@ func goCalls(state *lua.LState, api callsAPI) step {
 		state.Push(closure)
 		state.Push(seed)
 		api.Call(1, 0)
-		harness.Check(api.GPCall(add, seed))
+		abort.Check(api.GPCall(add, seed))
 		return total
 	}
 }
@@ -148,7 +149,7 @@ type chunksAPI interface {
 func chunks(state *lua.LState, api chunksAPI) step {
 	return func(seed lua.LValue) float64 {
 		state.SetGlobal("n", seed)
-		harness.Check(errors.Join(api.DoString("n = n + 1"), api.DoFile(os.DevNull)))
+		abort.Check(errors.Join(api.DoString("n = n + 1"), api.DoFile(os.DevNull)))
 		return asFloat(state.GetGlobal("n"))
 	}
 }
@@ -188,7 +189,7 @@ func parallelStates(h host) job {
 		running.Wait()
 		total := 0.0
 		for _, w := range workers {
-			harness.Check(w.err)
+			abort.Check(w.err)
 			total += asFloat(w.state.Get(-1))
 			w.state.Pop(1)
 		}

@@ -8,7 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // Older engines lack these parts of the API. The worker finds them at run time,
@@ -118,7 +118,7 @@ func missingOption(settings []option) string {
 func optionsOf(profile string) (options lua.Options) {
 	settings, ok := profiles[profile]
 	if !ok && profile != "" {
-		harness.Failf("unknown profile %q", profile)
+		abort.Failf("unknown profile %q", profile)
 	}
 	setOptions(&options, settings)
 	return options

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -127,10 +128,10 @@ func (s *script) open() {
 	}
 	s.args = s.inputs.install(s.state)
 	for _, prelude := range s.Preludes {
-		s.call(harness.Must(s.load(prelude)), nil)
+		s.call(abort.Must(s.load(prelude)), nil)
 	}
 
-	s.step = harness.Must(s.load(s.file))
+	s.step = abort.Must(s.load(s.file))
 	if s.Call == "" {
 		s.takeSnapshot()
 	}
@@ -166,7 +167,7 @@ func (s *script) findFunction() *lua.LFunction {
 			return function
 		}
 	}
-	harness.Failf("the script defines no function %s; give --call a global function, "+
+	abort.Failf("the script defines no function %s; give --call a global function, "+
 		"or one in the table that the script returns", s.Call)
 	return nil
 }
@@ -213,10 +214,10 @@ func (s *script) call(fn *lua.LFunction, args []lua.LValue) {
 	}
 	err := s.state.PCall(len(args), lua.MultRet, nil)
 	if s.exited {
-		harness.Failf("the script calls os.exit, which would end the program that embeds it; return instead")
+		abort.Failf("the script calls os.exit, which would end the program that embeds it; return instead")
 	}
 	if err != nil {
-		harness.Failf("the script fails: %w%s", err, s.adviceOnGlobals())
+		abort.Failf("the script fails: %w%s", err, s.adviceOnGlobals())
 	}
 	s.results = s.results[:0]
 	for k := 1; k <= s.state.GetTop(); k++ {

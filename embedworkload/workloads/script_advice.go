@@ -11,7 +11,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // This file diagnoses scripts that fail, or do no work, without the host program that they were written for.
@@ -55,8 +55,8 @@ func (s *script) refuseDefinitionsAlone() {
 	if table, ok := s.firstResult().(*lua.LTable); ok {
 		table.ForEach(func(_, value lua.LValue) { isModule = isModule || value.Type() == lua.LTFunction })
 	}
-	if isModule && onlyDefinesFunctions(harness.Must(s.source(s.file))) {
-		harness.Failf("the script only defines functions, so running it would measure none of them; " +
+	if isModule && onlyDefinesFunctions(abort.Must(s.source(s.file))) {
+		abort.Failf("the script only defines functions, so running it would measure none of them; " +
 			"name the one to measure with --call NAME, and its arguments with --arg FILE")
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 const maxScriptSize = 16 << 20
@@ -88,7 +88,7 @@ func (s *script) interceptLoading() {
 	packages := s.state.GetGlobal("package")
 	loaders, ok := field(packages, "loaders").(*lua.LTable)
 	if !ok {
-		harness.Failf("the engine has no package.loaders")
+		abort.Failf("the engine has no package.loaders")
 	}
 	loaders.Insert(2, s.state.NewFunction(func(state *lua.LState) int {
 		stem := strings.ReplaceAll(state.CheckString(1), ".", "/")

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -23,7 +24,7 @@ type inputs struct {
 func decodeInputs(h harness.Hosting) (all inputs) {
 	decode := func(text json.RawMessage) input {
 		var value any
-		harness.Check(json.Unmarshal(text, &value))
+		abort.Check(json.Unmarshal(text, &value))
 		return inputOf(value)
 	}
 	all.names = slices.Sorted(maps.Keys(h.Globals))

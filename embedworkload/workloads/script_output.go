@@ -10,6 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -42,7 +43,7 @@ func (s *script) captureOutput() {
 	divert := func(owner lua.LValue, firstText int, target func(*lua.LState) lua.LValue) {
 		original, ok := field(owner, "write").(*lua.LFunction)
 		if !ok {
-			harness.Failf("the engine's io library has no write function")
+			abort.Failf("the engine's io library has no write function")
 		}
 		diverted := state.NewFunction(func(state *lua.LState) int {
 			if target(state) != stdout {

@@ -11,7 +11,7 @@ import (
 
 // These workloads have the large data of a server. The graph's program is workloads/lua/server/graph.lua.
 func init() {
-	builtIn["large_heap_requests"] = workload{gc: harness.GCEachUnit, prepare: largeHeapRequests}
+	builtIn["large_heap_requests"] = workload{gc: harness.GCEachUnit, warmed: 1, prepare: largeHeapRequests}
 	builtIn["retained_graph"] = workload{gc: harness.GCRetained, prepare: retainedGraph}
 	builtIn["retained_keys_16"] = retainedKeys(16)
 	builtIn["retained_keys_128"] = retainedKeys(128)

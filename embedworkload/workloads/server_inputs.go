@@ -13,28 +13,28 @@ import (
 // Each program is in workloads/lua/server.
 func init() {
 	for name, p := range map[string]freshProgram{
-		"patterns":      {base: 10, perRound: 12},
-		"substitutions": {base: 2, perRound: 16},
-		"formats":       {base: 47, perRound: 32},
-		"strings":       {base: 34, perRound: 64},
-		"numbers":       {base: 44, perRound: 64},
-		"keys":          {base: 3, perRound: 48},
-		"metatables":    {base: 3, perRound: 48},
-		"chunks":        {base: 4, perRound: 12, needs: []need{globals("loadstring")}},
+		"patterns":      {base: 10, perUnit: 12},
+		"substitutions": {base: 2, perUnit: 16},
+		"formats":       {base: 47, perUnit: 32},
+		"strings":       {base: 34, perUnit: 64},
+		"numbers":       {base: 44, perUnit: 64},
+		"keys":          {base: 3, perUnit: 48},
+		"metatables":    {base: 3, perUnit: 48},
+		"chunks":        {base: 4, perUnit: 12, needs: []need{globals("loadstring")}},
 	} {
 		builtIn["unique_"+name] = workload{gc: harness.GCAutomatic, needs: p.needs, prepare: p.onOneState}
 		builtIn["parallel_"+name] = p.inParallel()
 	}
-	builtIn["parallel_calls"] = freshProgram{base: 56, perRound: 24}.inParallel()
-	builtIn["parallel_coroutines"] = freshProgram{base: 32, perRound: 6}.inParallel()
-	builtIn["parallel_states"] = freshProgram{base: 5, perRound: 3, statePerCall: true}.inParallel()
+	builtIn["parallel_calls"] = freshProgram{base: 56, perUnit: 24}.inParallel()
+	builtIn["parallel_coroutines"] = freshProgram{base: 32, perUnit: 6}.inParallel()
+	builtIn["parallel_states"] = freshProgram{base: 5, perUnit: 3, statePerCall: true}.inParallel()
 }
 
 // A freshProgram returns a function of a seed, a word and a serial number, whose result is base + seed.
 type freshProgram struct {
 	base float64
-	// perRound is how many calls each state makes in a unit of the parallel workload: about 0.3 ms of them.
-	perRound int
+	// perUnit is how many calls each state makes in a unit of the parallel workload: about 0.3 ms of them.
+	perUnit int
 	// statePerCall has each call of the parallel workload open and close a sandbox.
 	statePerCall bool
 	needs        []need
@@ -86,25 +86,46 @@ func (p freshProgram) inParallel() workload {
 			return callWithFresh(state, instantiate(state, proto), seed, serial)
 		}
 
-		return seeded(func(seed lua.LValue) checksum {
-			first, want := takeSerials(len(sites)*p.perRound), p.base+asFloat(seed)
-			var ofFirstLane lua.LValue
-			harness.InParallel(func(lane int) {
-				var result lua.LValue
-				for k := range p.perRound {
-					serial := first + int64(lane*p.perRound+k)
-					if k%2 == 1 {
-						serial = popularSerial + int64((lane+k/2)%popularSerials)
-					}
-					if result = callOn(lane, seed, serial); !isNumber(result, want) {
-						wrongNumber(fmt.Sprint("the result of state ", lane+1), result, want)
-					}
+		// runUnit is one lane's calls of a unit. It returns the last result.
+		runUnit := func(lane int, seed lua.LValue, firstSerial int64) (result lua.LValue) {
+			want := p.base + asFloat(seed)
+			for k := range p.perUnit {
+				serial := firstSerial + int64(lane*p.perUnit+k)
+				if k%2 == 1 {
+					serial = popularSerial + int64((lane+k/2)%popularSerials)
 				}
-				if lane == 0 {
-					ofFirstLane = result
+				if result = callOn(lane, seed, serial); !isNumber(result, want) {
+					wrongNumber(fmt.Sprint("the result of state ", lane+1), result, want)
+				}
+			}
+			return result
+		}
+		return inRounds(runUnit, len(sites)*p.perUnit, linear(p.base, 1))
+	}}
+}
+
+// unitsPerRound is how many units the lanes run each time that they have gathered, which takes longer than a unit.
+const unitsPerRound = 3
+
+// inRounds is a job whose unit calls do on every lane, with a seed and the first of so many new serial numbers.
+// The first lane's result is the unit's.
+func inRounds(do func(lane int, seed lua.LValue, firstSerial int64) lua.LValue, serials int, want unit) job {
+	var results [unitsPerRound]lua.LValue
+	values, batch := boxed(seeds), 0
+	j := repeat(func(i int) checksum {
+		if i%unitsPerRound == 0 {
+			count := min(unitsPerRound, batch-i)
+			first := takeSerials(count * serials)
+			harness.InParallel(func(lane int) {
+				for k := range count {
+					if result := do(lane, values[(i+k)%seeds], first+int64(k*serials)); lane == 0 {
+						results[k] = result
+					}
 				}
 			})
-			return blank.value(ofFirstLane)
-		}, linear(p.base, 1))
-	}}
+		}
+		return blank.value(results[i%unitsPerRound])
+	}, cycling(seeds, want))
+	j.stage = func(units int) { batch = units }
+	return j
 }

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/embedbench/embedbench/embedworkload/abort"
 	"github.com/embedbench/embedbench/embedworkload/harness"
 )
 
@@ -16,6 +17,8 @@ type workload struct {
 	gc harness.GCMode
 	// wholeHeap is set for a retained workload that weighs the whole process.
 	wholeHeap bool
+	// warmed is how many units of warm-up its preparing is worth.
+	warmed int
 	// needs are the parts that the workload uses and that an engine may lack.
 	needs []need
 	// prepare makes what all units share. It is never timed.
@@ -32,15 +35,16 @@ func Prepare(req harness.Request) harness.Job {
 		w, ok = userScript(req), true
 	}
 	if !ok {
-		harness.Failf("unknown workload %q", req.Workload)
+		abort.Failf("unknown workload %q", req.Workload)
 	}
 	if missing := missingAPI(w.needs, req.Profile); missing != "" {
-		harness.Failf("the engine has no %s", missing)
+		abort.Failf("the engine has no %s", missing)
 	}
 	j := w.prepare(newHost(req.Profile, req.Program))
 	prepared := harness.Job{
 		GC:        w.gc,
 		WholeHeap: w.wholeHeap,
+		Warmed:    w.warmed,
 		Stage:     j.stage,
 		Run:       func(units int) uint64 { return uint64(j.run(units)) },
 		Verify:    func(units int, sum uint64) uint64 { return uint64(j.verify(units, checksum(sum))) },

@@ -6,7 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/embedbench/embedbench/embedworkload/harness"
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // trace is nil except while a wrong batch is run again. It then lists each value that is folded.
@@ -22,10 +22,13 @@ func spell(v lua.LValue) string {
 	return fmt.Sprintf("%.200s", renderValue(v, nil))
 }
 
-// wrongValue fails the request. where is such as "element 700 of unit 3".
-func wrongValue(where, read, expected string) {
-	harness.Failf("wrong checksum: %s differs: read %s, expected %s", where, read, expected)
+// mismatch is the error for a wrong value. where is such as "element 700 of unit 3".
+func mismatch(where, read, expected string) error {
+	return fmt.Errorf("wrong checksum: %s differs: read %s, expected %s", where, read, expected)
 }
+
+// wrongValue fails the request with a mismatch.
+func wrongValue(where, read, expected string) { abort.Check(mismatch(where, read, expected)) }
 
 // isNumber reports whether v is the number want. Comparing costs less than folding into a checksum, so a unit that
 // reads many known values compares each, and returns a precomputed checksum.
@@ -64,7 +67,7 @@ func locateWrongValue(units int, do, want unit) {
 			}
 		}
 		if at < 0 && missing < 0 {
-			harness.Failf("wrong checksum: a value that unit %d reads differs from the right one by too little to show", i)
+			abort.Failf("wrong checksum: a value that unit %d reads differs from the right one by too little to show", i)
 		}
 		where := fmt.Sprintf("value %d of the %d that unit %d reads", max(at, missing)+1, len(expected), i)
 		wrongValue(where, valueAt(read, at), valueAt(expected, missing))

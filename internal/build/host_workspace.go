@@ -107,7 +107,7 @@ func (w *hostWorkspace) addModule(m *engine.Module) (dir string, err error) {
 func (w *hostWorkspace) harness() *engine.Module {
 	m := &engine.Module{Path: workersource.Module, GoVersion: "1.24", Requires: w.requires, Files: map[string][]byte{}}
 	for _, name := range workersource.GoFiles() {
-		if slices.Contains([]string{"allocs", "gobench", "harness", "marks", "startup"}, path.Dir(name)) {
+		if slices.Contains([]string{"abort", "allocs", "gobench", "harness", "lanes", "marks", "startup", "system"}, path.Dir(name)) {
 			m.Files[name] = workersource.Read(name)
 		}
 	}

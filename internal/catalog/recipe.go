@@ -64,7 +64,11 @@ var (
 		LeakShare: 0.025, Processes: 30,
 	}
 
-	parallelRecipe  = Recipe{Sample: 3 * time.Millisecond, LeastUnits: 8, Long: 20 * time.Millisecond, Shared: true, EveryCore: true, Brief: true}
+	// A parallel workload runs its units in rounds of three.
+	parallelRecipe = Recipe{
+		Sample: 3 * time.Millisecond, LeastUnits: 9, Step: 3, Long: 20 * time.Millisecond,
+		Shared: true, EveryCore: true, Brief: true,
+	}
 	largeHeapRecipe = Recipe{Sample: 10 * time.Millisecond, Long: 200 * time.Millisecond, Processes: 3}
 
 	recipesOfSuites = map[string]Recipe{Core: coreRecipe, Host: hostRecipe, Language: languageRecipe, Server: hostRecipe}
@@ -83,7 +87,7 @@ func RecipeOf(w workload.Workload) Recipe {
 		r = recipesOfSuites[entry.Suite]
 	}
 	r.Skippable = slices.Contains([]string{Host, Language, Server}, entry.Suite)
-	r.Step, r.MaxUnits, r.Guess = 1, workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
+	r.Step, r.MaxUnits, r.Guess = max(r.Step, 1), workload.UnitLimit, int(int64(entry.Units)*int64(r.Sample)/int64(scaleOneTime))
 	switch w.GCMode {
 	case workload.GCEvery64:
 		r.Step = 64

@@ -36,6 +36,7 @@ const (
 	Late        Mark = "late"
 	Noisy       Mark = "noisy"
 	CoarseClock Mark = "coarse_clock"
+	NoOverlap   Mark = "no_overlap"
 	SharedLeak  Mark = "shared_leak"
 	Bounded     Mark = "bounded_cache"
 	TooSlow     Mark = "too_slow"
@@ -43,6 +44,9 @@ const (
 	OverBudget  Mark = "over_budget"
 	Unmeasured  Mark = "not_measured"
 )
+
+// IsDoubt reports whether the mark says that the machine could not measure the cell, which then cannot pass.
+func (m Mark) IsDoubt() bool { return m == CoarseClock || m == NoOverlap }
 
 // A Cell is one metric of one workload, judged. Amounts are per unit, unless the metric is per process.
 type Cell struct {

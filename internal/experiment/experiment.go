@@ -87,9 +87,6 @@ func (l *Lab) Run(ctx context.Context, programs side.Pair[program.Program], spec
 		return nil, err
 	}
 	policy := &r.Policy
-	if err := r.skipParallelOnOneCore(); err != nil {
-		return nil, err
-	}
 	if policy.Tests, err = programs.Candidate.Check(ctx, programs.Reference); err != nil {
 		return nil, err
 	}

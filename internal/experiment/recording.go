@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/catalog"
@@ -49,7 +48,7 @@ func (l *Lab) Start(subjects side.Pair[*provenance.Subject], spec Spec) (*Record
 		*r.Policy.Workers.At(of) = &subjects.Of(of).Record
 	}
 	for _, w := range spec.Workloads {
-		if reason := cmp.Or(subjects.Reference, subjects.Candidate).Lacks(w); reason != "" {
+		if reason := r.reasonToSkip(subjects, w); reason != "" {
 			r.Policy.Skipped = append(r.Policy.Skipped, evidence.Skip{Workload: w.Name, Reason: reason})
 		} else if missing := subjects.Candidate.Missing(w); missing != "" {
 			return nil, fmt.Errorf("the candidate has no %s, which the reference has and %s needs; "+
@@ -64,20 +63,13 @@ func (l *Lab) Start(subjects side.Pair[*provenance.Subject], spec Spec) (*Record
 	return r, nil
 }
 
-// skipParallelOnOneCore skips the workloads that need several cores, if there is only one.
-func (r *Recording) skipParallelOnOneCore() error {
-	hadAny := len(r.Runnable) > 0
-	r.Runnable = slices.DeleteFunc(r.Runnable, func(w workload.Workload) bool {
-		skip := catalog.RecipeOf(w).EveryCore && r.Sampler.Cores == 1
-		if skip {
-			r.Policy.Skipped = append(r.Policy.Skipped, evidence.Skip{Workload: w.Name, Reason: "it is not judged on one core"})
-		}
-		return skip
-	})
-	if hadAny && len(r.Runnable) == 0 && r.Policy.Shard == nil {
-		return r.AllSkipped()
+// reasonToSkip is why a workload cannot be run or judged, or "" if it can.
+func (r *Recording) reasonToSkip(subjects side.Pair[*provenance.Subject], w workload.Workload) string {
+	// One engine's figures hold on one core too. Only a comparison is about contention.
+	if subjects.Reference != nil && catalog.RecipeOf(w).EveryCore && r.Sampler.Cores == 1 {
+		return "it is not judged on one core"
 	}
-	return nil
+	return cmp.Or(subjects.Reference, subjects.Candidate).Lacks(w)
 }
 
 // AllSkipped is the error for a run that has no workload left.

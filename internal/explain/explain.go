@@ -39,7 +39,7 @@ func makeOut(dir string, overwrite bool) error {
 		return nil
 	}
 	for _, of := range side.Both {
-		for _, kind := range []string{"cpu", "heap"} {
+		for _, kind := range []string{"cpu", "heap", "peak"} {
 			path := outcome.ProfilePath(dir, of, kind)
 			if _, err := os.Stat(path); err == nil && !overwrite {
 				return fmt.Errorf("%s exists; pass --overwrite to replace it, or choose another --out", path)
@@ -113,11 +113,12 @@ func Run(ctx context.Context, lab *experiment.Lab, r experiment.Request, p Optio
 			return nil, err
 		}
 		e.Causes = append(e.Causes, cause.Peak(cell, peaks, explainedFunctions)...)
+		whole := side.Map(peaks.Whole, func(process cause.Process) cause.Profile { return process.Profile })
+		if err := saveProfiles(p.Out, "peak", whole); err != nil {
+			return nil, err
+		}
 	}
-	if p.Out != "" {
-		err = errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
-	}
-	return e, err
+	return e, errors.Join(saveProfiles(p.Out, "cpu", pairs...), saveProfiles(p.Out, "heap", heaps))
 }
 
 // cpuRatio is the ratio of the profiles' CPU times, with its bounds.
@@ -148,8 +149,11 @@ func keptByChance(c evidence.Cause, w workload.Workload, units float64) bool {
 	return c.Metric == metric.Retained && w.Kind.Spec().Repeats && (small || c.File == "" || catalog.RecipeOf(w).GoCode)
 }
 
-// saveProfiles writes one file for each side.
+// saveProfiles writes one file for each side, unless dir is empty.
 func saveProfiles(dir, kind string, pairs ...side.Pair[cause.Profile]) error {
+	if dir == "" {
+		return nil
+	}
 	for _, of := range side.Both {
 		var profiles []cause.Profile
 		for _, pair := range pairs {

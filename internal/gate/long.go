@@ -55,7 +55,7 @@ func isRuntimeNoise(w *workload.Workload, m metric.Metric, a, b evidence.Sample)
 
 // observeLong reads a metric from long pairs. A sample that stopped early is scaled up to the planned units.
 func (r Rule) observeLong(series *evidence.Series, m metric.Metric, pairs int) Observations {
-	o := Observations{workload: &series.Workload, metric: m}
+	o := observationsOf(series, m, pairs)
 	total := func(s evidence.Sample) float64 {
 		return m.In(s.Totals) * float64(series.Divisor(m, series.Units)) / float64(series.Divisor(m, s.Units))
 	}
@@ -84,7 +84,7 @@ func (r Rule) lateCell(p *evidence.Policy, series *evidence.Series, early eviden
 		o.shortNoise = max(o.shortNoise, drift(series, early.Metric))
 	}
 	late := r.cellOf(p, series.Late, o)
-	if late.Status == evidence.Inconclusive && late.Mark != evidence.CoarseClock && late.High != nil &&
+	if late.Status == evidence.Inconclusive && !late.Mark.IsDoubt() && late.High != nil &&
 		*late.Ratio <= late.Ceiling && *late.High <= DefaultCeiling*early.RatioOrInf() {
 		late.Status = evidence.Pass
 	}

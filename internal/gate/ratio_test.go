@@ -307,6 +307,31 @@ func TestCoarseCPUClockNeverPassesShortSamples(t *testing.T) {
 	}
 }
 
+func TestThreadsThatNeverOverlapCannotPass(t *testing.T) {
+	for _, c := range []struct {
+		apart, pairs int
+		wall         int64
+		want         evidence.Status
+	}{
+		{1, 15, 1_000_000, evidence.Pass},
+		{2, 15, 1_000_000, evidence.Inconclusive},
+		{2, 20, 1_000_000, evidence.Pass},
+		{15, 15, 500_000, evidence.Inconclusive},
+		{15, 15, 2_000_000, evidence.Regression},
+	} {
+		run := synthetic.New(evidence.Sequential, synthetic.Named("parallel_keys"))
+		run.Pairs = c.pairs
+		run.Edit = func(s *evidence.Sample) {
+			s.WallNS = side.Pair[int64]{Candidate: c.wall, Reference: 1_000_000}.Of(s.Side)
+			s.Apart = s.Round <= c.apart && s.Side == side.Both[s.Round%2]
+		}
+		cell := cellOf(run.Judge(t), metric.Wall)
+		if cell.Status != c.want || (cell.Mark == evidence.NoOverlap) != (c.want != evidence.Pass) {
+			t.Errorf("%+v: %s, marked %q", c, cell.Status, cell.Mark)
+		}
+	}
+}
+
 func TestOnlyDefaultOrStricterRulesQualify(t *testing.T) {
 	for name, c := range map[string]struct {
 		change    func(*evidence.Gates)

@@ -60,7 +60,7 @@ func (r Rule) Decided(p *evidence.Policy, series *evidence.Series, pairs int) bo
 // needsMorePairs reports whether a cell needs more pairs. One with a coarse clock does not, as they cannot help.
 func (r Rule) needsMorePairs(p *evidence.Policy, o Observations) bool {
 	status, b := r.status(p, o)
-	return b.doubt == "" && (status == evidence.Inconclusive || boundsTooWide(p, o, status, b))
+	return b.doubt != evidence.CoarseClock && (status == evidence.Inconclusive || boundsTooWide(p, o, status, b))
 }
 
 // Fails reports whether any of a workload's cells is a regression so far.

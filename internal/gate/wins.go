@@ -46,7 +46,7 @@ func (r *Result) Claims() (claims []Claim) {
 	for _, e := range r.Policy.Gates.Expected {
 		claim := Claim{Workload: e.Workload, Metric: e.Metric, Expected: e.Ceiling}
 		if c := r.Cell(e.Workload, e.Metric); c != nil {
-			claim.Shown = c.High != nil && *c.High <= e.Ceiling && c.Mark != evidence.CoarseClock
+			claim.Shown = c.High != nil && *c.High <= e.Ceiling && !c.Mark.IsDoubt()
 			claim.Refuted = c.Low != nil && *c.Low > e.Ceiling || c.FromZero || NothingToFix(*c)
 		} else if r.Policy.Shard != nil {
 			continue

@@ -83,7 +83,7 @@ type Explanation struct {
 	Out string `json:"out,omitempty"`
 }
 
-// ProfilePath is where `explain --out dir` saves one side's profile of a kind, "cpu" or "heap".
+// ProfilePath is where `explain --out dir` saves one side's profile of a kind, "cpu", "heap" or "peak".
 func ProfilePath(dir string, of side.Side, kind string) string {
 	return filepath.Join(dir, fmt.Sprintf("%s.%s.pprof", of, kind))
 }

@@ -2,8 +2,6 @@ package profiling
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/embedbench/embedbench/internal/cause"
@@ -54,12 +52,12 @@ func (s Profiler) profileSetUp(
 	var cpuNS side.Pair[int64]
 	for repeat := range repeats {
 		for _, of := range p.Seed.Sides(w.Name, layout.Number+repeat) {
-			reply, data, err := s.profileProcess(ctx, w, layout.Workers.Of(of), req, layout.Number)
+			recorded, err := s.record(ctx, alone(w, layout.Workers.Of(of), req), layout.Number)
 			if err != nil {
 				return profiles, err
 			}
-			*files.At(of) = append(files.Of(of), data)
-			*cpuNS.At(of) += reply.CPUNS
+			*files.At(of) = append(files.Of(of), recorded[0].data)
+			*cpuNS.At(of) += recorded[0].CPUNS
 		}
 	}
 	for _, of := range side.Both {
@@ -88,28 +86,13 @@ func (s Profiler) Peak(ctx context.Context, p *evidence.Policy, series *evidence
 		if w.Staggered {
 			req.Garbage = collect.CycleBytes / 2 // The median of the samples'.
 		}
-		reply, data, err := s.profileProcess(ctx, w, s.Workers.Of(of), req, i)
+		recorded, err := s.record(ctx, alone(w, s.Workers.Of(of), req), i)
 		if err != nil {
 			return err
 		}
-		into.At(of).Memory = reply.Memory
-		into.At(of).Profile, err = cause.Parse(data, p.Workers.Of(of), 1, reply.Totals)
+		into.At(of).Memory = recorded[0].Memory
+		into.At(of).Profile, err = cause.Parse(recorded[0].data, p.Workers.Of(of), 1, recorded[0].Totals)
 		return err
 	})
 	return peaks, err
-}
-
-// profileProcess runs one worker alone, and reads the profile that it wrote. number keeps the files of tasks apart.
-func (s Profiler) profileProcess(
-	ctx context.Context, w workload.Workload, binary worker.Binary, req worker.Request, number int,
-) (worker.Reply, []byte, error) {
-	w.Method, req.Output = "", fmt.Sprintf("%s.%d.pprof", binary.Path, number)
-	replies, err := s.RunRing(ctx, worker.Ring{
-		Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}, ExtraTime: collect.PlannedTime(w),
-	})
-	if err != nil {
-		return worker.Reply{}, nil, err
-	}
-	data, err := os.ReadFile(req.Output)
-	return replies[0], data, err
 }

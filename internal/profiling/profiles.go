@@ -105,26 +105,47 @@ func (s Profiler) profileAlone(
 	w.Method = ""
 	workloadOf := func(int) workload.Workload { return w }
 	err = s.Each(ctx, "profiling", len(sides), workloadOf, func(ctx context.Context, i int) error {
-		call := worker.Call{Binary: s.Workers.Of(sides[i]), Request: req}
-		return s.profile(ctx, p, worker.Ring{Workload: w, Calls: []worker.Call{call}, ExtraTime: collect.PlannedTime(w)}, 0, &profiles)
+		return s.profile(ctx, p, alone(w, s.Workers.Of(sides[i]), req), 0, &profiles)
 	})
 	return profiles, err
 }
 
-// profile runs a ring, and stores each worker's profile under its side. number keeps the files of rings apart.
-func (s Profiler) profile(ctx context.Context, p *evidence.Policy, ring worker.Ring, number int, into *side.Pair[cause.Profile]) error {
+// A recording is a worker's reply, and the profile that it wrote.
+type recording struct {
+	worker.Reply
+	data []byte
+}
+
+// record runs a ring, and returns a recording for each call. number keeps the files of rings apart.
+func (s Profiler) record(ctx context.Context, ring worker.Ring, number int) ([]recording, error) {
 	for i := range ring.Calls {
 		ring.Calls[i].Request.Output = fmt.Sprintf("%s.%d.pprof", ring.Calls[i].Binary.Path, number)
 	}
 	replies, err := s.RunRing(ctx, ring)
+	recordings := make([]recording, len(ring.Calls))
 	for i, reply := range replies {
+		data, unreadable := os.ReadFile(ring.Calls[i].Request.Output)
+		recordings[i], err = recording{reply, data}, cmp.Or(err, unreadable)
+	}
+	return recordings, err
+}
+
+// alone is the ring of one worker.
+func alone(w workload.Workload, binary worker.Binary, req worker.Request) worker.Ring {
+	w.Method = ""
+	return worker.Ring{Workload: w, Calls: []worker.Call{{Binary: binary, Request: req}}, ExtraTime: collect.PlannedTime(w)}
+}
+
+// profile runs a ring, and stores each worker's profile under its side.
+func (s Profiler) profile(ctx context.Context, p *evidence.Policy, ring worker.Ring, number int, into *side.Pair[cause.Profile]) error {
+	recordings, err := s.record(ctx, ring, number)
+	for i, reply := range recordings {
 		req, of := ring.Calls[i].Request, ring.Calls[i].Binary.Side
 		if req.Mode == worker.LongHeapProfile {
 			reply.Allocs = 0 // The profile only estimates the allocations, so none count as missed.
 		}
-		data, unreadable := os.ReadFile(req.Output)
-		parsed, broken := cause.Parse(data, p.Workers.Of(of), cmp.Or(reply.TotalUnits, req.Units), reply.Totals)
-		*into.At(of), err = parsed, cmp.Or(err, unreadable, broken)
+		parsed, broken := cause.Parse(reply.data, p.Workers.Of(of), cmp.Or(reply.TotalUnits, req.Units), reply.Totals)
+		*into.At(of), err = parsed, cmp.Or(err, broken)
 	}
 	return err
 }

@@ -21,9 +21,7 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 	}
 	d.Details = append(d.Details, nonEmpty(reportedTable(r))...)
 	d.noteHosting(r.Policy.Workloads)
-	for _, skip := range r.Policy.Skipped {
-		d.note("Skipped, not passed: %s (%s).", skip.Workload, skip.Reason)
-	}
+	d.noteSkips(r.Policy.Skipped)
 	if len(r.Failures) > 0 {
 		d.Findings = append(d.Findings, failureTable(r.Failures))
 		d.Headline = fmt.Sprintf("ERROR: %s could not be compared; of the other gated cells, %d of %d failed",
@@ -33,6 +31,19 @@ func Of(r *gate.Result, pinned *outcome.Pinning) *Document {
 		d.Headline = "INCOMPLETE: the evidence has no completion, so these figures prove nothing"
 	}
 	return d
+}
+
+// noteSkips has one note for all the workloads that share a reason.
+func (d *Document) noteSkips(skips []evidence.Skip) {
+	byReason := map[string][]string{}
+	for _, skip := range skips {
+		byReason[skip.Reason] = append(byReason[skip.Reason], skip.Workload)
+	}
+	for _, skip := range skips {
+		if names := byReason[skip.Reason]; names[0] == skip.Workload {
+			d.note("Skipped, not passed: %s (%s).", strings.Join(names, ", "), skip.Reason)
+		}
+	}
 }
 
 // failureTable has the start of each error. The whole of it is in the JSON, and on standard error.

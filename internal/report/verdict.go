@@ -103,6 +103,10 @@ func (d *Document) advise(r *gate.Result, undecided []evidence.Cell) {
 		d.note("This machine's CPU clock moves in steps of %s, too coarse to pass the cpu cells of short samples. "+
 			"Use another machine, or leave cpu out with --metrics.", r.Policy.Host.CPUClockStep)
 	}
+	if slices.ContainsFunc(undecided, func(c evidence.Cell) bool { return c.Mark == evidence.NoOverlap }) {
+		d.note("This machine was too busy to run a thread on every core at once, so a lock could go unseen. " +
+			"Stop other work on it, or set GOMAXPROCS to the number of cores that are free.")
+	}
 	if len(r.Marked(evidence.Noisy)) > 0 {
 		d.note("To get within the noise guard, stop other work on the machine or raise --scale.")
 	}

@@ -159,7 +159,7 @@ func (s sizer) method(w workload.Workload, all trials, units int, turn time.Dura
 	trustWaits := s.host.WaitClock || s.recipe.GoCode || w.Long != nil
 	switch slow := fastest > float64(thresholds.slice); {
 	case s.recipe.EveryCore && !s.backToBack:
-		return workload.Turns, units // All its threads rest between units.
+		return workload.Turns, max(1, units/s.recipe.Step) // All its threads rest between rounds.
 	case w.Exclusive != "" || w.Procs > s.host.Procs:
 		return workload.OneAtATime, 0
 	case trustWaits && all.any(trial.waits), all.any(func(t trial) bool { return t.NoUnitEnds }):

@@ -258,10 +258,10 @@ func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it read the heap %d times, not %d", len(reply.Readings), len(req.Gaps))
 	case reply.Impossible() || slices.ContainsFunc(reply.Batches, evidence.Batch.Impossible):
 		return Reply{}, errors.New("it reported a negative total")
-	case (req.Mode == Sample || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,
+	case (req.Mode == Sample && !req.Shared || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,
 		req.Mode == Try && reply.Trial.Timed <= 0:
 		return Reply{}, errors.New("it reported no time")
-	case (req.Mode == Sample || req.Mode == Long || req.Mode == Batches) && reply.PeakRSS == 0:
+	case (req.Mode == Sample && !req.Shared || req.Mode == Long || req.Mode == Batches) && reply.PeakRSS == 0:
 		return Reply{}, errors.New("it reported no peak memory; " + rebuild)
 	}
 	return reply, catalog.Verify(w, reply.GCMode, reply.Units, reply.Checksum)

@@ -1,4 +1,4 @@
-package harness
+package system
 
 import (
 	"runtime"
@@ -10,10 +10,10 @@ import (
 // calmGap is about the time it takes to read the clocks. A turn that was off its core for no longer has no wait.
 const calmGap = 2 * time.Microsecond
 
-// A stopwatch reads wall time, and how much of it the process was ready to run but
+// A Stopwatch reads wall time, and how much of it the process was ready to run but
 // kept off its core. Time asleep or blocked is never a wait: it is the measured
-// code's own doing. A stopwatch does not allocate once it is made.
-type stopwatch struct {
+// code's own doing. A Stopwatch does not allocate once it is made.
+type Stopwatch struct {
 	// queues is nil if waits are not measured.
 	queues *runQueues
 	// allThreads is set for spans so long that the work can move between threads, or run on several.
@@ -29,38 +29,38 @@ type stopwatch struct {
 	cpu     time.Duration
 }
 
-func newStopwatch(waitClock, allThreads bool) *stopwatch {
-	s := &stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads, cpuTime: processCPUTime}
+func NewStopwatch(waitClock, allThreads bool) *Stopwatch {
+	s := &Stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads, cpuTime: processCPUTime}
 	if waitClock {
 		s.queues = newRunQueues()
 	}
 	return s
 }
 
-// newThreadStopwatch times the calling thread alone.
-func newThreadStopwatch(waitClock bool) *stopwatch {
-	s := newStopwatch(waitClock, false)
-	s.procs, s.cpuTime = 1, threadCPUTime
+// NewThreadStopwatch times the calling thread alone.
+func NewThreadStopwatch(waitClock bool) *Stopwatch {
+	s := NewStopwatch(waitClock, false)
+	s.procs, s.cpuTime = 1, ThreadCPUTime
 	return s
 }
 
-// noteWaits and startClocks together start the stopwatch. The readings are nested, with the thread's wait
+// NoteWaits and StartClocks together start the stopwatch. The readings are nested, with the thread's wait
 // outermost, then CPU time, then wall time, so that the system calls stay out of the wall time.
-func (s *stopwatch) noteWaits() {
+func (s *Stopwatch) NoteWaits() {
 	if s.queues != nil {
 		s.thread, s.sleeps = syscall.Gettid(), threadSleeps()
 		s.queued(s.thread)
 	}
 }
 
-func (s *stopwatch) startClocks() {
+func (s *Stopwatch) StartClocks() {
 	if s.queues != nil {
 		s.cpu = s.cpuTime()
 	}
 	s.started = time.Now()
 }
 
-func (s *stopwatch) read() (wall, wait time.Duration) {
+func (s *Stopwatch) Read() (wall, wait time.Duration) {
 	if s.queues == nil {
 		return time.Since(s.started), 0
 	}
@@ -83,7 +83,7 @@ func (s *stopwatch) read() (wall, wait time.Duration) {
 }
 
 // queued returns how long the job's threads have waited since their last readings. thread is the current one.
-func (s *stopwatch) queued(thread int) time.Duration {
+func (s *Stopwatch) queued(thread int) time.Duration {
 	if s.allThreads {
 		return s.queues.advanceAll()
 	}
@@ -95,7 +95,7 @@ func (s *stopwatch) queued(thread int) time.Duration {
 	return queued
 }
 
-func (s *stopwatch) close() {
+func (s *Stopwatch) Close() {
 	if s.queues != nil {
 		s.queues.close()
 	}
@@ -118,7 +118,7 @@ func processCPUTime() time.Duration {
 	return readClock(processClock)
 }
 
-func threadCPUTime() time.Duration { return readClock(threadClock) }
+func ThreadCPUTime() time.Duration { return readClock(threadClock) }
 
 func readClock(clock uintptr) time.Duration {
 	var now syscall.Timespec

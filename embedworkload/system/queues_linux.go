@@ -1,4 +1,4 @@
-package harness
+package system
 
 import (
 	"encoding/binary"
@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
 // runQueues reads how long the process's threads have waited for a core, from their schedstat files.
@@ -30,7 +32,7 @@ type threadReading struct {
 func newRunQueues() *runQueues {
 	folder, err := syscall.Open("/proc/self/task", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		Failf("reading how long it waited for a core: %w; pass --wait-clock=false", err)
+		abort.Failf("reading how long it waited for a core: %w; pass --wait-clock=false", err)
 	}
 	return &runQueues{folder: folder, threads: make(map[int]threadReading, 64)}
 }
@@ -47,7 +49,7 @@ func (q *runQueues) advance(thread int) time.Duration {
 	size, _, errno := syscall.RawSyscall6(syscall.SYS_PREAD64, before.descriptor,
 		uintptr(unsafe.Pointer(&text)), uintptr(len(text)), 0, 0, 0)
 	if errno != 0 && thread == syscall.Gettid() {
-		Failf("reading how long it waited for a core: %w; pass --wait-clock=false", errno)
+		abort.Failf("reading how long it waited for a core: %w; pass --wait-clock=false", errno)
 	} else if errno != 0 {
 		return 0
 	}

@@ -1,17 +1,19 @@
-package harness
+package system
 
 import (
 	"bytes"
 	"fmt"
 	"os"
 	"syscall"
+
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
-// peakRSS is the most bytes that the process has had resident, without the pages of its
+// PeakRSS is the most bytes that the process has had resident, without the pages of its
 // executable. How many of those are mapped depends on the page cache, and not on the program.
 // getrusage would not do: its figure is at least the size of the runner, which forked this process.
-func peakRSS() int64 {
-	status := Must(os.ReadFile("/proc/self/status"))
+func PeakRSS() int64 {
+	status := abort.Must(os.ReadFile("/proc/self/status"))
 	kibibytes := func(name string) (amount int64) {
 		_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
 		_, _ = fmt.Sscan(string(rest), &amount)

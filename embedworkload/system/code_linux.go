@@ -1,4 +1,4 @@
-package harness
+package system
 
 import (
 	"fmt"
@@ -9,15 +9,17 @@ import (
 	"sync/atomic"
 	"syscall"
 	"unsafe"
+
+	"github.com/embedbench/embedbench/embedworkload/abort"
 )
 
-// codeMover returns a function that moves the program's code to other pages of physical
+// CodeMover returns a function that moves the program's code to other pages of physical
 // memory, at the same addresses. It takes about a millisecond, and does not allocate.
 //
 // Where a file's pages happen to lie can slow a tight loop by a fifth, in every process
 // that runs that file. A sample that moves its code a few times gets the average instead.
 // Where the system does not let code be written, the function does nothing.
-func codeMover() func() {
+func CodeMover() func() {
 	code := ownCode()
 	if syscall.Mprotect(code, syscall.PROT_READ|syscall.PROT_WRITE|syscall.PROT_EXEC) != nil {
 		return func() {}
@@ -38,13 +40,13 @@ func codeMover() func() {
 
 // ownCode is the mapping that holds the program's machine code.
 func ownCode() []byte {
-	inside := reflect.ValueOf(EndUnit).UnsafePointer()
-	for line := range strings.Lines(string(Must(os.ReadFile("/proc/self/maps")))) {
+	inside := reflect.ValueOf(CodeMover).UnsafePointer()
+	for line := range strings.Lines(string(abort.Must(os.ReadFile("/proc/self/maps")))) {
 		var start, end uintptr
 		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err == nil && start <= uintptr(inside) && uintptr(inside) < end {
 			return unsafe.Slice((*byte)(unsafe.Add(inside, -int(uintptr(inside)-start))), end-start)
 		}
 	}
-	Failf("its own code is not in /proc/self/maps")
+	abort.Failf("its own code is not in /proc/self/maps")
 	return nil
 }

@@ -1,10 +1,10 @@
-package harness
+// Package abort ends a worker's request with an error, from any depth. Measured loops then carry no error plumbing,
+// and hold little but the work itself. Any other panic is left to crash the worker with its stack.
+package abort
 
 import "fmt"
 
-// A failure unwinds a job. Measured loops carry no error plumbing, so that they
-// hold little but the work itself. Any other panic is left to crash the worker
-// with its stack.
+// A failure is the panic that unwinds a job.
 type failure struct{ error }
 
 // Failf ends the request, whose reply then carries this error.
@@ -23,7 +23,8 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
-func catchFailure(err *error) {
+// Catch stops the unwinding, and stores its error. It must be deferred.
+func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case failure:

@@ -1,4 +1,4 @@
-package harness
+package system
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 
 func TestMovingCodeChangesNoByteAndAllocatesNothing(t *testing.T) {
 	before := bytes.Clone(ownCode())
-	if made := allocs.Least(3, codeMover()); made.Objects != 0 || len(before) == 0 || !bytes.Equal(before, ownCode()) {
+	if made := allocs.Least(3, CodeMover()); made.Objects != 0 || len(before) == 0 || !bytes.Equal(before, ownCode()) {
 		t.Errorf("allocated %+v, or changed some of %d bytes", made, len(before))
 	}
 }

@@ -1,12 +1,12 @@
-package harness
+package system
 
 import (
 	"syscall"
 	"unsafe"
 )
 
-// pinThread holds the calling thread to the nth of the CPUs that it may use. With fewer CPUs it does nothing.
-func pinThread(nth int) {
+// PinThread holds the calling thread to the nth of the CPUs that it may use. With fewer CPUs it does nothing.
+func PinThread(nth int) {
 	var allowed, only [16]uint64
 	size := unsafe.Sizeof(allowed)
 	_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_GETAFFINITY, 0, size, uintptr(unsafe.Pointer(&allowed)))

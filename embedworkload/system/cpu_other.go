@@ -1,6 +1,6 @@
 //go:build !unix
 
-package harness
+package system
 
 import "time"
 
