@@ -65,6 +65,7 @@ func TestExplainAcrossARenamedModule(t *testing.T) {
 		exits(0).says("plantedSpin")
 	o := withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms").exits(0).
 		says("Extra bytes retained per unit", "lua.plantedKeep planted.go:", "set-up: lua.plantedSpin planted.go:")
+	execute(t, out, nil, "go", "tool", "pprof", "-top", "-sample_index=inuse_space", "candidate.peak.pprof").exits(0).says("plantedKeep")
 	_, peak, _ := strings.Cut(o.stdout, "Extra peak resident memory\n")
 	if !strings.Contains(peak, "lua.plantedKeep planted.go:") {
 		t.Errorf("no cause of the peak in:\n%s", o.stdout)

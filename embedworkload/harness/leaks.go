@@ -24,31 +24,48 @@ func liveHeap(job Job) heap {
 // LiveBytes is the size of all that is alive on the Go heap.
 func LiveBytes() int64 { return liveHeap(Job{}).bytes }
 
+// A leakCount compares what is alive at two moments, while a job stays open.
+type leakCount struct {
+	job     Job
+	running census
+	before  heap
+}
+
+// begin takes the first count, once the goroutines beyond an earlier census have had time to end.
+func (c *leakCount) begin(earlier census) {
+	c.running = settledCensus(earlier)
+	c.before = liveHeap(c.job)
+}
+
+// end takes the second count, and returns the difference.
+func (c *leakCount) end() Leftovers {
+	goroutines := settledCensus(c.running).beyond(c.running)
+	after := liveHeap(c.job)
+	runtime.KeepAlive(c) // The first count included the job and the census, so the second must too.
+	return Leftovers{after.objects - c.before.objects, after.bytes - c.before.bytes, int64(goroutines)}
+}
+
 // countLeaks counts what a batch leaves alive while the job stays open. The collector stays on whatever
 // the job's mode, as nothing here is timed. With req.Output, it profiles what is kept between the two counts.
 func countLeaks(job Job, req Request) Reply {
-	var before, after heap
-	var running census
-	var goroutinesLeft int
-	start := func() { running = takeCensus() }
+	reply, count := Reply{Units: req.Units}, &leakCount{job: job}
+	var atStart census
+	start := func() { atStart = takeCensus() }
 	first := func() {
-		running = settledCensus(running)
-		before = liveHeap(job)
+		count.begin(atStart)
 		if req.Output != "" {
 			runtime.MemProfileRate = 1
 		}
 	}
 	second := func() {
 		runtime.MemProfileRate = 0
-		goroutinesLeft = settledCensus(running).beyond(running)
-		after = liveHeap(job)
+		reply.Leftovers = count.end()
 		if req.Output != "" {
 			writeHeapProfile(req.Output, 1)
 		}
 	}
 
 	startSpareThreads()
-	reply := Reply{Units: req.Units}
 	if all := req.Warmup + req.Units; job.Restarts {
 		reply.Checksum = job.withPauses(all, pause{all, start}, pause{req.Units, first}, pause{0, second})
 	} else {
@@ -60,12 +77,7 @@ func countLeaks(job Job, req Request) Reply {
 		second()
 		reply.Checksum = job.verify(req.Units, checksum)
 	}
-	reply.Leftovers = Leftovers{
-		Objects: after.objects - before.objects, Bytes: after.bytes - before.bytes,
-		Goroutines: int64(goroutinesLeft),
-	}
-	runtime.KeepAlive(job)
-	runtime.KeepAlive(running) // The first heap count included it, so the second must too.
+	runtime.KeepAlive(atStart) // As for the count's own census.
 	return reply
 }
 

@@ -19,7 +19,23 @@ type longRun struct {
 
 func takeLongSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	return newLongRun(job, req).measure()
+	run := newLongRun(job, req)
+	if !req.CountsLeaks || job.Restarts {
+		return run.measure()
+	}
+	count, untimed := &leakCount{job: job}, system.CPUTime()
+	job.stage(req.Units) // The second count includes the inputs of a batch.
+	count.begin(takeCensus())
+	untimed = system.CPUTime() - untimed
+
+	reply := run.measure()
+
+	measuredAt := system.CPUTime()
+	left := count.end()
+	runtime.KeepAlive(run)
+	reply.LongLeftovers = &left
+	reply.UntimedNS += int64(untimed + system.CPUTime() - measuredAt)
+	return reply
 }
 
 func newLongRun(job Job, req Request) *longRun {

@@ -43,6 +43,8 @@ type Request struct {
 	Garbage int `json:"garbage"`
 	// Brief cuts mode "batches" to a fifth of its usual time, and mode "coverage" to at most a second.
 	Brief bool `json:"brief"`
+	// CountsLeaks asks a long run for its LongLeftovers.
+	CountsLeaks bool `json:"counts_leaks"`
 	// ListsFiles asks which files a script opens.
 	ListsFiles bool `json:"lists_files"`
 	// Output is the file that a profile goes to.
@@ -117,6 +119,8 @@ type Reply struct {
 	PeakRSS   int64     `json:"peak_rss,omitempty"`
 	Leftovers Leftovers `json:"leftovers,omitzero"`
 	Batches   []Batch   `json:"batches,omitempty"`
+	// LongLeftovers are those of a whole long run. A job with Restarts set has none.
+	LongLeftovers *Leftovers `json:"long_leftovers,omitempty"`
 	// Readings has the growth of the live heap since the first reading, after each of the request's Gaps.
 	Readings []Leftovers `json:"readings,omitempty"`
 	// FirstResultAt is in Unix nanoseconds.

@@ -118,7 +118,9 @@ func touchHeap(size uint64, others *ring) {
 	touched = make([]byte, size)
 	at := 0
 	for part := 1; part <= parts; part++ {
-		for ; at < len(touched)*part/parts; at += os.Getpagesize() {
+		end := len(touched) * part / parts
+		system.Populate(touched[min(at, end):end])
+		for ; at < end; at += os.Getpagesize() {
 			touched[at] = 1
 		}
 		if others != nil {

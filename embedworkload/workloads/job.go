@@ -18,7 +18,8 @@ type job struct {
 	// locate, if set, looks for the value behind a wrong checksum, and fails with it.
 	locate func(units int)
 
-	script *script
+	// complete, if set, adds what only this kind of job can do to the harness's.
+	complete func(*harness.Job)
 }
 
 // verify returns the checksum of a finished batch, or fails.

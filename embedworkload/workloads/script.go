@@ -85,7 +85,7 @@ func (s *script) prepare() job {
 	setUp := s.sum
 	s.setUpOutput, s.transcript = s.transcript.String(), nil
 	return job{
-		script: s,
+		complete: s.complete,
 		run: func(units int) checksum {
 			s.sum = setUp
 			harness.InStretches(units, 1, func(from, to int) {

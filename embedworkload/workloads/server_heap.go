@@ -11,7 +11,7 @@ import (
 
 // These workloads have the large data of a server. The graph's program is workloads/lua/server/graph.lua.
 func init() {
-	builtIn["large_heap_requests"] = workload{gc: harness.GCEachUnit, warmed: 1, prepare: largeHeapRequests}
+	builtIn["large_heap_requests"] = workload{gc: harness.GCEachUnit, prepare: largeHeapRequests}
 	builtIn["retained_graph"] = workload{gc: harness.GCRetained, prepare: retainedGraph}
 	builtIn["retained_keys_16"] = retainedKeys(16)
 	builtIn["retained_keys_128"] = retainedKeys(128)
@@ -31,10 +31,19 @@ func largeHeapRequests(h host) job {
 	state := h.fullState()
 	graph := h.export(state)
 	accounts, serve := call(state, field(graph, "build"), lua.LNumber(graphAccounts)), field(graph, "serve")
-	return seeded(func(seed lua.LValue) checksum {
+	j := seeded(func(seed lua.LValue) checksum {
 		defer runtime.GC()
 		return blank.value(call(state, serve, accounts, lua.LNumber(requestsPerCollection), seed))
 	}, linear(requestsPerCollection/4, 1))
+	j.complete = func(prepared *harness.Job) {
+		prepared.Warmed = 1 // Building the graph is warm-up enough.
+		prepared.Complete = func(reply *harness.Reply) {
+			var stats runtime.MemStats
+			runtime.ReadMemStats(&stats) // Each unit ends with a collection, so this is the live heap.
+			reply.RetainedBytes = int64(stats.HeapAlloc)
+		}
+	}
+	return j
 }
 
 // retainedGraph weighs the graph of largeHeapRequests, one account a unit.

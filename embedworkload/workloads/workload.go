@@ -17,8 +17,6 @@ type workload struct {
 	gc harness.GCMode
 	// wholeHeap is set for a retained workload that weighs the whole process.
 	wholeHeap bool
-	// warmed is how many units of warm-up its preparing is worth.
-	warmed int
 	// needs are the parts that the workload uses and that an engine may lack.
 	needs []need
 	// prepare makes what all units share. It is never timed.
@@ -44,14 +42,13 @@ func Prepare(req harness.Request) harness.Job {
 	prepared := harness.Job{
 		GC:        w.gc,
 		WholeHeap: w.wholeHeap,
-		Warmed:    w.warmed,
 		Stage:     j.stage,
 		Run:       func(units int) uint64 { return uint64(j.run(units)) },
 		Verify:    func(units int, sum uint64) uint64 { return uint64(j.verify(units, checksum(sum))) },
 		Release:   func() { escapedState, escapedTable = nil, nil },
 	}
-	if j.script != nil {
-		j.script.complete(&prepared)
+	if j.complete != nil {
+		j.complete(&prepared)
 	}
 	return prepared
 }

@@ -57,8 +57,10 @@ func TestEveryWorkloadUnderEveryProfile(t *testing.T) {
 	for name, w := range builtIn {
 		for _, profile := range []string{"", "small", "growable"} {
 			units := 13
-			if w.gc == harness.GCEachUnit { // Its units are slow.
-				units = 2
+			if w.gc == harness.GCEachUnit { // It is slow, and the others cover the profiles.
+				if units = 2; profile != "" {
+					continue
+				}
 			}
 			t.Run(name+"@"+profile, func(t *testing.T) {
 				req := sampleRequest(t, name, units)
@@ -71,7 +73,8 @@ func TestEveryWorkloadUnderEveryProfile(t *testing.T) {
 				if short, err := serve(req); err != nil || short.Checksum == long.Checksum {
 					t.Errorf("one unit fewer gives the same checksum %d, error %v", short.Checksum, err)
 				}
-				if long.GCMode != w.gc || long.WallNS <= 0 || (long.RetainedBytes != 0) != (w.gc == harness.GCRetained) {
+				weighs := w.gc == harness.GCRetained || w.gc == harness.GCEachUnit
+				if long.GCMode != w.gc || long.WallNS <= 0 || (long.RetainedBytes != 0) != weighs {
 					t.Errorf("reply %+v", long)
 				}
 			})

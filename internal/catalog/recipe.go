@@ -51,13 +51,13 @@ var (
 	coreRecipe = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: 180 * time.Millisecond, LeakShare: 1}
 	// The host and language suites have many workloads, so their samples are shorter and share processes.
 	hostRecipe = Recipe{
-		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 30 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1,
+		Sample: 2 * time.Millisecond, LeastUnits: 5, Long: 30 * time.Millisecond, Shared: true, Staggered: true, LeakShare: 1,
 	}
 	languageRecipe = Recipe{
-		Sample: 2500 * time.Microsecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
+		Sample: 2 * time.Millisecond, LeastUnits: 5, Long: 20 * time.Millisecond, Shared: true, Staggered: true, Brief: true, LeakShare: 1,
 	}
 	// retainedRecipe is short because collecting and verifying the retained values take as long as the sample.
-	retainedRecipe  = Recipe{Sample: 5 * time.Millisecond, Processes: 5}
+	retainedRecipe  = Recipe{Sample: 4 * time.Millisecond, Processes: 5}
 	scriptRecipe    = Recipe{Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 30, Long: FullLength, Staggered: true, LeakShare: 1}
 	benchmarkRecipe = Recipe{
 		Sample: 10 * time.Millisecond, LeastUnits: 16, Pairs: 20, Long: FullLength, Staggered: true, GoCode: true,

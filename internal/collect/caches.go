@@ -20,6 +20,10 @@ const (
 	cacheLength = 2 + float64(lateReadings-1)/earlyReadings
 	// cacheMemory bounds the bytes that a real leak may pile up in a cache sample.
 	cacheMemory = 1 << 30
+	// cachesAtOnce is how many cache samples run together. More could pile up too much memory.
+	cachesAtOnce = 2
+	// longerCacheSample is how many times as long a second cache sample is.
+	longerCacheSample = 4
 )
 
 // cacheGaps returns the units before each reading of a cache sample. The gaps are irregular, so that the readings do
@@ -39,49 +43,65 @@ func cacheGaps(warmup int) []int {
 	return append(gaps, gaps[1:lateReadings]...)
 }
 
-// cacheUnits is the warm-up of a workload's cache sample. It is shortened to fit in memory, and in twice leakTime.
-// It returns 0 if the sample would then see less than the confirming samples did.
-func (s *Sampler) cacheUnits(series *evidence.Series, leakTime time.Duration) int {
+// cacheUnits is the warm-up of one side's next cache sample, or 0 if it needs none. It is shortened to fit in memory, and
+// in twice leakTime. It is also 0 if the sample would then see no more than earlier ones did.
+func (s *Sampler) cacheUnits(p *evidence.Policy, series *evidence.Series, of side.Side, leakTime time.Duration) int {
+	if series.Failed || !gate.WantsCacheSample(p, series, of) || of == side.Reference && gate.SameSource(p) {
+		return 0
+	}
+	least := series.Confirming.Candidate[0].Units
+	wanted := max(gate.FullCacheUnits, least)
+	if earlier := series.Cache.Of(of); earlier != nil {
+		if earlier.Units > wanted || !gate.WantsLongerCacheSample(p, series, of) {
+			return 0
+		}
+		least, wanted = wanted+wanted/2, longerCacheSample*wanted
+	}
 	// The collector lets the heap grow to twice what is alive, and a map that is resized needs more.
 	memory := min(cacheMemory, cmp.Or(s.ringMemory/4, cacheMemory))
 	inMemory := float64(memory) / pileRate(series.Confirming)
 	inTime := 2 * float64(leakTime) / float64(series.UnitTime())
-	confirmed := series.Confirming.Candidate[0].Units
-	units := int(min(float64(max(gate.FullCacheUnits, confirmed)), min(inMemory, inTime)/cacheLength))
-	if units < confirmed {
+	units := int(min(float64(wanted), min(inMemory, inTime)/cacheLength))
+	if units < least {
 		return 0
 	}
 	return units
 }
 
-// sampleCaches takes a cache sample of each side whose heap is confirmed to grow, one at a time. Failing workloads go
-// first, the cheapest first. It stops at one that still fails, as the verdict is then certain.
+// sampleCaches takes cache samples of each side whose heap is confirmed to grow, a few workloads at a time. Failing
+// workloads go first, the cheapest first. It stops at one that still fails, as the verdict is then certain.
 func (s *Sampler) sampleCaches(ctx context.Context, r *Recorder, leakTime time.Duration) error {
 	policy := &r.Out.Run.Policy
+	fails := func(series *evidence.Series) bool { return gate.FailsByLeak(policy, series) }
+	tasksOf := func(list ...*evidence.Series) (tasks []task) {
+		for _, series := range list {
+			for _, of := range side.Both {
+				if units := s.cacheUnits(policy, series, of, leakTime); units > 0 {
+					tasks = append(tasks, s.cacheTask(series, of, units))
+				}
+			}
+		}
+		return tasks
+	}
 	var failing, passing []*evidence.Series
 	for _, series := range r.activeSeries() {
-		if gate.FailsByLeak(policy, series) {
+		switch {
+		case len(tasksOf(series)) == 0:
+		case fails(series):
 			failing = append(failing, series)
-		} else {
+		default:
 			passing = append(passing, series)
 		}
 	}
 	slices.SortStableFunc(failing, func(a, b *evidence.Series) int { return cmp.Compare(a.UnitTime(), b.UnitTime()) })
-	for _, series := range slices.Concat(failing, passing) {
-		for _, of := range side.Both {
-			if !gate.WantsCacheSample(policy, series, of) || of == side.Reference && gate.SameSource(policy) {
-				continue
-			}
-			units := s.cacheUnits(series, leakTime)
-			if units == 0 {
-				continue
-			}
-			if err := s.record(ctx, "telling caches from leaks", r, []task{s.cacheTask(series, of, units)}); err != nil {
+	for some := range slices.Chunk(slices.Concat(failing, passing), min(len(s.lanes), cachesAtOnce)) {
+		for tasks := tasksOf(some...); len(tasks) > 0; tasks = tasksOf(some...) {
+			if err := s.record(ctx, "telling caches from leaks", r, tasks[:min(len(tasks), cachesAtOnce)]); err != nil {
 				return err
 			}
-			if gate.FailsByLeak(policy, series) {
-				return nil
-			}
+		}
+		if slices.ContainsFunc(some, fails) {
+			return nil
 		}
 	}
 	return nil

@@ -104,12 +104,68 @@ func TestReadingsFitEveryCycle(t *testing.T) {
 }
 
 func TestCacheSamplesStopAtTheFirstLeak(t *testing.T) {
-	f, recipe := keeping(t, unbounded, nothing, 3)
+	f, recipe := keeping(t, unbounded, nothing, 4)
 	recipe.Policy.Workloads[0].GrossUnit, recipe.Policy.Workloads[2].GrossUnit = 2*f.unit, 2*f.unit
 	run, result := f.sequential(recipe)
 	for i, series := range run.Series {
-		if sampled := series.Cache.Candidate != nil; sampled != (i == 1) || result.Count(evidence.Regression) != 6 {
+		if sampled := series.Cache.Candidate != nil; sampled != (i%2 == 1) || result.Count(evidence.Regression) != 8 {
 			t.Errorf("%s: sampled %t, %d regressions", series.Name, sampled, result.Count(evidence.Regression))
+		}
+	}
+}
+
+func TestGrowthInBytesAloneGetsALongerSample(t *testing.T) {
+	const size, resizedAt = 52_000, 110_000
+	for name, c := range map[string]struct {
+		bytes keeper
+		want  evidence.Status
+	}{
+		"a map that is resized once": {func(units int) int { return min(units, size) * (1 + min(units/resizedAt, 1)) }, evidence.Pass},
+		"a leak behind the cache":    {unbounded, evidence.Regression},
+	} {
+		f, recipe := keeping(t, fifo(size), nothing, 1)
+		f.unit = 10 * time.Microsecond
+		ofCache := f.edit
+		f.edit = func(w workload.Workload, call worker.Call, count int, reply *worker.Reply) error {
+			err, done := ofCache(w, call, count, reply), 0
+			for i, gap := range call.Request.Gaps {
+				done += gap
+				reply.Readings[i].Bytes = int64(entryBytes * c.bytes(done))
+			}
+			return err
+		}
+		run, result := f.sequential(recipe)
+		if units := run.Series[0].Cache.Candidate.Units; result.Verdict != c.want || units != longerCacheSample*gate.FullCacheUnits {
+			t.Errorf("%s: %s after a warm-up of %d", name, result.Verdict, units)
+		}
+	}
+}
+
+func TestALongRunClearsOnlyWhatItCounted(t *testing.T) {
+	for name, c := range map[string]struct {
+		engine  keeper
+		units   int
+		left    metric.Leftovers
+		cleared bool
+		want    evidence.Status
+	}{
+		"nothing left":           {nothing, 4096, metric.Leftovers{}, true, evidence.Pass},
+		"growth on first use":    {nothing, 4096, metric.Leftovers{Bytes: 1 << 20}, false, evidence.Pass},
+		"a goroutine":            {nothing, 4096, metric.Leftovers{Goroutines: 1}, false, evidence.Pass},
+		"too short to see lumps": {unbounded, 512, metric.Leftovers{}, false, evidence.Regression},
+	} {
+		f, recipe := keeping(t, c.engine, nothing, 1)
+		recipe.Policy.Workloads[0].Long = &workload.Long{Units: c.units, Batch: 256, Method: workload.Turns, Turns: 8}
+		ofEngine := f.edit
+		f.edit = func(w workload.Workload, call worker.Call, count int, reply *worker.Reply) error {
+			if call.Request.CountsLeaks {
+				reply.LongLeftovers = &c.left
+			}
+			return ofEngine(w, call, count, reply)
+		}
+		run, result := f.sequential(recipe)
+		if first := run.Series[0].Screening.Candidate[0]; first.OfLongRun != c.cleared || result.Verdict != c.want {
+			t.Errorf("%s: %s, %+v", name, result.Verdict, first)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -37,14 +38,32 @@ func leakUnits(unit time.Duration, least int, span, leakTime time.Duration) int 
 	return units
 }
 
-// screeningUnits is the size of a workload's first leak count.
-func screeningUnits(series *evidence.Series, leakTime time.Duration) int {
+// screeningUnits is the size of one side's first leak count of a workload.
+func screeningUnits(series *evidence.Series, of side.Side, leakTime time.Duration) int {
 	recipe := catalog.RecipeOf(series.Workload)
 	units := leakUnits(series.UnitTime(), gate.FullLeakUnits, screeningTime, time.Duration(recipe.LeakShare*float64(leakTime)))
 	if recipe.GoCode {
-		return max(units, gate.MinLeakUnits) // A benchmark that is too slow for this has no leak cells.
+		units = max(units, gate.MinLeakUnits) // A benchmark that is too slow for this has no leak cells.
+	}
+	if of == side.Reference {
+		return min(units, max(gate.MinLeakUnits, int(referenceTime/series.UnitTime())))
 	}
 	return units
+}
+
+// clearedByLongRun returns what one side's first long sample left alive, if that can take the place of its screening: it
+// is as long, and within the limits. Its warm-up is shorter, so a count over the limits proves nothing.
+func clearedByLongRun(p *evidence.Policy, series *evidence.Series, of side.Side, leakTime time.Duration) (evidence.LeakSample, bool) {
+	first := cmp.Or(series.Late, series).Samples.Of(of)[0]
+	if first.Left == nil || first.Units < max(screeningUnits(series, of, leakTime), gate.MinLeakUnits) {
+		return evidence.LeakSample{}, false
+	}
+	sample := evidence.LeakSample{
+		Workload: series.Name, Side: of, OfLongRun: true, Units: first.Units, Checksum: first.Checksum, Leftovers: *first.Left,
+	}
+	tried := *series
+	*tried.Screening.At(of) = []evidence.LeakSample{sample}
+	return sample, !gate.LeakSuspected(p, &tried, of)
 }
 
 // FitsLeakCount reports whether a count of gate.MinLeakUnits units of w, and its warm-up, fit in leakTime.
@@ -83,13 +102,18 @@ func (s *Sampler) screenLeaks(ctx context.Context, r *Recorder, of side.Side, le
 	due := slices.DeleteFunc(r.activeSeries(), func(series *evidence.Series) bool {
 		return !gate.ChecksLeaks(policy.Gates, series.Workload) || gate.WantsConfirming(policy, series)
 	})
+	for _, series := range due {
+		if sample, ok := clearedByLongRun(policy, series, of, leakTime); ok {
+			if err := r.Out.Write(sample); err != nil {
+				return err
+			}
+		}
+	}
+	due = slices.DeleteFunc(due, func(series *evidence.Series) bool { return len(series.Screening.Of(of)) > 0 })
 	for range evidence.LeakSamples {
 		var tasks []task
 		for _, series := range due {
-			if units := screeningUnits(series, leakTime); units >= gate.MinLeakUnits {
-				if of == side.Reference {
-					units = min(units, max(gate.MinLeakUnits, int(referenceTime/series.UnitTime())))
-				}
+			if units := screeningUnits(series, of, leakTime); units >= gate.MinLeakUnits {
 				req := worker.Request{Mode: worker.Leaks, Units: units, Warmup: max(units/8, gate.MinLeakUnits/4)}
 				tasks = append(tasks, s.leakTask(series, of, req, false, leakTime))
 			}

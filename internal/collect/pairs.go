@@ -116,6 +116,7 @@ func (s *Sampler) ringOf(w workload.Workload, order func(round int) [2]side.Side
 	for _, p := range pairs {
 		for _, of := range order(p.round) {
 			req := s.RequestFor(w)
+			req.CountsLeaks = w.IsLong() && p.round == 1 && len(w.Leaks()) > 0
 			if w.Staggered {
 				req.Garbage = garbageFor(p.round)
 			}
@@ -155,6 +156,6 @@ func sampleOf(w workload.Workload, of side.Side, round int, reply worker.Reply) 
 	}
 	return evidence.Sample{
 		Workload: w.Name, Side: of, Round: round, Units: reply.Units, GCMode: reply.GCMode, Checksum: reply.Checksum,
-		Totals: reply.Totals, Batches: reply.Batches, Reported: reply.Reported,
+		Totals: reply.Totals, Apart: reply.Apart, Batches: reply.Batches, Reported: reply.Reported, Left: reply.LongLeftovers,
 	}
 }

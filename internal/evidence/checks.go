@@ -166,7 +166,7 @@ func (s LeakSample) addTo(r *Run) error {
 		if earlier.Units != s.Units {
 			return s.Confirming || earlier.Side == s.Side // The reference's screening can be shorter.
 		}
-		return series.Kind != workload.Script && earlier.Checksum != s.Checksum
+		return series.Kind != workload.Script && !earlier.OfLongRun && !s.OfLongRun && earlier.Checksum != s.Checksum
 	}
 	if s.Units < 1 || len(set.Of(s.Side)) == LeakSamples ||
 		slices.ContainsFunc(slices.Concat(set.Candidate, set.Reference), differs) {
@@ -182,7 +182,8 @@ func (s CacheSample) addTo(r *Run) error {
 		return err
 	}
 	confirmed := len(series.Confirming.Of(s.Side)) == LeakSamples
-	if !confirmed || series.Cache.Of(s.Side) != nil || min(s.Units, len(s.Early), len(s.Late)) < 1 {
+	// A longer sample takes the place of an earlier one.
+	if earlier := series.Cache.Of(s.Side); !confirmed || earlier != nil && earlier.Units >= s.Units || min(s.Units, len(s.Early), len(s.Late)) < 1 {
 		return fmt.Errorf("%s: the cache sample does not fit the leak samples before it", s.Workload)
 	}
 	*series.Cache.At(s.Side) = &s

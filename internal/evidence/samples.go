@@ -34,10 +34,14 @@ type Sample struct {
 	GCMode   workload.GCMode `json:"gc_mode"`
 	Checksum uint64          `json:"checksum,string"`
 	metric.Totals
+	// Apart is set if the machine never ran all of a parallel workload's threads at once, so the times show no contention.
+	Apart bool `json:"apart,omitempty"`
 	// Batches is set under the absolute rule. Each batch ran Units units, and its fields override those in Totals.
 	Batches []Batch `json:"batches,omitempty"`
 	// Reported has the values of a Go benchmark's ReportMetric calls, by unit.
 	Reported map[string]float64 `json:"reported,omitempty"`
+	// Left is what a long sample left alive, if it counted that. It is recorded as a LeakSample, if at all.
+	Left *metric.Leftovers `json:"-"`
 }
 
 // LayoutNumber is the number of the layout that ran.
@@ -74,9 +78,11 @@ type LeakSample struct {
 	Workload string    `json:"workload"`
 	Side     side.Side `json:"side"`
 	// Confirming marks the second, longer set, taken when the first is over the limit.
-	Confirming bool   `json:"confirming,omitempty"`
-	Units      int    `json:"units"`
-	Checksum   uint64 `json:"checksum,string"`
+	Confirming bool `json:"confirming,omitempty"`
+	// OfLongRun marks a screening sample that was counted across a long sample, whose checksum it has.
+	OfLongRun bool   `json:"of_long_run,omitempty"`
+	Units     int    `json:"units"`
+	Checksum  uint64 `json:"checksum,string"`
 	metric.Leftovers
 }
 

@@ -26,7 +26,7 @@ const (
 	// explainedCells is how many of the worst failing ratio cells are profiled.
 	explainedCells = 3
 	// cachedLayouts is how many layouts of a side are cached, so that one long run cannot evict everything else.
-	cachedLayouts = 32
+	cachedLayouts = 48
 )
 
 // Settings are the choices that hold for a whole command.

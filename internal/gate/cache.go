@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/embedbench/embedbench/internal/evidence"
+	"github.com/embedbench/embedbench/internal/metric"
 	"github.com/embedbench/embedbench/internal/side"
 )
 
@@ -28,6 +29,16 @@ type plateau struct {
 
 // isBounded reports whether the heap filled up and then stopped growing. It is false for nil.
 func (p *plateau) isBounded() bool { return p != nil && p.explained && p.growth <= p.allowed }
+
+// WantsLongerCacheSample reports whether one side's cache sample grew in bytes alone. A leak can do that, but so does
+// the map of a full cache, which Go may resize once as its keys change. A cache that fills slowly does so too.
+func WantsLongerCacheSample(p *evidence.Policy, series *evidence.Series, of side.Side) bool {
+	stillGrows := func(m metric.Metric) bool {
+		plateau := countLeak(p.Gates, series, m, true).plateauOf(series.Cache, of)
+		return plateau != nil && plateau.growth > plateau.allowed
+	}
+	return stillGrows(metric.LeakedBytes) && !stillGrows(metric.LeakedObjects)
+}
 
 // plateauOf reads one side's cache sample. It returns nil if there is none, or if that side does not grow.
 func (c leakCount) plateauOf(samples side.Pair[*evidence.CacheSample], of side.Side) *plateau {

@@ -18,8 +18,6 @@ const (
 	FullLeakUnits = 1024
 	// stepMargin is the factor by which equal leaks can differ, as each process resizes its maps at other moments.
 	stepMargin = DefaultCeiling
-	// threadBytes is more than the Go runtime keeps on the heap for a thread that it starts.
-	threadBytes = 8 << 10
 )
 
 // ChecksLeaks reports whether a workload has leak cells under these gates.
@@ -39,10 +37,6 @@ func LeakSuspected(p *evidence.Policy, series *evidence.Series, of side.Side) bo
 		c := countLeak(p.Gates, series, m, false)
 		units := float64(c.set.Of(of)[0].Units)
 		allowed := c.limit.Allowance + c.limit.Tolerance*units
-		if units < c.units && m == metric.LeakedBytes {
-			// The reference's count is shorter if units are slow. Confirming is then too costly to do for a new thread.
-			allowed += threadBytes
-		}
 		return c.counts.Of(of).Min > allowed
 	})
 }

@@ -36,8 +36,6 @@ type Totals struct {
 	// RetainedBytes can be negative, if the units freed more than they kept.
 	RetainedBytes int64 `json:"retained_bytes,omitempty"`
 	PeakRSS       int64 `json:"peak_rss,omitempty"`
-	// Apart is set if the machine never ran all of a parallel workload's threads at once, so the times show no contention.
-	Apart bool `json:"apart,omitempty"`
 }
 
 // Impossible reports whether any total is negative, other than RetainedBytes, which may be.

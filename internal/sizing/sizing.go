@@ -206,6 +206,9 @@ func (s sizer) long(w workload.Workload, all trials, concurrent bool) *workload.
 		planned := max(length, float64(long.Units)*slowest) + all.most(func(t trial) float64 { return float64(t.SetUp) })
 		long.Limit = time.Duration(thresholds.longStretch * planned)
 	}
+	if s.recipe.EveryCore {
+		slowest = all.most(trial.unit) // Its untimed part is the wait for cores, which small batches would add to.
+	}
 	long.Batch = s.recipe.Fit(float64(s.recipe.Sample)/slowest, min(s.recipe.MaxUnits, long.Units))
 
 	w.Procs, w.Long = long.Procs, long

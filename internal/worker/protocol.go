@@ -53,6 +53,8 @@ type Request struct {
 	Span time.Duration `json:"span_ns,omitempty"`
 	// Shared is set if the process serves several workloads. The worker then reports its interval's CPU time.
 	Shared bool `json:"shared,omitempty"`
+	// CountsLeaks asks a long run for its LongLeftovers. A Go benchmark cannot give them.
+	CountsLeaks bool `json:"counts_leaks,omitempty"`
 	// ListsFiles asks for the Accesses of a script or a Go benchmark. Noting them slows it.
 	ListsFiles bool `json:"lists_files,omitempty"`
 	// ExtraUnits add to the time but not to the unit count: a planted slowdown of known size.
@@ -139,10 +141,14 @@ type Reply struct {
 	TotalChecksum uint64 `json:"total_checksum,string"`
 	// Totals has the CPU time of the whole process, unless the worker gave its own.
 	metric.Totals
+	// Apart is as in evidence.Sample.
+	Apart     bool             `json:"apart"`
 	Trial     Trial            `json:"trial"`
 	Leftovers metric.Leftovers `json:"leftovers"`
 	Batches   []evidence.Batch `json:"batches"`
 	Coverage  Coverage         `json:"coverage"`
+	// LongLeftovers are those of a whole long run, if the request asked for them.
+	LongLeftovers *metric.Leftovers `json:"long_leftovers"`
 	// Readings has the growth of the live heap since the first reading, after each of the request's Gaps.
 	Readings []metric.Leftovers `json:"readings"`
 	// FirstResultAt is in Unix nanoseconds.
@@ -258,7 +264,7 @@ func parseReply(text []byte, w workload.Workload, req Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("it read the heap %d times, not %d", len(reply.Readings), len(req.Gaps))
 	case reply.Impossible() || slices.ContainsFunc(reply.Batches, evidence.Batch.Impossible):
 		return Reply{}, errors.New("it reported a negative total")
-	case (req.Mode == Sample && !req.Shared || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,
+	case (req.Mode == Sample || req.Mode == Long) && reply.WallNS == 0, req.Mode == Batches && len(reply.Batches) == 0,
 		req.Mode == Try && reply.Trial.Timed <= 0:
 		return Reply{}, errors.New("it reported no time")
 	case (req.Mode == Sample && !req.Shared || req.Mode == Long || req.Mode == Batches) && reply.PeakRSS == 0:

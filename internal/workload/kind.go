@@ -39,6 +39,8 @@ type KindSpec struct {
 	Title string
 	// Repeats is set if the units run one after another in a timed interval.
 	Repeats bool
+	// WeighsState is set if its retained metric is the size of its one open Lua state, and not a cost per unit.
+	WeighsState bool
 	// GCMode is that of its built-in workloads, or empty for GCAutomatic.
 	GCMode GCMode
 	// UsersOwn is set for the user's scripts and benchmarks. The catalog has no size or checksum for them.
@@ -62,10 +64,11 @@ var Kinds = []KindSpec{
 	{Kind: Growth, Title: "Growth workloads", Repeats: true, gated: timed, measured: timed},
 	{Kind: Parallel, Title: "States in parallel", Repeats: true, GCMode: GCOff,
 		gated: []metric.Metric{metric.CPU, metric.Wall}, measured: allocations},
-	{Kind: LargeHeap, Title: "A large heap", Repeats: true, GCMode: GCEachUnit, gated: timed, measured: timed},
+	{Kind: LargeHeap, Title: "A large heap", Repeats: true, GCMode: GCEachUnit, WeighsState: true,
+		gated: slices.Concat(timed, weighed), measured: timed},
 	{Kind: Retained, Title: "Retained workloads", GCMode: GCRetained, measured: slices.Concat(timed, weighed),
 		gated: slices.Concat(weighed, []metric.Metric{metric.CPU, metric.Bytes, metric.Allocs})},
-	{Kind: Script, Title: "Scripts", Repeats: true, UsersOwn: true,
+	{Kind: Script, Title: "Scripts", Repeats: true, WeighsState: true, UsersOwn: true,
 		gated: slices.Concat(leakChecked, weighed), measured: timed},
 	{Kind: Benchmark, Title: "Go benchmarks", Repeats: true, UsersOwn: true, gated: leakChecked, measured: timed},
 	{Kind: Process, Title: "The whole process", GCMode: GCRetained, gated: weighed, measured: weighed},

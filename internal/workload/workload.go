@@ -108,7 +108,9 @@ type EarlierBenchmark struct {
 }
 
 // WeighsState reports whether m measures the workload's one open Lua state, rather than a cost per unit.
-func (w Workload) WeighsState(m metric.Metric) bool { return w.Kind == Script && m == metric.Retained }
+func (w Workload) WeighsState(m metric.Metric) bool {
+	return m == metric.Retained && w.Kind.Spec().WeighsState
+}
 
 // Divisor converts a sample's total to the reported amount. It is units, or 1 if m is not a cost per unit.
 func (w Workload) Divisor(m metric.Metric, units int) int {
