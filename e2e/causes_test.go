@@ -63,7 +63,7 @@ func TestExplainAcrossARenamedModule(t *testing.T) {
 	}
 	execute(t, out, nil, "go", "tool", "pprof", "-top", "-nodecount=1", "-diff_base", "reference.cpu.pprof", "candidate.cpu.pprof").
 		exits(0).says("plantedSpin")
-	o := withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms").exits(0).
+	o := withPlant(t, "fatter-states", "explain retained_states_minimal --cpu-time 100ms --overwrite --out", out).exits(0).
 		says("Extra bytes retained per unit", "lua.plantedKeep planted.go:", "set-up: lua.plantedSpin planted.go:")
 	execute(t, out, nil, "go", "tool", "pprof", "-top", "-sample_index=inuse_space", "candidate.peak.pprof").exits(0).says("plantedKeep")
 	_, peak, _ := strings.Cut(o.stdout, "Extra peak resident memory\n")

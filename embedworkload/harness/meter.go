@@ -91,7 +91,7 @@ func (m *meter) report(reply *Reply) {
 	wall := max(m.wall, m.net())
 	_, laneCPU := m.lanes.Times()
 	reply.WallNS, reply.WaitNS = int64(wall), int64(wall-m.net())
-	reply.CPUNS, reply.Apart = int64(laneCPU), m.lanes.IsApart()
+	reply.CPUNS, reply.Unseen = int64(laneCPU), m.lanes.Unseen()
 	reply.TimedCPU, reply.UntimedNS = m.cpu, int64(m.stoppedCPU)
 }
 

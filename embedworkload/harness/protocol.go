@@ -109,8 +109,8 @@ type Reply struct {
 	Allocs uint64 `json:"allocs,omitempty"`
 	// UntimedNS is the CPU time that does not count as the process's, such as that with the timer stopped.
 	UntimedNS int64 `json:"untimed_cpu_ns,omitempty"`
-	// Apart is set if the machine never ran all lanes of [InParallel] at once.
-	Apart bool `json:"apart,omitempty"`
+	// Unseen is the share of the contention in [InParallel] that the machine may have hidden.
+	Unseen float64 `json:"unseen,omitempty"`
 	// TimedCPU is the CPU time while the timer ran.
 	TimedCPU time.Duration `json:"-"`
 	// RetainedBytes is how much the live heap grew. It can be negative.

@@ -21,8 +21,11 @@ const (
 	// gatherLimit bounds the wait for that, as an overloaded machine may never run all lanes at once. It is under the
 	// 10 ms after which Go takes a goroutine off its thread.
 	gatherLimit = 5 * time.Millisecond
-	// longWait is a wait for a core that another program must have caused. The runtime's own threads take microseconds.
-	longWait = 200 * time.Microsecond
+	// longWait is a wait for a core that another program's time slice must have caused. A lane that often blocks waits
+	// for the runtime's own threads too, but less.
+	longWait = time.Millisecond
+	// beginWithin is how far apart the lanes may begin a round, and still count as together.
+	beginWithin = 200 * time.Microsecond
 )
 
 // A lane is a goroutine with a thread of its own.
@@ -40,9 +43,8 @@ type Crew struct {
 	// started counts the rounds that have begun.
 	started atomic.Int64
 	running sync.WaitGroup
-	// parts has each lane's part of the latest round, and together is set if all were on their cores at its start.
-	parts    []part
-	together bool
+	// parts has each lane's part of the latest round.
+	parts []part
 }
 
 // NewCrew starts the lanes. pin holds each to a core, and waitClock leaves the wait for that core out of its time.
@@ -72,7 +74,7 @@ func (c *Crew) Run(work func(lane int)) Round {
 	for _, p := range c.parts {
 		abort.Check(p.err)
 	}
-	return roundOf(c.parts, c.together)
+	return roundOf(c.parts)
 }
 
 func (c *Crew) serve(index int, clock *system.Stopwatch) {
@@ -82,13 +84,15 @@ func (c *Crew) serve(index int, clock *system.Stopwatch) {
 		clock.NoteWaits()
 		cpu := system.ThreadCPUTime()
 		clock.StartClocks()
+		began := time.Since(c.epoch)
 		err := func() (err error) {
 			defer abort.Catch(&err)
 			work(index)
 			return nil
 		}()
 		wall, wait := clock.Read()
-		c.parts[index] = part{net: wall - wait, cpu: system.ThreadCPUTime() - cpu, heldUp: wait > longWait, err: err}
+		cpu = system.ThreadCPUTime() - cpu
+		c.parts[index] = part{began: began, net: wall - wait, cpu: cpu, heldUp: wait > longWait, slept: clock.Slept(), err: err}
 		c.running.Done()
 	}
 }
@@ -99,10 +103,7 @@ func (c *Crew) gather(index int, round int64) {
 	for c.started.Load() < round {
 		now := time.Since(c.epoch)
 		c.lanes[index].seenAt.Store(int64(now))
-		if index != 0 {
-			continue
-		}
-		if c.together = c.allSeenSince(now - onCoreWithin); c.together || now-arrived > gatherLimit {
+		if index == 0 && (c.allSeenSince(now-onCoreWithin) || now-arrived > gatherLimit) {
 			c.started.Store(round)
 		}
 	}

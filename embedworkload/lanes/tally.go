@@ -1,32 +1,43 @@
 package lanes
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // A part is one lane's share of a round.
 type part struct {
+	// began is when its work began. A lane that was seen on its core can still lose it just before that.
+	began time.Duration
 	// net is its wall time without the wait for a core. cpu is 0 if the system has no clock for a thread.
 	net, cpu time.Duration
-	// heldUp is set if the machine kept it off its core for long.
-	heldUp bool
-	err    error
+	// heldUp is set if the machine kept it off its core for long, and slept if it gave the core up itself.
+	heldUp, slept bool
+	err           error
 }
 
 // A Round is what one run of the work on every lane took.
 type Round struct {
 	// net is the mean of the lanes' wall times, and cpu the sum of their CPU times.
 	net, cpu time.Duration
-	// together is set if all lanes were on their cores at its start.
-	together bool
+	// together is set if all lanes began at once, and undisturbed if none was held up after that.
+	// A lane that is held up leaves the others nothing to contend for, or keeps them waiting for its lock.
+	together, undisturbed bool
+	// blocked is set if a lane went to sleep, as it does for a lock.
+	blocked bool
 }
 
-// roundOf adds up the lanes' parts. Time that a lane was blocked counts, unless some lane was held up: the others may
-// then have been waiting for a lock that it held, which is the machine's doing and not the engine's.
-func roundOf(parts []part, together bool) Round {
-	r, heldUp := Round{together: together}, !together
+// roundOf adds up the lanes' parts. In a disturbed round, time spent blocked is the machine's doing, and does not count.
+func roundOf(parts []part) Round {
+	byStart := func(a, b part) int { return cmp.Compare(a.began, b.began) }
+	together := slices.MaxFunc(parts, byStart).began-slices.MinFunc(parts, byStart).began <= beginWithin
+	r := Round{together: together, undisturbed: together}
 	for _, p := range parts {
-		r.net, r.cpu, heldUp = r.net+p.net, r.cpu+p.cpu, heldUp || p.heldUp
+		r.net, r.cpu = r.net+p.net, r.cpu+p.cpu
+		r.undisturbed, r.blocked = r.undisturbed && !p.heldUp, r.blocked || p.slept
 	}
-	if heldUp && r.cpu > 0 {
+	if !r.undisturbed && r.cpu > 0 {
 		r.net = r.cpu
 	}
 	r.net /= time.Duration(len(parts))
@@ -34,11 +45,16 @@ func roundOf(parts []part, together bool) Round {
 }
 
 // A Tally adds up rounds of equal work.
-type Tally struct{ all, together total }
+type Tally struct{ all, together, undisturbed total }
 
-type total struct{ rounds, net, cpu time.Duration }
+type total struct{ rounds, blocked, net, cpu float64 }
 
-func (t *total) add(r Round) { t.rounds, t.net, t.cpu = t.rounds+1, t.net+r.net, t.cpu+r.cpu }
+func (t *total) add(r Round) {
+	t.rounds, t.net, t.cpu = t.rounds+1, t.net+float64(r.net), t.cpu+float64(r.cpu)
+	if r.blocked {
+		t.blocked++
+	}
+}
 
 // Add counts a round.
 func (t *Tally) Add(r Round) {
@@ -46,16 +62,30 @@ func (t *Tally) Add(r Round) {
 	if r.together {
 		t.together.add(r)
 	}
+	if r.undisturbed {
+		t.undisturbed.add(r)
+	}
 }
 
-// IsApart reports whether there were rounds, but none that started together. Their times then show no contention.
-func (t Tally) IsApart() bool { return t.all.rounds > 0 && t.together.rounds == 0 }
-
-// Times returns the wall and CPU time of all rounds, at the pace of those that started together. The others would
-// dilute contention. Whether a round starts together is settled before its work begins, so the engine has no say in it.
-func (t Tally) Times() (net, cpu time.Duration) {
+// Unseen is the share of contention that the machine may have hidden, from 0 to 1. It is 1 if no round started together.
+// Otherwise it counts those in which a lane was blocked and held up: one that sleeps can lose its core to other programs.
+func (t Tally) Unseen() float64 {
 	if t.together.rounds == 0 {
-		return t.all.net, t.all.cpu
+		return min(t.all.rounds, 1)
 	}
-	return t.together.net * t.all.rounds / t.together.rounds, t.together.cpu * t.all.rounds / t.together.rounds
+	return (t.together.blocked - t.undisturbed.blocked) / t.together.rounds
+}
+
+// Times returns the wall and CPU time of all rounds, undiluted by those in which the lanes did not meet. The CPU time is
+// at the pace of the rounds that started together. The undisturbed ones give the wall time for each second of that.
+func (t Tally) Times() (net, cpu time.Duration) {
+	paced := t.all
+	if t.together.rounds > 0 {
+		scale := t.all.rounds / t.together.rounds
+		paced.net, paced.cpu = scale*t.together.net, scale*t.together.cpu
+	}
+	if t.undisturbed.cpu > 0 {
+		paced.net = paced.cpu * t.undisturbed.net / t.undisturbed.cpu
+	}
+	return time.Duration(paced.net), time.Duration(paced.cpu)
 }

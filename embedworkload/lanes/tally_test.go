@@ -1,37 +1,38 @@
 package lanes
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
-func TestBlockedTimeCountsUnlessALaneWasHeldUp(t *testing.T) {
-	working, blocked := part{net: 100, cpu: 100}, part{net: 300, cpu: 120}
+func TestTallyShowsALockHoweverFewRoundsMeet(t *testing.T) {
+	working, blocked, heldUp := part{net: 100, cpu: 100}, part{net: 340, cpu: 120, slept: true}, part{net: 100, cpu: 100, heldUp: true}
+	var (
+		locked    = roundOf([]part{working, blocked})
+		preempted = roundOf([]part{heldUp, blocked})
+		late      = roundOf([]part{working, {began: time.Millisecond, net: 100, cpu: 100}})
+		noClock   = roundOf([]part{{net: 100}, {net: 300}})
+	)
 	for name, c := range map[string]struct {
-		parts []part
-		want  Round
+		rounds   []Round
+		net, cpu time.Duration
+		unseen   float64
 	}{
-		"a lock":           {[]part{working, blocked}, Round{200, 220, true}},
-		"a preempted lane": {[]part{{net: 100, cpu: 100, heldUp: true}, blocked}, Round{110, 220, true}},
-		"a late lane":      {[]part{working, blocked}, Round{110, 220, false}},
-		"no thread clock":  {[]part{{net: 100, heldUp: true}, {net: 300}}, Round{200, 0, true}},
+		"no round":                  {},
+		"a lock":                    {rounds: []Round{locked, locked}, net: 440, cpu: 440},
+		"one round that met":        {rounds: []Round{late, locked, late}, net: 660, cpu: 660},
+		"one that was undisturbed":  {rounds: []Round{preempted, locked}, net: 440, cpu: 440, unseen: 0.5},
+		"blocked by a held-up lane": {rounds: []Round{preempted}, net: 110, cpu: 220, unseen: 1},
+		"none that met":             {rounds: []Round{late, late}, net: 200, cpu: 400, unseen: 1},
+		"held up without a lock":    {rounds: []Round{roundOf([]part{heldUp, working})}, net: 100, cpu: 200},
+		"no clock for a thread":     {rounds: []Round{noClock, noClock}, net: 400},
 	} {
-		if got := roundOf(c.parts, c.want.together); got != c.want {
-			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		var tally Tally
+		for _, r := range c.rounds {
+			tally.Add(r)
 		}
-	}
-}
-
-func TestRoundsThatStartApartDoNotDiluteContention(t *testing.T) {
-	var tally Tally
-	if tally.IsApart() {
-		t.Error("a tally of no rounds must not be apart")
-	}
-	for range 3 {
-		tally.Add(Round{100, 200, false})
-	}
-	if net, cpu := tally.Times(); net != 300 || cpu != 600 || !tally.IsApart() {
-		t.Errorf("apart: got %d and %d from %+v", net, cpu, tally)
-	}
-	tally.Add(Round{150, 220, true})
-	if net, cpu := tally.Times(); net != 600 || cpu != 880 || tally.IsApart() {
-		t.Errorf("once together: got %d and %d from %+v", net, cpu, tally)
+		if net, cpu := tally.Times(); net != c.net || cpu != c.cpu || tally.Unseen() != c.unseen {
+			t.Errorf("%s: got %d and %d, unseen %g", name, net, cpu, tally.Unseen())
+		}
 	}
 }

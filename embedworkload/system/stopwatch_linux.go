@@ -82,6 +82,9 @@ func (s *Stopwatch) Read() (wall, wait time.Duration) {
 	return wall, min(time.Duration(float64(queued)/ready), offCore)
 }
 
+// Slept reports whether the thread has given its core up since NoteWaits. It is false if waits are not measured.
+func (s *Stopwatch) Slept() bool { return s.queues != nil && threadSleeps() != s.sleeps }
+
 // queued returns how long the job's threads have waited since their last readings. thread is the current one.
 func (s *Stopwatch) queued(thread int) time.Duration {
 	if s.allThreads {

@@ -21,3 +21,6 @@ func (s *Stopwatch) StartClocks() { s.started = time.Now() }
 func (s *Stopwatch) Read() (wall, wait time.Duration) { return time.Since(s.started), 0 }
 
 func (*Stopwatch) Close() {}
+
+// Slept is always false.
+func (*Stopwatch) Slept() bool { return false }

@@ -156,6 +156,6 @@ func sampleOf(w workload.Workload, of side.Side, round int, reply worker.Reply) 
 	}
 	return evidence.Sample{
 		Workload: w.Name, Side: of, Round: round, Units: reply.Units, GCMode: reply.GCMode, Checksum: reply.Checksum,
-		Totals: reply.Totals, Apart: reply.Apart, Batches: reply.Batches, Reported: reply.Reported, Left: reply.LongLeftovers,
+		Totals: reply.Totals, Unseen: reply.Unseen, Batches: reply.Batches, Reported: reply.Reported, Left: reply.LongLeftovers,
 	}
 }

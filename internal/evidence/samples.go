@@ -34,8 +34,8 @@ type Sample struct {
 	GCMode   workload.GCMode `json:"gc_mode"`
 	Checksum uint64          `json:"checksum,string"`
 	metric.Totals
-	// Apart is set if the machine never ran all of a parallel workload's threads at once, so the times show no contention.
-	Apart bool `json:"apart,omitempty"`
+	// Unseen is the share of a parallel workload's contention that a busy machine may have hidden, from 0 to 1.
+	Unseen float64 `json:"unseen,omitempty"`
 	// Batches is set under the absolute rule. Each batch ran Units units, and its fields override those in Totals.
 	Batches []Batch `json:"batches,omitempty"`
 	// Reported has the values of a Go benchmark's ReportMetric calls, by unit.

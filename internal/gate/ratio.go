@@ -18,8 +18,8 @@ const (
 	visibleChange = 0.01
 	// LeastClockSteps is how many steps of the CPU clock a sample must span for its cpu cell to pass.
 	LeastClockSteps = 20
-	// mostApart is the largest share of pairs that may show no contention, in a parallel cell that passes.
-	mostApart = 0.1
+	// mostUnseen is the largest share of contention that the machine may have hidden, in a cell that passes.
+	mostUnseen = 0.25
 )
 
 // isStray reports whether a sample's allocations are few enough to be the runtime's own.
@@ -69,7 +69,7 @@ func (r Rule) observe(series *evidence.Series, m metric.Metric, pairs int) Obser
 // status decides a ratio cell.
 func (r Rule) status(p *evidence.Policy, o Observations) (evidence.Status, Bounds) {
 	b := r.Bound(p, o)
-	if float64(o.apart) > mostApart*float64(len(o.pairs.Candidate)) {
+	if o.unseen > mostUnseen {
 		b.doubt = evidence.NoOverlap
 	}
 	if step := float64(p.Host.CPUClockStep); o.metric == metric.CPU && stats.Median(o.pairs.Reference) < LeastClockSteps*step {

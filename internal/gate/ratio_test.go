@@ -313,9 +313,9 @@ func TestThreadsThatNeverOverlapCannotPass(t *testing.T) {
 		wall         int64
 		want         evidence.Status
 	}{
-		{1, 15, 1_000_000, evidence.Pass},
-		{2, 15, 1_000_000, evidence.Inconclusive},
-		{2, 20, 1_000_000, evidence.Pass},
+		{3, 15, 1_000_000, evidence.Pass},
+		{4, 15, 1_000_000, evidence.Inconclusive},
+		{4, 20, 1_000_000, evidence.Pass},
 		{15, 15, 500_000, evidence.Inconclusive},
 		{15, 15, 2_000_000, evidence.Regression},
 	} {
@@ -323,7 +323,9 @@ func TestThreadsThatNeverOverlapCannotPass(t *testing.T) {
 		run.Pairs = c.pairs
 		run.Edit = func(s *evidence.Sample) {
 			s.WallNS = side.Pair[int64]{Candidate: c.wall, Reference: 1_000_000}.Of(s.Side)
-			s.Apart = s.Round <= c.apart && s.Side == side.Both[s.Round%2]
+			if s.Round <= c.apart {
+				s.Unseen = 1
+			}
 		}
 		cell := cellOf(run.Judge(t), metric.Wall)
 		if cell.Status != c.want || (cell.Mark == evidence.NoOverlap) != (c.want != evidence.Pass) {

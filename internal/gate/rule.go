@@ -54,8 +54,8 @@ type Observations struct {
 	// layouts sums the pairs that ran on the same two layouts. Pairs on one layout are correlated,
 	// so only these sums count as independent observations.
 	layouts side.Pair[[]float64]
-	// apart counts the pairs with a sample whose threads never ran at once.
-	apart int
+	// unseen is the mean of evidence.Sample.Unseen for the candidate.
+	unseen float64
 	// shortNoise is set for long pairs only. It is the standard deviation of the short pairs' log ratios, or 0.
 	shortNoise float64
 }
@@ -63,10 +63,8 @@ type Observations struct {
 // observationsOf begins the observations of a workload's first pairs. The caller adds their amounts.
 func observationsOf(series *evidence.Series, m metric.Metric, pairs int) Observations {
 	o := Observations{workload: &series.Workload, metric: m}
-	for i := range pairs {
-		if series.Samples.Candidate[i].Apart || series.Samples.Reference[i].Apart {
-			o.apart++
-		}
+	for _, s := range series.Samples.Candidate[:pairs] {
+		o.unseen += s.Unseen / float64(pairs)
 	}
 	return o
 }

@@ -141,8 +141,8 @@ type Reply struct {
 	TotalChecksum uint64 `json:"total_checksum,string"`
 	// Totals has the CPU time of the whole process, unless the worker gave its own.
 	metric.Totals
-	// Apart is as in evidence.Sample.
-	Apart     bool             `json:"apart"`
+	// Unseen is as in evidence.Sample.
+	Unseen    float64          `json:"unseen"`
 	Trial     Trial            `json:"trial"`
 	Leftovers metric.Leftovers `json:"leftovers"`
 	Batches   []evidence.Batch `json:"batches"`

@@ -106,10 +106,13 @@ func (b *bench) compareFork(c condition, f fork, seed int) (r run) {
 		f.plant(candidate)
 	}
 	args := []string{"compare", "--candidate", candidate, "--reference", reference, fmt.Sprint("--seed=", seed)}
-	b.tryEmbedbench(append(args, "--filter=^state_minimal$", "--leaks=false", "--causes=false")...) // Links.
+	if linked := fmt.Sprint(args); b.lastLinked != linked {
+		b.tryEmbedbench(append(args, "--filter=^state_minimal$", "--benchtime=1ms", "--max-time=1ms", "--leaks=false", "--causes=false")...)
+		b.lastLinked = linked
+	}
 	c.during(seed, func() { r = b.tryEmbedbench(args...) })
-	log.Printf("%s, %s, seed %d: %s in %.1f s, right: %t %s", f.name, c.name, seed, cmp.Or(r.Verdict, "no report"),
-		r.seconds, f.judgedRightly(r), strings.Join(r.failing(), ", "))
+	log.Printf("%s, %s, seed %d: %s in %.1f s, parallel RMS %s, right: %t %s", f.name, c.name, seed, cmp.Or(r.Verdict, "no report"),
+		r.seconds, percent(stats.RMSError(r.parallelRatios())), f.judgedRightly(r), strings.Join(r.failing(), ", "))
 	for _, failure := range r.Failures {
 		log.Printf("%s: %.200q", failure.Workload, failure.Error)
 	}
@@ -117,6 +120,16 @@ func (b *bench) compareFork(c condition, f fork, seed int) (r run) {
 		log.Printf("%s", r.progress)
 	}
 	return r
+}
+
+// parallelRatios lists the wall ratios of the parallel workloads.
+func (r run) parallelRatios() (ratios []float64) {
+	for _, c := range r.Cells {
+		if c.Metric == "wall" && strings.HasPrefix(c.Workload, "parallel_") {
+			ratios = append(ratios, c.Ratio)
+		}
+	}
+	return ratios
 }
 
 // failing names the workloads that failed, then the cells that regressed, then the inconclusive ones.
@@ -134,8 +147,20 @@ func (r run) failing() (names []string) {
 	return names
 }
 
-// forks judges each fork so many times under each condition.
+// forks judges each fork so many times under each condition. It goes through them all for one seed before the next, which
+// keeps their links in the cache. To spread the hours over several runs, give each its own -seed.
 func (b *bench) forks(forks []fork, under []condition, runs int) {
+	type trial struct{ fork, condition string }
+	results := map[trial][]run{}
+	for seed := b.firstSeed; seed < b.firstSeed+runs; seed++ {
+		for _, f := range forks {
+			for _, c := range under {
+				at := trial{f.name, c.name}
+				results[at] = append(results[at], b.compareFork(c, f, seed))
+			}
+		}
+	}
+
 	const failingShown = 4
 	header := "| Fork | Kind |"
 	for _, c := range under {
@@ -148,8 +173,7 @@ func (b *bench) forks(forks []fork, under []condition, runs int) {
 		var failing []string
 		for _, c := range under {
 			right := 0
-			for seed := b.firstSeed; seed < b.firstSeed+runs; seed++ {
-				r := b.compareFork(c, f, seed)
+			for _, r := range results[trial{f.name, c.name}] {
 				if f.judgedRightly(r) {
 					right++
 				}

@@ -22,6 +22,8 @@ type bench struct {
 	firstSeed int
 	// peerLinks counts the peer's binaries, so that each gets a layout of its own.
 	peerLinks int
+	// lastLinked is the comparison of a fork whose layouts were cached last.
+	lastLinked string
 	// idleSeconds is the median time of an idle run, once that part has run.
 	idleSeconds float64
 }
