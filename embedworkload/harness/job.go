@@ -55,7 +55,7 @@ type Job struct {
 	// Restarts is set if each batch runs the work from scratch, as one call of a benchmark that loops over b.N does.
 	// Such a batch starts with a collection, and then calls [Stagger]. What it sets up lives only until it ends.
 	Restarts bool
-	// Warmed is the number of units that preparing the job has already run.
+	// Warmed is how many units of warm-up its preparing has taken the place of.
 	Warmed int
 	// Complete adds what only the job knows to a reply.
 	Complete func(*Reply)

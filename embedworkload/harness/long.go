@@ -19,20 +19,20 @@ type longRun struct {
 
 func takeLongSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
-	run := newLongRun(job, req)
 	if !req.CountsLeaks || job.Restarts {
-		return run.measure()
+		return newLongRun(job, req).measure()
 	}
+	// The count begins before the warm-up, as it empties every sync.Pool.
 	count, untimed := &leakCount{job: job}, system.CPUTime()
-	job.stage(req.Units) // The second count includes the inputs of a batch.
+	job.stage(req.Units) // Its end includes the inputs of a batch.
 	count.begin(takeCensus())
 	untimed = system.CPUTime() - untimed
 
-	reply := run.measure()
+	reply := newLongRun(job, req).measure()
 
 	measuredAt := system.CPUTime()
+	unitHook.run = nil // It would keep the timer alive.
 	left := count.end()
-	runtime.KeepAlive(run)
 	reply.LongLeftovers = &left
 	reply.UntimedNS += int64(untimed + system.CPUTime() - measuredAt)
 	return reply
@@ -42,7 +42,7 @@ func newLongRun(job Job, req Request) *longRun {
 	run := &longRun{job: job, req: req}
 	run.unit, run.timer = job.ready(req, req.MaxUnits)
 	if !job.Restarts {
-		runtime.GC()
+		collect()
 	}
 	return run
 }
@@ -88,7 +88,7 @@ func (r *longRun) batch(units int) time.Duration {
 	r.timer.between(func() {
 		r.reply.Units, r.reply.Checksum = units, r.job.verify(units, checksum)
 		if r.job.GC.PilesUp() {
-			runtime.GC()
+			collect()
 		}
 	})
 	r.reply.TotalUnits += units

@@ -12,6 +12,9 @@ import (
 // takeSample measures one batch, in turns with the other workers of its ring.
 func takeSample(job Job, req Request) Reply {
 	defer job.GC.Apply()()
+	if req.Shared && job.GC == GCAutomatic {
+		alignTrigger() // It comes before the warm-up, which must leave each sync.Pool filled.
+	}
 	unit, timer := job.ready(req, req.Units)
 	job.stage(req.Units)
 	var baseline heap
@@ -19,9 +22,6 @@ func takeSample(job Job, req Request) Reply {
 	if job.GC == GCRetained && !job.WholeHeap {
 		baseline = liveHeap(job)
 	} else if !job.Restarts { // A second collection would empty every sync.Pool.
-		if req.Shared && job.GC == GCAutomatic {
-			alignTrigger()
-		}
 		collect()
 		Stagger()
 	}

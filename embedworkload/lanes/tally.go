@@ -21,27 +21,41 @@ type part struct {
 type Round struct {
 	// net is the mean of the lanes' wall times, and cpu the sum of their CPU times.
 	net, cpu time.Duration
-	// together is set if all lanes began at once, and undisturbed if none was held up after that.
+	// together is set if enough lanes began at once, and undisturbed if the machine held none up after that.
 	// A lane that is held up leaves the others nothing to contend for, or keeps them waiting for its lock.
 	together, undisturbed bool
-	// blocked is set if a lane went to sleep, as it does for a lock.
-	blocked bool
+	// blocked is how many lanes went to sleep, as a share of those that one lock would put to sleep.
+	blocked float64
 }
 
-// roundOf adds up the lanes' parts. In a disturbed round, time spent blocked is the machine's doing, and does not count.
+// roundOf adds up the lanes' parts, and sorts them. In a disturbed round, time spent blocked is the machine's doing, and
+// does not count.
 func roundOf(parts []part) Round {
-	byStart := func(a, b part) int { return cmp.Compare(a.began, b.began) }
-	together := slices.MaxFunc(parts, byStart).began-slices.MinFunc(parts, byStart).began <= beginWithin
-	r := Round{together: together, undisturbed: together}
+	r := Round{together: beganTogether(parts)}
+	r.undisturbed = r.together
 	for _, p := range parts {
-		r.net, r.cpu = r.net+p.net, r.cpu+p.cpu
-		r.undisturbed, r.blocked = r.undisturbed && !p.heldUp, r.blocked || p.slept
+		r.net, r.cpu, r.undisturbed = r.net+p.net, r.cpu+p.cpu, r.undisturbed && !p.heldUp
+		if p.slept {
+			r.blocked = min(r.blocked+1/float64(len(parts)-1), 1)
+		}
 	}
 	if !r.undisturbed && r.cpu > 0 {
 		r.net = r.cpu
 	}
 	r.net /= time.Duration(len(parts))
 	return r
+}
+
+// beganTogether reports whether half of the lanes, and at least two, began at once. Of many cores, one is always busy.
+func beganTogether(parts []part) bool {
+	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.began, b.began) })
+	enough := max(2, len(parts)/2)
+	for first, last := range parts[enough-1:] {
+		if last.began-parts[first].began <= beginWithin {
+			return true
+		}
+	}
+	return false
 }
 
 // A Tally adds up rounds of equal work.
@@ -51,9 +65,7 @@ type total struct{ rounds, blocked, net, cpu float64 }
 
 func (t *total) add(r Round) {
 	t.rounds, t.net, t.cpu = t.rounds+1, t.net+float64(r.net), t.cpu+float64(r.cpu)
-	if r.blocked {
-		t.blocked++
-	}
+	t.blocked += r.blocked
 }
 
 // Add counts a round.
@@ -68,7 +80,7 @@ func (t *Tally) Add(r Round) {
 }
 
 // Unseen is the share of contention that the machine may have hidden, from 0 to 1. It is 1 if no round started together.
-// Otherwise it counts those in which a lane was blocked and held up: one that sleeps can lose its core to other programs.
+// Otherwise it counts the lanes that were blocked in a disturbed round: one that sleeps can lose its core to other programs.
 func (t Tally) Unseen() float64 {
 	if t.together.rounds == 0 {
 		return min(t.all.rounds, 1)

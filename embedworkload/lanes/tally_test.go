@@ -36,3 +36,16 @@ func TestTallyShowsALockHoweverFewRoundsMeet(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewStragglersAmongManyLanesHideLittle(t *testing.T) {
+	for stragglers, want := range map[int]float64{0: 0, 4: 4.0 / 64, 40: 1} {
+		parts := make([]part, 65)
+		for i := range stragglers {
+			parts[i] = part{began: time.Duration(1+i) * time.Millisecond, heldUp: true, slept: true}
+		}
+		var tally Tally
+		if tally.Add(roundOf(parts)); tally.Unseen() != want {
+			t.Errorf("%d stragglers: got %g, want %g", stragglers, tally.Unseen(), want)
+		}
+	}
+}

@@ -52,7 +52,7 @@ func screeningUnits(series *evidence.Series, of side.Side, leakTime time.Duratio
 }
 
 // clearedByLongRun returns what one side's first long sample left alive, if that can take the place of its screening: it
-// is as long, and within the limits. Its warm-up is shorter, so a count over the limits proves nothing.
+// is as long, and within the limits. It includes what is made on first use, so a count over the limits proves nothing.
 func clearedByLongRun(p *evidence.Policy, series *evidence.Series, of side.Side, leakTime time.Duration) (evidence.LeakSample, bool) {
 	first := cmp.Or(series.Late, series).Samples.Of(of)[0]
 	if first.Left == nil || first.Units < max(screeningUnits(series, of, leakTime), gate.MinLeakUnits) {
