@@ -12,7 +12,7 @@ const calmGap = 2 * time.Microsecond
 
 // A Stopwatch reads wall time, and how much of it the process was ready to run but
 // kept off its core. Time asleep or blocked is never a wait: it is the measured
-// code's own doing. A Stopwatch does not allocate once it is made.
+// code's own doing. It does not allocate once it is made.
 type Stopwatch struct {
 	// queues is nil if waits are not measured.
 	queues *runQueues
@@ -29,6 +29,7 @@ type Stopwatch struct {
 	cpu     time.Duration
 }
 
+// NewStopwatch times the process. waitClock has it measure waits, and allThreads those of every thread.
 func NewStopwatch(waitClock, allThreads bool) *Stopwatch {
 	s := &Stopwatch{procs: time.Duration(runtime.GOMAXPROCS(0)), allThreads: allThreads, cpuTime: processCPUTime}
 	if waitClock {
@@ -44,7 +45,7 @@ func NewThreadStopwatch(waitClock bool) *Stopwatch {
 	return s
 }
 
-// NoteWaits and StartClocks together start the stopwatch. The readings are nested, with the thread's wait
+// NoteWaits is the first half of starting the stopwatch. The readings are nested, with the thread's wait
 // outermost, then CPU time, then wall time, so that the system calls stay out of the wall time.
 func (s *Stopwatch) NoteWaits() {
 	if s.queues != nil {
@@ -53,6 +54,7 @@ func (s *Stopwatch) NoteWaits() {
 	}
 }
 
+// StartClocks is the second half.
 func (s *Stopwatch) StartClocks() {
 	if s.queues != nil {
 		s.cpu = s.cpuTime()
@@ -60,6 +62,7 @@ func (s *Stopwatch) StartClocks() {
 	s.started = time.Now()
 }
 
+// Read returns the wall time since the start, and the part of it spent waiting for a core.
 func (s *Stopwatch) Read() (wall, wait time.Duration) {
 	if s.queues == nil {
 		return time.Since(s.started), 0
@@ -98,6 +101,7 @@ func (s *Stopwatch) queued(thread int) time.Duration {
 	return queued
 }
 
+// Close closes the files that the stopwatch reads.
 func (s *Stopwatch) Close() {
 	if s.queues != nil {
 		s.queues.close()
@@ -121,6 +125,7 @@ func processCPUTime() time.Duration {
 	return readClock(processClock)
 }
 
+// ThreadCPUTime is all that the calling thread has used so far.
 func ThreadCPUTime() time.Duration { return readClock(threadClock) }
 
 func readClock(clock uintptr) time.Duration {
