@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -107,13 +108,14 @@ func TestBenchmarksMeanWhatTheyDoUnderGoTest(t *testing.T) {
 		has(evidence.Pass, "BenchmarkNames/a_b:bytes", "BenchmarkNames/a_b#01:bytes", "BenchmarkNames/x/(y):bytes",
 			"BenchmarkNames/#00:bytes").
 		says("Skipped, not passed: BenchmarkSkips (it skips on the reference)")
-	if got := *o.cell("BenchmarkReset:allocs").Candidate; got < 1.24 || got > 1.27 {
-		t.Errorf("%v allocations an iteration, want 1.25", got)
+	run := evidenceOf(t, path)
+	units := float64(run.Named("BenchmarkReset").Units)
+	if got, want := *o.cell("BenchmarkReset:allocs").Candidate, 1+math.Ceil(units/4)/units; math.Abs(got-want) > 0.02 {
+		t.Errorf("%v allocations an iteration, want %v", got, want)
 	}
 	if got := *o.cell("BenchmarkStop:bytes").Candidate; got < 64 || got > 65 { // The runtime may add a little once.
 		t.Errorf("%v bytes an iteration, want 64", got)
 	}
-	run := evidenceOf(t, path)
 	if stop := run.Named("BenchmarkStop").Samples.Candidate[0]; stop.UntimedNS == 0 || stop.UntimedNS >= stop.CPUNS {
 		t.Errorf("%+v", stop)
 	}

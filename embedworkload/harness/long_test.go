@@ -10,6 +10,9 @@ import (
 // serve runs a job alone, with one P.
 func serve(t *testing.T, job Job, req Request) Reply {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	for range 16 { // Use up the goroutine IDs that this P reserved while other Ps took theirs.
+		goroutineID()
+	}
 	job.GC, req.Protocol = GCAutomatic, Protocol
 	reply, err := Worker{Prepare: func(Request) Job { return job }}.Serve(req)
 	if err != nil {

@@ -57,12 +57,16 @@ func takeTrial(job Job, req Request) Reply {
 	if !job.Restarts && !job.GC.PilesUp() && req.Units > 1 {
 		run(req.Units) // A process's first millisecond of work is its slowest.
 	}
+	untimedOf := func(b trialBatch) time.Duration { return max(b.untimed-fixed.untimed*3/2, 0) }
 	var last trialBatch
 	for {
 		before := goroutineID()
 		last = run(units)
 		trial.Spawns = goroutineID()-before > ownGoroutines
-		trial.Timed, trial.Untimed = max(last.net()-fixed.net(), 1), max(last.untimed-fixed.untimed*3/2, 0)
+		trial.Timed, trial.Untimed = max(last.net()-fixed.net(), 1), untimedOf(last)
+		if trial.Untimed >= 2*req.Span { // One stall would end the trial, and shrink every sample to a few units.
+			trial.Untimed = min(trial.Untimed, untimedOf(run(units)))
+		}
 		done := max(float64(trial.Timed)/float64(max(req.Span, fixed.net()/2)), float64(trial.Untimed)/float64(2*req.Span))
 		// A first unit can be several times slower than the rest, so it is enough only if it is very long.
 		if done >= 1 && (units > 1 || done >= 8) || units == req.MaxUnits {
