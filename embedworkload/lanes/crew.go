@@ -49,17 +49,15 @@ type Crew struct {
 
 // NewCrew starts the lanes. pin holds each to a core, and waitClock leaves the wait for that core out of its time.
 func NewCrew(pin, waitClock bool) *Crew {
-	count := runtime.GOMAXPROCS(0)
+	count, cpus := runtime.GOMAXPROCS(0), system.AllowedCPUs()
 	c := &Crew{lanes: make([]lane, count), parts: make([]part, count), epoch: time.Now()}
 	for index := range c.lanes {
 		c.lanes[index].work = make(chan func(int), 1)
-		go func() {
-			runtime.LockOSThread()
+		go c.serve(index, system.NewThreadStopwatch(waitClock), func() {
 			if pin {
-				system.PinThread(index) // A busy system might otherwise put two lanes on one core, where they would never meet.
+				cpus.Pin(index) // A busy system might otherwise put two lanes on one core, where they would never meet.
 			}
-			c.serve(index, system.NewThreadStopwatch(waitClock))
-		}()
+		})
 	}
 	return c
 }
@@ -77,24 +75,38 @@ func (c *Crew) Run(work func(lane int)) Round {
 	return roundOf(c.parts)
 }
 
-func (c *Crew) serve(index int, clock *system.Stopwatch) {
+// serve is the life of a lane. place is called on each thread that the lane comes to.
+func (c *Crew) serve(index int, clock *system.Stopwatch, place func()) {
+	runtime.LockOSThread()
+	place()
 	for round := int64(1); ; round++ {
 		work := <-c.lanes[index].work
 		c.gather(index, round)
+		thread := system.ThreadID()
 		clock.NoteWaits()
 		cpu := system.ThreadCPUTime()
 		clock.StartClocks()
 		began := time.Since(c.epoch)
-		err := func() (err error) {
-			defer abort.Catch(&err)
-			work(index)
-			return nil
-		}()
+		err := unlocked(func() { work(index) })
 		wall, wait := clock.Read()
 		cpu = system.ThreadCPUTime() - cpu
 		c.parts[index] = part{began: began, net: wall - wait, cpu: cpu, heldUp: wait > longWait, slept: clock.Slept(), err: err}
+		if system.ThreadID() != thread {
+			c.parts[index] = part{began: began, net: wall, cpu: wall, moved: true, slept: true, err: err}
+			place()
+		}
 		c.running.Done()
 	}
+}
+
+// unlocked runs work as an ordinary goroutine. One that is locked to its thread needs two more threads to wake each
+// time that it blocks, which would make a brief lock look several times as costly as it is.
+func unlocked(work func()) (err error) {
+	runtime.UnlockOSThread()
+	defer runtime.LockOSThread()
+	defer abort.Catch(&err)
+	work()
+	return nil
 }
 
 // gather spins until the round starts. Lane 0 starts it, once all the others spin too, or at gatherLimit.

@@ -14,7 +14,9 @@ type part struct {
 	net, cpu time.Duration
 	// heldUp is set if the machine kept it off its core for long, and slept if it gave the core up itself.
 	heldUp, slept bool
-	err           error
+	// moved is set if it ended on another thread, whose clocks tell nothing. Its times are then its whole wall time.
+	moved bool
+	err   error
 }
 
 // A Round is what one run of the work on every lane took.
@@ -31,7 +33,7 @@ type Round struct {
 // roundOf adds up the lanes' parts, and sorts them. In a disturbed round, time spent blocked is the machine's doing, and
 // does not count.
 func roundOf(parts []part) Round {
-	r := Round{together: beganTogether(parts)}
+	r := Round{together: beganTogether(parts) && !lostTrack(parts)}
 	r.undisturbed = r.together
 	for _, p := range parts {
 		r.net, r.cpu, r.undisturbed = r.net+p.net, r.cpu+p.cpu, r.undisturbed && !p.heldUp
@@ -56,6 +58,12 @@ func beganTogether(parts []part) bool {
 		}
 	}
 	return false
+}
+
+// lostTrack reports whether a lane that moved took so much longer than another that its times may hide a wait for a core.
+func lostTrack(parts []part) bool {
+	quickest := slices.MinFunc(parts, func(a, b part) int { return cmp.Compare(a.net, b.net) }).net
+	return slices.ContainsFunc(parts, func(p part) bool { return p.moved && p.net > quickest+longWait })
 }
 
 // A Tally adds up rounds of equal work.

@@ -25,7 +25,11 @@ func TestTallyShowsALockHoweverFewRoundsMeet(t *testing.T) {
 		"blocked by a held-up lane": {rounds: []Round{preempted}, net: 110, cpu: 220, unseen: 1},
 		"none that met":             {rounds: []Round{late, late}, net: 200, cpu: 400, unseen: 1},
 		"held up without a lock":    {rounds: []Round{roundOf([]part{heldUp, working})}, net: 100, cpu: 200},
-		"no clock for a thread":     {rounds: []Round{noClock, noClock}, net: 400},
+		"a lane that moved":         {rounds: []Round{roundOf([]part{working, {net: 300, cpu: 300, moved: true}})}, net: 200, cpu: 400},
+		"one that moved, and was lost": {
+			rounds: []Round{roundOf([]part{working, {net: 2 * longWait, cpu: 2 * longWait, moved: true}}), locked}, net: 440, cpu: 440,
+		},
+		"no clock for a thread": {rounds: []Round{noClock, noClock}, net: 400},
 	} {
 		var tally Tally
 		for _, r := range c.rounds {
